@@ -78,6 +78,7 @@ linters:
           deny:
             - {pkg: database/sql, desc: SQL lives in internal/store}
             - {pkg: modernc.org/sqlite, desc: SQL lives in internal/store}
+            - {pkg: zombiezen.com/go/sqlite, desc: SQL lives in internal/store}
         drive-sdks:
           list-mode: lax
           files: ["$all", "!**/scope/drive/**"]

@@ -57,6 +57,7 @@ require (
 	golang.org/x/time v0.16.0
 	modernc.org/libc v1.80.1
 	modernc.org/sqlite v1.63.0
+	zombiezen.com/go/sqlite v1.4.2
 )
 
 require (

@@ -97,7 +97,7 @@ func (t *Turn) runChild(ctx context.Context, id, task string) (session.Answer, [
 	if own, theirs := t.agent.settings.Tools, agent.settings.Tools; !own.Unconfined && (theirs.Unconfined || theirs.Networked && !own.Networked) {
 		ceiling = ceiling.Where(func(tool tools.Definition) bool { return tool.Group != tools.GroupRuntime })
 	}
-	inbox, err := child.Log.Inbox(ctx)
+	inbox, err := child.Log.Waiting(ctx)
 	if err != nil {
 		return session.Answer{}, nil, err
 	}

@@ -198,7 +198,7 @@ func (t *Turn) step(ctx context.Context, models *llm.Failover) (ended bool, err 
 }
 
 func (t *Turn) readInbox(ctx context.Context) (err error) {
-	if t.inbox, err = t.journal.log.Inbox(ctx); err != nil {
+	if t.inbox, err = t.journal.log.Waiting(ctx); err != nil {
 		return storageError{err}
 	}
 	return nil

@@ -3,6 +3,7 @@
 package llm
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 )
@@ -37,6 +38,11 @@ type ToolSpec struct {
 	Name        string          `json:"name"`
 	Description string          `json:"description"`
 	Parameters  json.RawMessage `json:"parameters"` // a JSON Schema
+}
+
+// Equal reports whether a model would be told the same of both.
+func (t ToolSpec) Equal(other ToolSpec) bool {
+	return t.Name == other.Name && t.Description == other.Description && bytes.Equal(t.Parameters, other.Parameters)
 }
 
 // Role says whose a message is.

@@ -2,22 +2,10 @@ package session
 
 import (
 	"context"
-	"crypto/rand"
-	"encoding/hex"
 	"errors"
 
 	"parley/agents/llm"
 )
-
-// ID names a session.
-type ID string
-
-// NewID returns "session_" and 12 random hex digits.
-func NewID() ID {
-	var random [6]byte
-	_, _ = rand.Read(random[:]) // documented never to fail
-	return ID("session_" + hex.EncodeToString(random[:]))
-}
 
 // ErrConflict means that a batch was made from a stale view: the log has grown since, or an input
 // that it claims is gone. Nothing of it was stored.
@@ -27,7 +15,8 @@ var ErrConflict = errors.New("the session changed meanwhile")
 type Log interface {
 	// Events returns the log from the KeepFrom of its last [Compaction], or all of it.
 	Events(ctx context.Context) ([]Event, error)
-	Inbox(ctx context.Context) (Inbox, error)
+	// Waiting returns the inputs that no turn has claimed.
+	Waiting(ctx context.Context) (Inbox, error)
 	// Append stores a whole batch durably, or none of it.
 	Append(ctx context.Context, batch Batch) error
 }

@@ -2,7 +2,6 @@ package session
 
 import (
 	"cmp"
-	"reflect"
 	"slices"
 
 	"parley/agents/llm"
@@ -83,7 +82,7 @@ func (s *State) Request(step StepStart) llm.Request {
 // Equal reports whether two headers make the same requests.
 func (e RequestHeader) Equal(other RequestHeader) bool {
 	return e.System == other.System && e.Thinking == other.Thinking && e.Rank == other.Rank && e.Person == other.Person &&
-		e.BlindModel == other.BlindModel && slices.EqualFunc(e.Tools, other.Tools, func(a, b llm.ToolSpec) bool { return reflect.DeepEqual(a, b) })
+		e.BlindModel == other.BlindModel && slices.EqualFunc(e.Tools, other.Tools, llm.ToolSpec.Equal)
 }
 
 func (e RequestHeader) apply(s *State) {

@@ -123,8 +123,6 @@ func (c *tableCopy) read(r row) ([]any, error) {
 	for i := 0; i < len(values) && err == nil; i++ {
 		if number, isNumber := values[i].(int64); isNumber && c.columns[i].Boolean {
 			values[i] = number != 0
-		} else if blob, isBlob := values[i].([]byte); isBlob && blob == nil {
-			values[i] = []byte{} // as the driver returns an empty one, which is not NULL
 		}
 		values[i], err = plainValue(values[i])
 	}

@@ -20,6 +20,10 @@ func (t inbox) Of(id session.ID) ([]state.Item, error) {
 	return all(t.tx, scanItem, selectItems+`WHERE session = ? ORDER BY id`, id)
 }
 
+func (t inbox) Waiting(id session.ID) ([]state.Item, error) {
+	return all(t.tx, scanItem, selectItems+`WHERE session = ? AND status = ? ORDER BY id`, id, session.Waiting)
+}
+
 func (t inbox) InChat(account channels.Account, chat string) ([]state.Item, error) {
 	return all(t.tx, scanItem, selectItems+`WHERE platform = ? AND account = ? AND chat = ? ORDER BY id`, account.Platform, account.ID, chat)
 }

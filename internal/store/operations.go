@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 
@@ -32,7 +31,7 @@ func (s *Store) Ping(ctx context.Context) error {
 
 // Snapshot writes the database at path, as it is at one moment, to a new file. It holds up no writer.
 func Snapshot(ctx context.Context, path, to string) error {
-	db, err := sql.Open("sqlite", dsn(path))
+	db, err := openDriver(fileURI(path))
 	if err != nil {
 		return err
 	}
@@ -43,7 +42,7 @@ func Snapshot(ctx context.Context, path, to string) error {
 // Check returns an error unless the file is an undamaged database of a format that Open accepts.
 // It migrates an older one.
 func Check(ctx context.Context, path string) (err error) {
-	db, err := sql.Open("sqlite", dsn(path))
+	db, err := openDriver(fileURI(path))
 	if err != nil {
 		return err
 	}

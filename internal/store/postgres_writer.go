@@ -79,3 +79,5 @@ func (w *postgresWriter) close() error {
 	w.rollback()
 	return nil
 }
+
+func (*postgresWriter) tidy() {}

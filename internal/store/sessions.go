@@ -63,7 +63,7 @@ func scanSession(r row) (s state.Session, err error) {
 	return s, err
 }
 
-const selectEvents = `SELECT seq, at, type, data, (SELECT tool_lists.data FROM tool_lists WHERE hash = events.tools) FROM events `
+const selectEvents = `SELECT seq, at, type, data, coalesce(tools, ''), (SELECT tool_lists.data FROM tool_lists WHERE hash = events.tools) FROM events `
 
 func (t sessions) Events(id session.ID) ([]session.Event, error) {
 	return all(t.tx, scanEvent, selectEvents+`WHERE session = ? ORDER BY seq`, id)
@@ -93,17 +93,17 @@ func scanEvent(r row) (session.Event, error) {
 
 func scanSizedEvent(r row) (event sizedEvent, err error) {
 	var (
-		at          int64
-		eventType   string
-		data, tools []byte
+		at                   int64
+		eventType, toolsHash string
+		data, tools          []byte
 	)
-	if err := r.Scan(&event.Seq, &at, &eventType, &data, &tools); err != nil {
+	if err := r.Scan(&event.Seq, &at, &eventType, &data, &toolsHash, &tools); err != nil {
 		return event, err
 	}
 	event.Time, event.bytes = time.UnixMilli(at), len(data)+len(tools)
 	event.Data, err = session.DecodePayload(eventType, data)
 	if header, ok := event.Data.(session.RequestHeader); ok && err == nil && len(tools) > 0 {
-		err = json.Unmarshal(tools, &header.Tools)
+		header.Tools, err = decodeTools(toolsHash, tools)
 		event.Data = header
 	}
 	if err != nil {

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"crypto/rand"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -10,14 +11,23 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"github.com/pressly/goose/v3"
 	"modernc.org/libc"
-	_ "modernc.org/sqlite" // the driver
+	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
-const readerConnections = 4
+// busyTimeout is how long a statement waits for another process.
+const busyTimeout = 10 * time.Second
+
+var writerPragmas = []string{
+	"journal_mode(WAL)", "synchronous(FULL)", "secure_delete(on)",
+	"fullfsync(on)",            // on macOS, fsync leaves the data in the drive's cache
+	"cache_size(-8192)",        // KiB, taken as they fill: the indexes of some 10,000 sessions
+	"wal_autocheckpoint(4000)", // pages: a burst writes many again and again, and a checkpoint copies each once
+}
 
 // Open opens the SQLite database at path, creating or migrating it as needed.
 func Open(ctx context.Context, path string) (*Store, error) {
@@ -38,59 +48,61 @@ func openFile(ctx context.Context, path string) (*Store, error) {
 	if err := createPrivately(path); err != nil {
 		return nil, err
 	}
-	store, err := openWriter(ctx, dsn(path, "journal_mode(WAL)", "synchronous(FULL)", "secure_delete(on)"))
+	store, err := openWriter(ctx, fileURI(path), writerPragmas...)
 	if err != nil {
 		return nil, err
 	}
-	readers, err := sql.Open("sqlite", dsn(path, "query_only(1)"))
-	if err != nil {
-		return nil, errors.Join(err, store.Close())
-	}
-	readers.SetMaxOpenConns(readerConnections)
-	readers.SetMaxIdleConns(readerConnections)
-	store.readers, store.closeReaders = newStatements(readers), readers.Close
+	readers := newSQLiteReaders(fileURI(path))
+	store.readers, store.closeReaders = readers, readers.close
 	return store, nil
 }
 
 // OpenMemory returns a database that ends with the Store.
 func OpenMemory(ctx context.Context) (*Store, error) {
-	return openWriter(ctx, "file::memory:?_pragma=foreign_keys(1)")
+	return openWriter(ctx, url.URL{Scheme: "file", OmitHost: true, Path: "/" + rand.Text(), RawQuery: "vfs=memdb"})
 }
 
-func openWriter(ctx context.Context, dsn string) (*Store, error) {
-	keepSavepointsInMemory()
-	db, err := sql.Open("sqlite", dsn)
+func openWriter(ctx context.Context, uri url.URL, pragmas ...string) (*Store, error) {
+	tuneSQLite()
+	conn, err := connectSQLite(uri, append([]string{"foreign_keys(1)"}, pragmas...)...)
 	if err != nil {
 		return nil, err
 	}
-	db.SetMaxOpenConns(1)
-	if err := migrate(ctx, db, goose.DialectSQLite3); err != nil {
-		return nil, errors.Join(err, db.Close())
+	db, err := openDriver(uri)
+	if err == nil {
+		err = errors.Join(migrate(ctx, db, goose.DialectSQLite3), db.Close())
 	}
-	conn, err := db.Conn(ctx)
 	if err != nil {
-		return nil, errors.Join(err, db.Close())
+		return nil, errors.Join(err, conn.close())
 	}
-	return &Store{writer: startWriter(&sqliteWriter{statements: newStatements(conn), db: db, conn: conn})}, nil
+	return &Store{writer: startWriter(&sqliteWriter{sqliteConn: conn})}, nil
 }
 
-// keepSavepointsInMemory lets a change alter 64 pages, and not 16, before their old contents go to a
-// temporary file, which the rest of its group then writes to as well. The pragma temp_store has no bound.
-var keepSavepointsInMemory = sync.OnceFunc(func() {
+// tuneSQLite sets what SQLite has only for the whole process. Where it is refused, that costs only time.
+var tuneSQLite = sync.OnceFunc(func() {
+	// As durable as fsync, which also waits for the file's times.
+	_, _ = sqlite.Fdatasync(true)
+
+	// A change may alter 64 pages, and not 16, before their old contents go to a temporary file, which the
+	// rest of its group then writes to as well. The pragma temp_store has no bound.
 	tls := libc.NewTLS()
 	defer tls.Close()
 	bytes := libc.NewVaList(int32(256 << 10))
 	defer libc.Xfree(tls, bytes)
-	sqlite3.Xsqlite3_config(tls, sqlite3.SQLITE_CONFIG_STMTJRNL_SPILL, bytes) // refused once SQLite is in use, which costs only time
+	sqlite3.Xsqlite3_config(tls, sqlite3.SQLITE_CONFIG_STMTJRNL_SPILL, bytes)
 })
 
-// dsn holds the pragmas, because a statement would set them on one pooled connection only.
-func dsn(path string, pragmas ...string) string {
-	query := url.Values{
-		"_txlock": {"immediate"},
-		"_pragma": append([]string{"busy_timeout(10000)", "foreign_keys(1)"}, pragmas...),
-	}
-	return (&url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path), RawQuery: query.Encode()}).String()
+func fileURI(path string) url.URL {
+	return url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path)}
+}
+
+// openDriver is for migrations and backups.
+func openDriver(uri url.URL) (*sql.DB, error) {
+	query := uri.Query()
+	query.Set("_txlock", "immediate")
+	query["_pragma"] = []string{fmt.Sprintf("busy_timeout(%d)", busyTimeout.Milliseconds()), "foreign_keys(1)", "synchronous(FULL)", "secure_delete(on)"}
+	uri.RawQuery = query.Encode()
+	return sql.Open("sqlite", uri.String())
 }
 
 // createPrivately never opens a file that exists: closing it would drop SQLite's locks on it.
@@ -102,47 +114,4 @@ func createPrivately(path string) error {
 		return err
 	}
 	return file.Close()
-}
-
-// sqliteWriter is the one connection that writes to a SQLite database.
-type sqliteWriter struct {
-	*statements
-	db   *sql.DB
-	conn *sql.Conn
-	// holdsErased says that the write-ahead log still has pages of which no trace may stay.
-	holdsErased bool
-}
-
-func (w *sqliteWriter) begin() (NodeID, error) { return 0, w.exec("BEGIN IMMEDIATE", nil) }
-
-func (w *sqliteWriter) undo() error {
-	if err := w.exec("ROLLBACK TO change", nil); err != nil {
-		return err
-	}
-	return w.exec("RELEASE change", nil)
-}
-
-func (w *sqliteWriter) commit(after aftermath) error {
-	if err := w.exec("COMMIT", nil); err != nil {
-		return err
-	}
-	if w.holdsErased || after.erased {
-		// If a reader is in the way, the next commit tries again.
-		busy, err := one(tx{sql: w}, checkpointBusy, "PRAGMA wal_checkpoint(TRUNCATE)")
-		w.holdsErased = busy || err != nil
-	}
-	return nil
-}
-
-func checkpointBusy(r row) (busy bool, err error) {
-	err = r.Scan(&busy, new(int), new(int))
-	return busy, err
-}
-
-func (w *sqliteWriter) rollback() {
-	_ = w.exec("ROLLBACK", nil) // fails where SQLite has rolled back by itself
-}
-
-func (w *sqliteWriter) close() error {
-	return errors.Join(w.statements.close(), w.conn.Close(), w.db.Close())
 }

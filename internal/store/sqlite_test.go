@@ -9,7 +9,7 @@ import (
 func TestTheFileIsPrivateAndEveryCommitSynced(t *testing.T) {
 	path := newPath(t)
 	s := open(t, path)
-	for pragma, want := range map[string]string{"journal_mode": "wal", "synchronous": "2", "foreign_keys": "1", "busy_timeout": "10000"} {
+	for pragma, want := range map[string]string{"journal_mode": "wal", "synchronous": "2", "fullfsync": "1", "secure_delete": "1", "foreign_keys": "1", "busy_timeout": "10000"} {
 		must(t, s.writer.do(t.Context(), func(t2 tx) error {
 			got, err := one(t2, column[string], "PRAGMA "+pragma)
 			if got != want {

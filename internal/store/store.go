@@ -11,7 +11,7 @@ import (
 // Store is a database with one writer and several readers. Other processes may have it open too.
 type Store struct {
 	writer *writer
-	// readers is nil in memory, where a second connection would see another database.
+	// readers is nil in memory, where a reader would wait for the writer anyway.
 	readers      executor
 	closeReaders func() error
 	postgres     *Postgres

@@ -106,8 +106,10 @@ func (c jsonColumn) Value() (driver.Value, error) {
 
 func (c jsonColumn) Scan(stored any) error {
 	text, _ := stored.(string) // the columns are text
-	return json.Unmarshal([]byte(text), c.value)
+	return c.decode([]byte(text))
 }
+
+func (c jsonColumn) decode(data []byte) error { return json.Unmarshal(data, c.value) }
 
 // orZero turns a missing record into a zero one.
 func orZero[T any](record T, err error) (T, error) {

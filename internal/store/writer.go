@@ -15,6 +15,9 @@ const (
 	longestGroup = 100 * time.Millisecond
 )
 
+// quietAfter is longer than the gaps between one turn's commits, unless it waits for a model.
+const quietAfter = 20 * time.Millisecond
+
 var (
 	errClosed      = errors.New("the database is closed")
 	errUnreachable = errors.New("the database cannot be reached")
@@ -29,6 +32,8 @@ type transactor interface {
 	undo() error
 	commit(aftermath) error
 	rollback()
+	// tidy does what would otherwise hold up a later commit.
+	tidy()
 	close() error
 }
 
@@ -85,10 +90,15 @@ func (w *writer) close() error {
 }
 
 func (w *writer) run() {
+	quiet := time.NewTimer(quietAfter)
+	defer quiet.Stop()
 	for {
 		select {
 		case first := <-w.requests:
 			w.commitGroup(first)
+			quiet.Reset(quietAfter)
+		case <-quiet.C:
+			w.conn.tidy()
 		case <-w.closing:
 			return
 		}

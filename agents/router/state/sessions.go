@@ -102,9 +102,10 @@ type Item struct {
 // Inbox holds the inputs of all sessions until their turns end.
 type Inbox interface {
 	Add(Item) error
-	// Of returns a session's items, InChat those answered in a chat or its threads, and From a
-	// speaker's: in one session, or in all if the id is empty. All are oldest first.
+	// Of returns a session's items, Waiting those that no turn has taken, InChat those answered in a chat
+	// or its threads, and From a speaker's: in one session, or in all if the id is empty. All are oldest first.
 	Of(session.ID) ([]Item, error)
+	Waiting(session.ID) ([]Item, error)
 	InChat(account channels.Account, chat string) ([]Item, error)
 	From(speaker string, id session.ID) ([]Item, error)
 	// Busy returns, for each session with a turn to run or to finish, its oldest such item.

@@ -28,7 +28,7 @@ type host struct {
 	Hub    *hub.Hub
 	agent  setup.Agent
 	record state.Session
-	// opener is the turn's first item as prepared, and items the inbox as last read.
+	// opener is the turn's first item as prepared, and items the inbox as last read or changed.
 	opener state.Item
 	items  []state.Item
 	meter  *budget.Meter
@@ -38,7 +38,6 @@ type host struct {
 
 	// notices go out with the turn's first commit.
 	notices []state.Outgoing
-	taken   map[session.InputID]bool
 	ended   bool
 	// revoked says that the opener is of a user of the HTTP API who has no token any more.
 	revoked bool
@@ -58,7 +57,7 @@ func (h *host) open() {
 	if h.opener.Sender != nil {
 		payer.Person = h.opener.Input.Speaker.ID
 	}
-	h.meter, h.taken = budget.NewMeter(h.Hub, payer), map[session.InputID]bool{}
+	h.meter = budget.NewMeter(h.Hub, payer)
 }
 
 func (h *host) session() agents.Session {
@@ -92,11 +91,16 @@ func (h *host) inbox() session.Inbox {
 	return inbox
 }
 
-func (h *host) Inbox(ctx context.Context) (_ session.Inbox, err error) {
-	h.items, err = state.Read(ctx, h.Hub.Store, func(tx state.Tx) ([]state.Item, error) { return tx.Inbox().Of(h.record.ID) })
-	h.items = h.passOverStranded(h.items)
-	return intake.Inputs(h.items), err
+func (h *host) Waiting(ctx context.Context) (session.Inbox, error) {
+	waiting, err := state.Read(ctx, h.Hub.Store, func(tx state.Tx) ([]state.Item, error) { return tx.Inbox().Waiting(h.record.ID) })
+	if err != nil {
+		return nil, err
+	}
+	h.items = h.passOverStranded(append(slices.DeleteFunc(h.items, waits), waiting...))
+	return intake.Inputs(slices.DeleteFunc(slices.Clone(h.items), func(item state.Item) bool { return !waits(item) })), nil
 }
+
+func waits(item state.Item) bool { return item.Input.Status == session.Waiting }
 
 func (h *host) Events(ctx context.Context) ([]session.Event, error) {
 	return state.Read(ctx, h.Hub.Store, func(tx state.Tx) ([]session.Event, error) { return tx.Sessions().Tail(h.record.ID) })
@@ -133,8 +137,10 @@ func (h *host) Append(ctx context.Context, batch session.Batch) error {
 		return err
 	}
 	h.notices, h.ended = nil, ends
-	for _, id := range batch.Claims {
-		h.taken[id] = true
+	for i := range h.items {
+		if input := &h.items[i].Input; slices.Contains(batch.Claims, input.ID) {
+			input.Status = h.statusOnceClaimed(input.ID)
+		}
 	}
 	if batch.Answer != nil && batch.Answer.Approval == nil && !ends {
 		h.show(ctx) // for the steer that has kept the turn open
@@ -147,11 +153,7 @@ func (h *host) store(c *hub.Change, batch session.Batch, ends bool) error {
 		return err
 	}
 	for _, id := range batch.Claims {
-		status := session.Joined
-		if id == h.opener.Input.ID {
-			status = session.Claimed
-		}
-		if err := c.Inbox().Move(id, session.Waiting, status); err != nil {
+		if err := c.Inbox().Move(id, session.Waiting, h.statusOnceClaimed(id)); err != nil {
 			return err
 		}
 	}
@@ -159,4 +161,11 @@ func (h *host) store(c *hub.Change, batch session.Batch, ends bool) error {
 		return c.Inbox().Release(h.record.ID)
 	}
 	return nil
+}
+
+func (h *host) statusOnceClaimed(id session.InputID) session.Status {
+	if id == h.opener.Input.ID {
+		return session.Claimed
+	}
+	return session.Joined
 }

@@ -161,7 +161,7 @@ func (h *host) run(ctx context.Context) (more bool, err error) {
 	h.show(ctx)
 	defer h.hide()
 	err = turn.Run(ctx)
-	_, more = intake.Inputs(slices.DeleteFunc(h.items, func(item state.Item) bool { return h.taken[item.Input.ID] })).Opener()
+	_, more = intake.Inputs(h.items).Opener()
 	return more, err
 }
 
