@@ -14,6 +14,11 @@ import (
 // The body has types of its own, since an upgrade of the SDK must not change the bytes whose
 // hashes are in the session log.
 type body struct {
+	settings
+	conversation
+}
+
+type settings struct {
 	Model     string `json:"model"`
 	Stream    bool   `json:"stream"`
 	MaxTokens int    `json:"max_tokens"`
@@ -24,7 +29,9 @@ type body struct {
 	Output struct {
 		Effort string `json:"effort"`
 	} `json:"output_config,omitzero"`
-	Tools    []tool    `json:"tools,omitempty"`
+}
+
+type conversation struct {
 	System   []block   `json:"system,omitempty"`
 	Messages []message `json:"messages"`
 }
@@ -34,6 +41,10 @@ type tool struct {
 	Description string          `json:"description,omitempty"`
 	Schema      json.RawMessage `json:"input_schema"`
 }
+
+var tools = wire.Tools[tool]{Declare: func(spec llm.ToolSpec) tool {
+	return tool{Name: spec.Name, Description: spec.Description, Schema: spec.Parameters}
+}}
 
 type message struct {
 	Role    llm.Role `json:"role"`
@@ -101,10 +112,7 @@ var (
 )
 
 func (m *model) Encode(request llm.Request) ([]byte, error) {
-	out := body{Model: m.spec.ID, Stream: true, MaxTokens: cmp.Or(request.MaxOutputTokens, m.spec.MaxOutputTokens)}
-	for _, spec := range request.Tools {
-		out.Tools = append(out.Tools, tool{Name: spec.Name, Description: spec.Description, Schema: wire.Schema(spec)})
-	}
+	out := body{settings: settings{Model: m.spec.ID, Stream: true, MaxTokens: cmp.Or(request.MaxOutputTokens, m.spec.MaxOutputTokens)}}
 	if strings.TrimSpace(request.System) != "" {
 		out.System = []block{{Type: textBlock, Text: request.System}}
 	}
@@ -117,7 +125,7 @@ func (m *model) Encode(request llm.Request) ([]byte, error) {
 		out.setBudget(budgets[request.Thinking])
 	}
 	out.markForCache()
-	return json.Marshal(out)
+	return tools.Body(out.settings, request.Tools, out.conversation)
 }
 
 // add joins tool results and the user texts after them into one message, so that roles alternate.

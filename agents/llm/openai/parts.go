@@ -2,13 +2,21 @@ package openai
 
 import (
 	"encoding/base64"
-	"encoding/json"
 
 	"parley/agents/llm"
 )
 
-// parts are what a message says. If there are any, the first is a text.
+// said is what a message says: a plain text, which is the only form that every server knows, or parts.
+// A MarshalJSON method could choose too, but encoding/json would then read each text a second time.
+type said interface{ asParts() parts }
+
+type plain string
+
+// parts begin with a text.
 type parts []part
+
+func (p plain) asParts() parts { return parts{{Type: textPart, Text: string(p)}} }
+func (p parts) asParts() parts { return p }
 
 type part struct {
 	Type  string `json:"type"`
@@ -20,27 +28,24 @@ type part struct {
 
 const textPart = "text"
 
-func plain(text string) parts { return parts{{Type: textPart, Text: text}} }
-
-// with adds a user message, whose text joins a text before it.
-func (p parts) with(message llm.Message) parts {
+// withMessage adds a user message to what was said before, if anything. Its text joins a text there.
+func withMessage(before said, message llm.Message) said {
+	var p parts
+	if before != nil {
+		p = before.asParts()
+	}
 	if last := len(p) - 1; last >= 0 && p[last].Type == textPart {
 		p[last].Text += "\n\n" + message.Text
 	} else {
-		p = append(p, plain(message.Text)...)
+		p = append(p, plain(message.Text).asParts()...)
 	}
 	for _, image := range message.Images {
 		next := part{Type: "image_url"}
 		next.Image.URL = "data:" + image.MediaType + ";base64," + base64.StdEncoding.EncodeToString(image.Data)
 		p = append(p, next)
 	}
-	return p
-}
-
-// MarshalJSON writes a lone text as a string, which is the only form that every server knows.
-func (p parts) MarshalJSON() ([]byte, error) {
 	if len(p) == 1 {
-		return json.Marshal(p[0].Text)
+		return plain(p[0].Text)
 	}
-	return json.Marshal([]part(p))
+	return p
 }

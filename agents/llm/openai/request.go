@@ -13,6 +13,11 @@ import (
 // The body has types of its own. The SDK's lack the dialects' fields, and an upgrade of the SDK
 // must not change the bytes whose hashes are in the session log.
 type body struct {
+	settings
+	conversation
+}
+
+type settings struct {
 	Model         string `json:"model"`
 	Stream        bool   `json:"stream"`
 	StreamOptions struct {
@@ -24,10 +29,12 @@ type body struct {
 	Reasoning           struct {
 		Effort string `json:"effort"`
 	} `json:"reasoning,omitzero"`
-	Thinking     choice    `json:"thinking,omitzero"`
-	CacheControl choice    `json:"cache_control,omitzero"`
-	Tools        []tool    `json:"tools,omitempty"`
-	Messages     []message `json:"messages"`
+	Thinking     choice `json:"thinking,omitzero"`
+	CacheControl choice `json:"cache_control,omitzero"`
+}
+
+type conversation struct {
+	Messages []message `json:"messages"`
 }
 
 type choice struct {
@@ -39,9 +46,11 @@ type tool struct {
 	Function llm.ToolSpec `json:"function"`
 }
 
+var tools = wire.Tools[tool]{Declare: func(spec llm.ToolSpec) tool { return tool{Type: "function", Function: spec} }}
+
 type message struct {
 	Role             llm.Role          `json:"role"`
-	Content          parts             `json:"content"`
+	Content          said              `json:"content"`
 	CallID           string            `json:"tool_call_id,omitempty"`
 	Calls            []call            `json:"tool_calls,omitempty"`
 	ReasoningContent string            `json:"reasoning_content,omitempty"`
@@ -68,15 +77,13 @@ const (
 )
 
 func (m *model) Encode(request llm.Request) ([]byte, error) {
-	out := body{Model: m.spec.ID, Stream: true, MaxTokens: cmp.Or(request.MaxOutputTokens, m.spec.MaxOutputTokens), ReasoningEffort: m.spec.Efforts.For(request)}
-	out.StreamOptions.IncludeUsage = true
-	for _, spec := range request.Tools {
-		spec.Parameters = wire.Schema(spec)
-		out.Tools = append(out.Tools, tool{Type: "function", Function: spec})
+	out := body{
+		settings{Model: m.spec.ID, Stream: true, MaxTokens: cmp.Or(request.MaxOutputTokens, m.spec.MaxOutputTokens), ReasoningEffort: m.spec.Efforts.For(request)},
+		conversation{m.messages(request)},
 	}
-	out.Messages = m.messages(request)
+	out.StreamOptions.IncludeUsage = true
 	out.translate(m.spec)
-	return json.Marshal(out)
+	return tools.Body(out.settings, request.Tools, out.conversation)
 }
 
 // translate turns a body for the common ground into one for the model's dialect.
@@ -128,9 +135,9 @@ func (m *model) messages(request llm.Request) []message {
 			out = append(out, toolMessage(next))
 		case last >= 0 && out[last].Role == llm.User:
 			// The chat templates of many open models refuse two user messages in a row.
-			out[last].Content = out[last].Content.with(next)
+			out[last].Content = withMessage(out[last].Content, next)
 		default:
-			out = append(out, message{Role: llm.User, Content: parts{}.with(next)})
+			out = append(out, message{Role: llm.User, Content: withMessage(nil, next)})
 		}
 	}
 	return out

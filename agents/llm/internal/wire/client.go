@@ -18,8 +18,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/net/http/httpproxy"
-
 	"parley/agents/llm"
 )
 
@@ -49,10 +47,11 @@ var pool = &http.Client{
 	// A redirect would carry the key to a place that nobody configured.
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	Transport: &http.Transport{
-		Proxy:               proxyFor,
+		Proxy:               http.ProxyFromEnvironment,
 		DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
 		TLSHandshakeTimeout: connectTimeout,
 		MaxIdleConnsPerHost: 512,
+		WriteBufferSize:     16 << 10, // the prompt and the tools alone are over the default of 4 KiB
 		IdleConnTimeout:     90 * time.Second,
 		ForceAttemptHTTP2:   true,
 		// Without pings, a dead HTTP/2 connection is reused until TCP gives up.
@@ -60,14 +59,11 @@ var pool = &http.Client{
 	},
 }
 
-func proxyFor(request *http.Request) (*url.URL, error) {
-	return httpproxy.FromEnvironment().ProxyFunc()(request.URL)
-}
-
 // Client makes the requests to one endpoint. The SDKs' own clients would do little more, but link the
 // types of their whole APIs: a quarter of the binary, and a part of every start.
 type Client struct {
-	baseURL      string
+	// base is nil if the endpoint has no URL.
+	base         *url.URL
 	key          string
 	stallTimeout time.Duration
 	// hasImages says that the request holds images, which a refusal may then be about.
@@ -78,7 +74,8 @@ type Client struct {
 
 // NewClient returns the client for an endpoint.
 func NewClient(endpoint llm.Endpoint) Client {
-	return Client{baseURL: endpoint.BaseURL, key: endpoint.APIKey, stallTimeout: cmp.Or(endpoint.StallTimeout, defaultStallTimeout)}
+	base, _ := url.Parse(endpoint.BaseURL) // each call reports it
+	return Client{base: base, key: endpoint.APIKey, stallTimeout: cmp.Or(endpoint.StallTimeout, defaultStallTimeout)}
 }
 
 // For returns the client for one encoded request.
@@ -97,11 +94,10 @@ func (c Client) ForJSON() Client {
 // Post sends a body, which is JSON unless header says otherwise, to a path below the endpoint's URL.
 // It returns a response only if that is an answer, and bounds it in size and time.
 func (c Client) Post(ctx context.Context, path string, header http.Header, body []byte) (*http.Response, error) {
-	base, err := url.Parse(c.baseURL)
-	if err != nil {
+	if c.base == nil {
 		return nil, c.unavailable(errNoURL, true)
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, base.JoinPath(path).String(), bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.base.JoinPath(path).String(), bytes.NewReader(body))
 	if err != nil {
 		return nil, c.unavailable(errNoURL, true)
 	}
@@ -127,7 +123,7 @@ func (c Client) do(request *http.Request) (*http.Response, error) {
 		return nil, c.unavailable(err, !connected.Load())
 	}
 	body.source = response.Body
-	buffered := bufio.NewReader(body)
+	buffered := bufio.NewReaderSize(body, 1) // only to peek
 	if response.StatusCode != http.StatusOK || (!c.wantsJSON && startsAsDocument(buffered)) {
 		text, _ := io.ReadAll(io.LimitReader(buffered, maxErrorBytes)) // The status alone will do.
 		_ = body.Close()

@@ -139,11 +139,3 @@ func validArguments(arguments string) string {
 func IsObject(text string) bool {
 	return strings.HasPrefix(strings.TrimSpace(text), "{") && json.Valid([]byte(text))
 }
-
-// Schema returns a tool's parameters, which both protocols require even if there are none.
-func Schema(tool llm.ToolSpec) json.RawMessage {
-	if len(tool.Parameters) == 0 || string(tool.Parameters) == "null" {
-		return json.RawMessage(`{"type":"object","properties":{}}`)
-	}
-	return tool.Parameters
-}
