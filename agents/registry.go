@@ -53,11 +53,14 @@ func NewRegistry(ctx context.Context, limit int, turn TurnFunc, logger *slog.Log
 	return &Registry{ctx: ctx, turn: turn, limit: limit, logger: logger, live: map[session.ID]*liveAgent{}}
 }
 
-// SetLimit changes the number of workers, as turns end and begin.
+// SetLimit changes the number of workers. Those that are too many finish their turns.
 func (r *Registry) SetLimit(limit int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.limit = limit
+	for waiting := len(r.staff) + len(r.guests); waiting > 0 && r.workers < r.limit && r.ctx.Err() == nil; waiting-- {
+		r.hire()
+	}
 }
 
 // Wake says that a session has work for someone of the given rank, and creates its agent if need be.
@@ -76,9 +79,13 @@ func (r *Registry) Wake(id session.ID, rank scope.Rank) {
 		r.enqueue(agent) // take passes over the entry that this leaves among the guests
 	}
 	if !known && r.workers < r.limit {
-		r.workers++
-		r.running.Go(r.work)
+		r.hire()
 	}
+}
+
+func (r *Registry) hire() {
+	r.workers++
+	r.running.Go(r.work)
 }
 
 // Interrupt cancels the session's turn, if it is running here.
@@ -128,7 +135,17 @@ func (r *Registry) enqueue(agent *liveAgent) {
 	}
 }
 
+// growStack takes at once the stack that a turn needs. Left alone, it would double four times deep
+// within calls, where copying it is dear.
+//
+//go:noinline
+func growStack(zero int) byte {
+	var frame [20 << 10]byte
+	return frame[zero]
+}
+
 func (r *Registry) work() {
+	growStack(0)
 	for {
 		ctx, interrupt := context.WithCancel(r.ctx)
 		agent := r.take(interrupt)

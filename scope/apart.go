@@ -6,7 +6,7 @@ import "path/filepath"
 // place of stateDir or a drive. Its agentDir and configured workspace stay the real ones.
 func (s *Scope) Apart(dir string) *Scope {
 	apart := *s
-	apart.stateDir, apart.drive = dir, nil
+	apart.stateDir, apart.drive, apart.bundledShelf = dir, nil, bundledShelfIn(dir)
 	return &apart
 }
 

@@ -35,11 +35,14 @@ func readBundled(name string) (string, error) {
 	return lineEndings.Replace(string(content)), err
 }
 
+func bundledShelfIn(stateDir string) string {
+	return realOrGiven(filepath.Join(stateDir, "bundled-skills"))
+}
+
 func (s *Scope) bundledSkills() []Skill {
-	shelf := realOrGiven(filepath.Join(s.stateDir, "bundled-skills"))
 	skills := slices.Clone(parsedBundle())
 	for i := range skills {
-		skills[i].dir = filepath.Join(shelf, skills[i].Name)
+		skills[i].dir = filepath.Join(s.bundledShelf, skills[i].Name)
 	}
 	return skills
 }

@@ -76,7 +76,7 @@ func (s *Scope) readsThroughLink(path string) bool {
 // instructing returns the real paths of what tells the agent what to do: the layers' instruction
 // files, the files of agentDir, and the skills. They need not exist.
 func (s *Scope) instructing() []string {
-	sources := s.instructionPaths()
+	sources := slices.Clone(s.instructionPaths)
 	entries, _ := os.ReadDir(s.agentDir) // if it cannot be listed, the rest is still worth checking
 	for _, entry := range entries {
 		sources = append(sources, filepath.Join(s.agentDir, entry.Name()))

@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"golang.org/x/sys/unix"
 )
 
 // instructionNames are the files that are read in each layer, in this order.
@@ -40,7 +42,10 @@ func (s *Scope) Instructions(budgetBytes int) ([]Instruction, error) {
 		faults []error
 	)
 	left := min(max(budgetBytes, 0), maxInstructionBytes)
-	for _, path := range s.instructionPaths() {
+	for _, path := range s.instructionPaths {
+		if isMissing(path) {
+			continue
+		}
 		info, err := os.Stat(path)
 		if err != nil || slices.ContainsFunc(seen, func(other fs.FileInfo) bool { return os.SameFile(info, other) }) {
 			continue
@@ -70,17 +75,18 @@ func (s *Scope) AgentFile(name string) (string, error) {
 		return "", fmt.Errorf("%q is not a file of agentDir", name)
 	}
 	path := filepath.Join(s.agentDir, name)
-	// Most are missing, which one call shows. Reading takes one for each part of the path.
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+	if isMissing(path) {
 		return "", nil
 	}
 	text, _, err := s.read(path, maxAgentFileBytes)
 	return text, machineFault(path, err)
 }
 
-func (s *Scope) instructionPaths() []string {
-	paths := make([]string, 0, len(s.layers)*len(instructionNames))
-	for _, dir := range s.layers {
+// isMissing is the cheapest way to learn what holds for most of the files that each turn looks for.
+func isMissing(path string) bool { return errors.Is(unix.Access(path, unix.F_OK), unix.ENOENT) }
+
+func instructionPathsIn(layers []string) (paths []string) {
+	for _, dir := range layers {
 		for _, name := range instructionNames {
 			paths = append(paths, filepath.Join(dir, name))
 		}

@@ -18,6 +18,9 @@ const (
 	ownOutputsName = "sandbox-output"
 )
 
+// besideWorkspace leads from a session's own workspace to its other folders.
+const besideWorkspace = ".."
+
 // personalStarters are the folders that a person's workspace begins with.
 var personalStarters = []string{"projects", ownOutputsName, uploadsName}
 
@@ -60,7 +63,7 @@ func (s *Scope) layout(c Conversation) layout {
 	base, mirror := s.storage().locate(path.Join(sessionKey(c.Session), userDataName))
 	l := layout{workspace: s.shared, base: base, prefix: base, outputs: outputsName, mirror: mirror}
 	if s.shared == nil {
-		l.workspace, l.prefix = &disk{scope: s, dir: filepath.Join(base, workspaceName), mode: privateFolder}, ".."
+		l.workspace, l.prefix = &disk{scope: s, dir: filepath.Join(base, workspaceName), mode: privateFolder}, besideWorkspace
 	}
 	// These lie beside outputs and not in it, because Landlock cannot hide a part of what it grants.
 	for rank := Guest; rank <= min(max(c.Rank, Guest), Admin); rank++ {
@@ -91,6 +94,12 @@ func realOrGiven(path string) string {
 // Folders returns the paths by which a conversation's tools reach what people sent, and the place
 // for what is made for them.
 func (s *Scope) Folders(c Conversation) (uploads, outputs string) {
+	if s.shared == nil { // then they are relative, and no link on the way to them has to be followed
+		if c.Owner != "" {
+			return uploadsName, ownOutputsName
+		}
+		return path.Join(besideWorkspace, uploadsName), path.Join(besideWorkspace, outputsName)
+	}
 	l := s.layout(c)
 	return l.spell(uploadsName), l.spell(l.outputs)
 }

@@ -21,10 +21,12 @@ type Scope struct {
 	drive Drive
 	// shared is the configured workspace, or nil if each conversation has its own.
 	shared *disk
-	// layers are the folders that may hold instruction files, nearest first.
-	layers []string
+	// instructionPaths are where instruction files may be, nearest first.
+	instructionPaths []string
 	// homes are the real paths of stateDir, agentDir and the configured workspace.
 	homes []string
+	// bundledShelf is the real path at which the files of bundled skills are unpacked.
+	bundledShelf string
 	// skillFilter is Settings.Skills.
 	skillFilter []string
 }
@@ -56,18 +58,20 @@ func newScope(agentID, stateDir string, settings Settings, defaultDir func(state
 	if err := os.MkdirAll(s.agentDir, s.folderMode(s.agentDir)); err != nil {
 		return nil, fmt.Errorf("create the agentDir of %s: %w", agentID, err)
 	}
-	s.layers = ancestry(s.agentDir, top)
+	layers := ancestry(s.agentDir, top)
 	s.homes = []string{realOrGiven(stateDir), realOrGiven(s.agentDir)}
 
+	s.bundledShelf = bundledShelfIn(stateDir)
 	if settings.Workspace != "" {
 		dir := filepath.Clean(settings.Workspace)
 		s.shared = &disk{scope: s, dir: dir, mode: s.folderMode(dir)}
 		if err := s.shared.create(); err != nil {
 			return nil, fmt.Errorf("create the workspace of %s: %w", agentID, err)
 		}
-		s.layers = slices.Insert(s.layers, 1, dir)
+		layers = slices.Insert(layers, 1, dir)
 		s.homes = append(s.homes, realOrGiven(dir))
 	}
+	s.instructionPaths = instructionPathsIn(layers)
 	return s, nil
 }
 

@@ -33,9 +33,9 @@ func (s *Set) Takes(name string) bool {
 
 // takerOf returns the tool that a call of that name goes to.
 func (s *Set) takerOf(name string) (Tool, bool) {
-	i := slices.IndexFunc(s.tools, func(t Tool) bool { return t.standsFor != "" && strings.HasPrefix(name, t.standsFor) })
+	i := slices.IndexFunc(s.tools, func(t *Tool) bool { return t.standsFor != "" && strings.HasPrefix(name, t.standsFor) })
 	if i < 0 {
 		return s.find(name)
 	}
-	return s.tools[i], true
+	return *s.tools[i], true
 }

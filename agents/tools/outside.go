@@ -35,7 +35,7 @@ func Adopt(definition Definition, schema json.RawMessage, run func(context.Conte
 		}
 		return func(ctx context.Context, env Env) (Output, error) { return run(ctx, env, checked) }, err
 	}
-	return Tool{Definition: definition, schema: params.encoded, check: params.check, bind: bind}
+	return Tool{Definition: definition, schema: json.RawMessage(params.encoded), check: params.check, bind: bind}
 }
 
 // outsideParameters resolves its schema at the first call, since most tools of a long list get none.

@@ -14,7 +14,7 @@ import (
 // parameters is the schema of a tool's arguments.
 type parameters struct {
 	schema  *jsonschema.Resolved
-	encoded string
+	encoded json.RawMessage
 	// mend, unless it is nil, rewrites arguments before they are checked.
 	mend func(arguments string) string
 }
@@ -29,7 +29,7 @@ func parametersOf[A any]() (parameters, error) {
 		return parameters{}, err
 	}
 	resolved, err := schema.Resolve(nil)
-	return parameters{schema: resolved, encoded: string(encoded)}, err
+	return parameters{schema: resolved, encoded: encoded}, err
 }
 
 // check returns a model's arguments as JSON that fits the schema. It forgives two habits whose

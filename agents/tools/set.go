@@ -16,26 +16,33 @@ import (
 
 // Set is the tools that a turn may use. It never changes, and is safe for concurrent use.
 type Set struct {
-	tools []Tool // in the order of their names
+	tools []*Tool // in the order of their names
 }
 
 // NewSet returns a set of tools. Of two with one name, the first is kept.
-func NewSet(tools ...Tool) *Set {
-	tools = slices.Clone(tools)
-	slices.SortStableFunc(tools, func(a, b Tool) int { return cmp.Compare(a.Name, b.Name) })
-	return &Set{slices.CompactFunc(tools, func(a, b Tool) bool { return a.Name == b.Name })}
-}
+func NewSet(tools ...Tool) *Set { return new(Set).With(tools...) }
 
 // Narrow returns the tools of s that the policy allows and does not deny.
 func (s *Set) Narrow(policy Policy) *Set { return s.Where(policy.permits) }
 
 // Where returns the tools of s for which keep holds.
 func (s *Set) Where(keep func(Definition) bool) *Set {
-	return &Set{slices.DeleteFunc(slices.Clone(s.tools), func(t Tool) bool { return !keep(t.Definition) })}
+	drop := func(t *Tool) bool { return !keep(t.Definition) }
+	if !slices.ContainsFunc(s.tools, drop) {
+		return s
+	}
+	return &Set{slices.DeleteFunc(slices.Clone(s.tools), drop)}
 }
 
 // With returns s and further tools.
-func (s *Set) With(tools ...Tool) *Set { return NewSet(slices.Concat(s.tools, tools)...) }
+func (s *Set) With(tools ...Tool) *Set {
+	all := append(make([]*Tool, 0, len(s.tools)+len(tools)), s.tools...)
+	for _, tool := range tools {
+		all = append(all, &tool)
+	}
+	slices.SortStableFunc(all, func(a, b *Tool) int { return cmp.Compare(a.Name, b.Name) })
+	return &Set{slices.CompactFunc(all, func(a, b *Tool) bool { return a.Name == b.Name })}
+}
 
 // InMode returns the tools of s that a mode allows.
 func (s *Set) InMode(mode scope.Mode) *Set {
@@ -83,7 +90,7 @@ func (s *Set) Arguments(call llm.ToolCall) (arguments string, valid bool) {
 
 // Specs describes the tools to a model. Equal sets give equal bytes, which keeps prompt caches warm.
 func (s *Set) Specs() []llm.ToolSpec {
-	var specs []llm.ToolSpec
+	specs := slices.Grow([]llm.ToolSpec(nil), len(s.tools))
 	for _, tool := range s.tools {
 		specs = append(specs, tool.spec())
 	}
@@ -142,11 +149,11 @@ func (s *Set) attempt(ctx context.Context, env Env, call llm.ToolCall) (output O
 }
 
 func (s *Set) find(name string) (Tool, bool) {
-	i, found := slices.BinarySearchFunc(s.tools, name, func(t Tool, name string) int { return cmp.Compare(t.Name, name) })
+	i, found := slices.BinarySearchFunc(s.tools, name, func(t *Tool, name string) int { return cmp.Compare(t.Name, name) })
 	if !found {
 		return Tool{}, false
 	}
-	return s.tools[i], true
+	return *s.tools[i], true
 }
 
 func (s *Set) unavailable(name string) error {

@@ -63,7 +63,7 @@ type Definition struct {
 // Tool is one thing that a model can call. [Define] or [Adopt] makes one, and only a [Set] runs it.
 type Tool struct {
 	Definition
-	schema string
+	schema json.RawMessage
 	// check returns a call's arguments in the one spelling that they run with.
 	check func(arguments string) ([]byte, error)
 	// bind checks a call's arguments and returns the call, ready to run.
@@ -120,5 +120,5 @@ func (d Declaration[A]) BindOutput(run func(context.Context, Env, A) (Output, er
 }
 
 func (t Tool) spec() llm.ToolSpec {
-	return llm.ToolSpec{Name: t.Name, Description: t.Description, Parameters: json.RawMessage(t.schema)}
+	return llm.ToolSpec{Name: t.Name, Description: t.Description, Parameters: t.schema}
 }

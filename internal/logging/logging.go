@@ -27,9 +27,11 @@ func New(out io.Writer, settings config.Log, secrets []string) *Logger {
 	l := &Logger{masking: masking{out: out}}
 	l.Update(settings, secrets)
 	options := &slog.HandlerOptions{Level: &l.level}
-	if l.Logger = slog.New(slog.NewTextHandler(&l.masking, options)); settings.Format == config.LogJSON {
-		l.Logger = slog.New(slog.NewJSONHandler(&l.masking, options))
+	var handler slog.Handler = slog.NewTextHandler(&l.masking, options)
+	if settings.Format == config.LogJSON {
+		handler = slog.NewJSONHandler(&l.masking, options)
 	}
+	l.Logger = slog.New(deferred{&l.level, func() slog.Handler { return handler }})
 	return l
 }
 

@@ -2,7 +2,6 @@ package delivery
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"parley/channels"
@@ -14,14 +13,12 @@ const typingAfter = 250 * time.Millisecond
 // Typing shows that an answer is on its way, until it is stopped.
 type Typing struct {
 	notBefore time.Time
-	cancel    context.CancelFunc
-	running   sync.WaitGroup
+	signs     *Delayed
 }
 
 // StartTyping begins to show the sign. With a human delay it shows at once, and for at least that long.
 func (c *Courier) StartTyping(ctx context.Context, to channels.Address, humanDelay time.Duration) *Typing {
-	ctx, cancel := context.WithCancel(ctx)
-	typing := &Typing{notBefore: time.Now().Add(humanDelay), cancel: cancel}
+	typing := &Typing{notBefore: time.Now().Add(humanDelay)}
 	account := c.account(to.Account)
 	if account == nil || account.channel.Limits().TypingLasts == 0 {
 		return typing
@@ -30,8 +27,8 @@ func (c *Courier) StartTyping(ctx context.Context, to channels.Address, humanDel
 	if humanDelay > 0 {
 		wait = 0
 	}
-	typing.running.Go(func() {
-		for ; sleep(ctx, wait) == nil; wait = account.channel.Limits().TypingLasts * 4 / 5 {
+	typing.signs = After(ctx, wait, func(ctx context.Context) {
+		for again := true; again; again = sleep(ctx, account.channel.Limits().TypingLasts*4/5) == nil {
 			c.send(ctx, errand{Reply: channels.Reply{To: to}})
 		}
 	})
@@ -42,7 +39,4 @@ func (c *Courier) StartTyping(ctx context.Context, to channels.Address, humanDel
 func (t *Typing) Linger(ctx context.Context) error { return sleep(ctx, time.Until(t.notBefore)) }
 
 // Stop returns when no further sign will be sent.
-func (t *Typing) Stop() {
-	t.cancel()
-	t.running.Wait()
-}
+func (t *Typing) Stop() { t.signs.Stop() }

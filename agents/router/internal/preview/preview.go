@@ -36,31 +36,32 @@ type Preview struct {
 	to          channels.Address
 	from        identity.Identity
 	unsubscribe func()
-	cancel      context.CancelFunc
 	begin       func()
-	running     sync.WaitGroup
 
 	mu      sync.Mutex
 	written strings.Builder
 	tools   string
+	showing *delivery.Delayed
 }
 
 // Start begins to follow a session. Nothing is posted before there is something to show.
 func Start(ctx context.Context, h *hub.Hub, id session.ID, to channels.Address, from identity.Identity) *Preview {
-	ctx, cancel := context.WithCancel(ctx)
-	p := &Preview{hub: h, session: id, to: to, from: from, cancel: cancel}
-	p.begin = sync.OnceFunc(func() { p.running.Go(func() { p.run(ctx) }) })
+	p := &Preview{hub: h, session: id, to: to, from: from}
+	p.begin = sync.OnceFunc(func() { p.showing = delivery.After(ctx, firstWait, p.run) })
 	p.unsubscribe = h.Registry.Subscribe(id, p.watch)
 	return p
 }
 
 // Stop returns when no further edit will be made. A nil Preview is stopped already.
 func (p *Preview) Stop() {
-	if p != nil {
-		p.unsubscribe()
-		p.cancel()
-		p.running.Wait()
+	if p == nil {
+		return
 	}
+	p.unsubscribe()
+	p.mu.Lock()
+	showing := p.showing
+	p.mu.Unlock()
+	showing.Stop()
 }
 
 func (p *Preview) watch(event agents.LiveEvent) {
@@ -102,7 +103,7 @@ func (p *Preview) run(ctx context.Context) {
 		shown     channels.Chunk
 		err       error
 	)
-	for wait := firstWait; err == nil; {
+	for wait := time.Duration(0); err == nil; {
 		select {
 		case <-ctx.Done():
 			return
