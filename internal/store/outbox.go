@@ -18,19 +18,20 @@ func (t outbox) Add(message state.Outgoing) error {
 }
 
 func (t outbox) List() ([]state.Outgoing, error) {
-	return all(t.tx, scanOutgoing, `SELECT id, data, file FROM outbox ORDER BY id`)
+	return all(t.tx, scanOutgoing, `SELECT id, data FROM outbox ORDER BY id`)
 }
 
 func (t outbox) After(account channels.Account, position int64) ([]state.Outgoing, error) {
-	return all(t.tx, scanOutgoing, `SELECT id, data, file FROM outbox WHERE account = ? AND id > ? ORDER BY id`, account.String(), position)
+	return all(t.tx, scanOutgoing, `SELECT id, data FROM outbox WHERE account = ? AND id > ? ORDER BY id`, account.String(), position)
 }
 
 func scanOutgoing(r row) (message state.Outgoing, err error) {
-	var file []byte
-	if err = r.Scan(&message.Position, jsonColumn{&message}, &file); message.File != nil {
-		message.File.Content = file
-	}
+	err = r.Scan(&message.Position, jsonColumn{&message})
 	return message, err
+}
+
+func (t outbox) FileContent(key string) ([]byte, error) {
+	return one(t.tx, column[[]byte], `SELECT file FROM outbox WHERE key = ?`, key)
 }
 
 func (t outbox) Has(key string) (bool, error) {

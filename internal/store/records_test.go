@@ -209,7 +209,8 @@ func TestTheOutboxAndApprovals(t *testing.T) {
 		kept := state.Outgoing{Keep: true, Reply: channels.Reply{Key: "k", To: channels.Address{Place: room}, File: &channels.File{Name: "f", Content: []byte{0, 255}}}}
 		c.do(c.Outbox().Add(kept), c.Outbox().Add(state.Outgoing{Reply: channels.Reply{Key: "other"}}))
 		pluck(got(c.Outbox().List()), keyOf).is(c, []string{"k", "other"})
-		kept.Position = 1
+		got(c.Outbox().FileContent("k")).is(c, []byte{0, 255})
+		kept.Position, kept.File = 1, &channels.File{Name: "f"}
 		got(c.Outbox().After(bot, 0)).is(c, []state.Outgoing{kept})
 		got(c.Outbox().After(bot, 1)).is(c, nil)
 		c.do(c.Outbox().Done(kept, "6"), c.Outbox().Done(kept, "7"))

@@ -27,10 +27,11 @@ type Outgoing struct {
 // Outbox holds each message until it is sent or given up.
 type Outbox interface {
 	Add(Outgoing) error
-	// List returns them in the order in which they were added.
+	// List returns them in the order in which they were added, and without their files' content.
 	List() ([]Outgoing, error)
 	// After is List for one account of a cluster, where a later message has a higher position.
 	After(account channels.Account, position int64) ([]Outgoing, error)
+	FileContent(key string) ([]byte, error)
 	// Has reports whether a message is still to be sent.
 	Has(key string) (bool, error)
 	// Done removes a message. Its id, if it was sent, is kept or not as the message says, and that of

@@ -1,4 +1,4 @@
-// Package delivery takes what an agent or the gateway has to say to a chat. It filters, renders,
+// Package delivery takes what an agent or the gateway has to say to a chat. It renders,
 // paces and sends, and it is the only place that ever repeats a send.
 package delivery
 

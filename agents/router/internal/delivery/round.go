@@ -76,6 +76,9 @@ func laneOf(message state.Outgoing) lane {
 }
 
 func (r *round) enqueue(p parcel) {
+	if p.File != nil {
+		p.File = &channels.File{Name: p.File.Name} // its content waits in the outbox, for as long as an outage lasts
+	}
 	key := laneOf(p.Outgoing)
 	r.lanesMu.Lock()
 	defer r.lanesMu.Unlock()

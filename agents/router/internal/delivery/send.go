@@ -9,6 +9,7 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
+	"parley/agents/router/state"
 	"parley/channels"
 )
 
@@ -33,7 +34,7 @@ type sending struct {
 	messageID    string
 	doubtful     bool
 	unknownSends int
-	silentSends  int
+	blindSends   int
 	failedChecks int
 	moved        bool
 }
@@ -62,8 +63,8 @@ func (s *sending) attempt(ctx context.Context) error {
 	if err := s.account.pacer.wait(ctx, s.reply.To); err != nil {
 		return err
 	}
-	err := s.round.call(s.account, func(ctx context.Context) (err error) {
-		s.messageID, err = s.account.channel.Send(ctx, s.reply)
+	err := s.callWithReply(func(ctx context.Context, reply channels.Reply) (err error) {
+		s.messageID, err = s.account.channel.Send(ctx, reply)
 		return err
 	})
 	if refused, ok := errors.AsType[*channels.SendError](err); ok {
@@ -72,10 +73,28 @@ func (s *sending) attempt(ctx context.Context) error {
 		s.doubtful = true
 		s.unknownSends++
 		if !errors.Is(err, channels.ErrServerFailed) {
-			s.silentSends++
+			s.blindSends++
 		}
 	}
 	return err
+}
+
+// callWithReply has a file in memory only while a request needs it.
+func (s *sending) callWithReply(request func(context.Context, channels.Reply) error) error {
+	return s.round.call(s.account, func(ctx context.Context) error {
+		reply := s.reply
+		if reply.File == nil {
+			return request(ctx, reply)
+		}
+		content, err := state.Read(ctx, s.round.store, func(tx state.Tx) ([]byte, error) { return tx.Outbox().FileContent(reply.Key) })
+		if errors.Is(err, state.ErrNotFound) {
+			return &channels.SendError{Refusal: channels.Rejected, Err: errors.New("the file has left the outbox")}
+		} else if err != nil {
+			return &channels.SendError{Refusal: channels.Unavailable, Err: fmt.Errorf("read the file: %w", err)}
+		}
+		reply.File = &channels.File{Name: reply.File.Name, Content: content}
+		return request(ctx, reply)
+	})
 }
 
 func (s *sending) afterRefusal(ctx context.Context, refused *channels.SendError) error {
@@ -105,8 +124,8 @@ func (s *sending) settle(ctx context.Context) (arrived bool, err error) {
 	if err := s.account.pacer.waitOutHold(ctx, s.reply.To); err != nil {
 		return false, err
 	}
-	err = s.round.call(s.account, func(ctx context.Context) (err error) {
-		s.messageID, arrived, err = finder.Find(ctx, s.reply)
+	err = s.callWithReply(func(ctx context.Context, reply channels.Reply) (err error) {
+		s.messageID, arrived, err = finder.Find(ctx, reply)
 		return err
 	})
 	refused, isRefusal := errors.AsType[*channels.SendError](err)
@@ -141,7 +160,7 @@ func (s *sending) awaitPlatform() error {
 }
 
 func (s *sending) mayRepeatBlindly() error {
-	if s.silentSends >= maxBlindSends {
+	if s.blindSends >= maxBlindSends {
 		return s.giveUp()
 	}
 	return s.mayRepeat()

@@ -1,18 +1,22 @@
 package delivery
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
+	"runtime"
 	"slices"
 	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
+	"weak"
 
 	"parley/agents/router/state"
 	"parley/channels"
+	"parley/identity"
 	"parley/internal/store"
 )
 
@@ -148,4 +152,33 @@ func TestAnUnreachablePlatformIsTriedForADay(t *testing.T) {
 	if last := channel.attempts[len(channel.attempts)-1].at; last.Round(time.Hour) != retryFor {
 		t.Errorf("the last attempt came after %v", last)
 	}
+}
+
+func TestAFileWaitsInTheOutboxAndNotInMemory(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		db, err := store.OpenMemory(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		channel := &scripted{}
+		courier := New(t.Context(), db, nil, slog.New(slog.DiscardHandler))
+		content := func() weak.Pointer[byte] {
+			message := Blank(channels.Address{Place: channels.Place{Account: channel.Account(), Chat: "room"}}, identity.Identity{})
+			message.File = &channels.File{Name: "report", Content: bytes.Repeat([]byte("x"), 1<<20)}
+			if err := db.Update(t.Context(), func(tx state.Tx) error { return tx.Outbox().Add(message) }); err != nil {
+				t.Fatal(err)
+			}
+			courier.Dispatch([]state.Outgoing{message})
+			return weak.Make(&message.File.Content[0])
+		}()
+		courier.Wait()
+		if runtime.GC(); content.Value() != nil {
+			t.Error("the file is held while its account is missing")
+		}
+		courier.SetOutlets([]Outlet{{Channel: channel}})
+		courier.Wait()
+		if err := db.Close(); err != nil || len(channel.attempts) != 1 || len(channel.attempts[0].reply.File.Content) != 1<<20 {
+			t.Errorf("%d sends, error %v", len(channel.attempts), err)
+		}
+	})
 }
