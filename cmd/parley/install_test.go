@@ -79,7 +79,8 @@ func TestCommandsFindTheServiceAndRunAsItsUser(t *testing.T) {
 	output, _ := w.cli("", "backup", w.path("closed/saved.zip"))
 	has(t, output, "runs as the user "+owner.Username)
 	w.write("config.yaml", "")
-	has(t, w.mustCLI("pair", "list"), "Nobody is paired")
+	has(t, w.mustCLI("--config", "config.yaml", "pair", "list"), "Nobody is paired")
+	equal(t, "whether a config.yaml in the working folder counts", strings.Contains(w.mustCLI("pair", "list"), "Nobody is paired"), os.Geteuid() != 0)
 }
 
 func TestOtherUsersAreToldOfTheService(t *testing.T) {

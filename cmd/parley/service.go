@@ -16,7 +16,7 @@ import (
 // The linker sets these for the Debian package alone, so that no other build stumbles on the service's data.
 var serviceConfig, serviceUser string
 
-// joinService makes the service's config the last of the usual ones. A command on that config runs as the
+// joinService makes the service's config root's usual one, and everyone else's last. A command on that config runs as the
 // service's user, since a file that root left in the state folder would lock the gateway out.
 func (c *cli) joinService() error {
 	if serviceConfig == "" || c.inService {
@@ -46,7 +46,8 @@ func (c *cli) meansService() (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	if _, err := os.Lstat(name); err != nil && c.configPath == "" {
+	// Root often stands in a folder with some other config.yaml, such as the checkout that made the package.
+	if _, err := os.Lstat(name); c.configPath == "" && (err != nil || os.Geteuid() == 0) {
 		return true, nil
 	}
 	found, foundErr := os.Stat(name)
