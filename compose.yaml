@@ -12,6 +12,7 @@ services:
     volumes:
       - state:/var/lib/parley
       - ./config.yaml:/etc/parley/config.yaml:ro
+      # - ./agent-files:/etc/parley/agent-files:ro
     stop_grace_period: 35s # turns under way get 25 s to finish
     read_only: true
     tmpfs:
