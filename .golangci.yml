@@ -81,7 +81,7 @@ linters:
             - {pkg: zombiezen.com/go/sqlite, desc: SQL lives in internal/store}
         drive-sdks:
           list-mode: lax
-          files: ["$all", "!**/scope/drive/**"]
+          files: ["$all", "!**/scope/drive/**", "!**/internal/drivetest/**"]
           deny:
             - {pkg: github.com/minio/, desc: S3 and Redis stay in scope/drive}
             - {pkg: github.com/redis/, desc: S3 and Redis stay in scope/drive}

@@ -13,10 +13,6 @@ import (
 	"parley/scope"
 )
 
-// TurnFunc runs a session's next turn, and reports whether another may be waiting. After an error
-// it is called again.
-type TurnFunc func(ctx context.Context, id session.ID) (more bool, err error)
-
 // Status is what a session's agent is doing.
 type Status string
 
@@ -30,7 +26,7 @@ const (
 // shares a bounded number of workers among them, a turn at a time, staff before guests.
 type Registry struct {
 	ctx     context.Context
-	turn    TurnFunc
+	turn    func(context.Context, session.ID) (more bool, err error)
 	logger  *slog.Logger
 	running sync.WaitGroup
 	Watchers
@@ -48,8 +44,9 @@ type liveAgent struct {
 	interrupt context.CancelFunc // nil unless it is running
 }
 
-// NewRegistry returns a registry with at most limit workers, which stop when ctx ends.
-func NewRegistry(ctx context.Context, limit int, turn TurnFunc, logger *slog.Logger) *Registry {
+// NewRegistry returns a registry with at most limit workers, which stop when ctx ends. Each calls turn,
+// which runs a session's next one and reports whether another may be waiting. After an error it is called again.
+func NewRegistry(ctx context.Context, limit int, turn func(context.Context, session.ID) (more bool, err error), logger *slog.Logger) *Registry {
 	return &Registry{ctx: ctx, turn: turn, limit: limit, logger: logger, live: map[session.ID]*liveAgent{}}
 }
 

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"parley/channels/channeltest"
-	"parley/scope/drive/drivetest"
+	"parley/internal/drivetest"
 )
 
 // TestOnADrive runs its parts on one S3 server, which is slow to start.

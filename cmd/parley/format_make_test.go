@@ -17,8 +17,8 @@ import (
 
 	"parley/agents/llm"
 	"parley/agents/llm/llmtest"
-	"parley/agents/tools/mcp/oauth/oauthtest"
 	"parley/channels/channeltest"
+	"parley/internal/oauthtest"
 )
 
 var makeFormat = flag.Bool("make-format", false, "write "+formatDir+" anew, which is never done once that format is released")

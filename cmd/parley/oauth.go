@@ -26,22 +26,22 @@ func (c *cli) oauthCommand() *cobra.Command {
 }
 
 type grantRecord struct {
-	Person   string         `json:"person"`
-	Name     string         `json:"name"`
-	Service  string         `json:"service"`
-	Since    time.Time      `json:"since"`
-	Standing setup.Standing `json:"state"`
+	Person  string            `json:"person"`
+	Name    string            `json:"name"`
+	Service string            `json:"service"`
+	Since   time.Time         `json:"since"`
+	Status  setup.GrantStatus `json:"state"`
 }
 
 func (r grantRecord) cells() []string {
-	return []string{r.Person, r.Name, r.Service, r.Since.Format(time.DateOnly), string(r.Standing)}
+	return []string{r.Person, r.Name, r.Service, r.Since.Format(time.DateOnly), string(r.Status)}
 }
 
 func grantRecords(cfg *config.Config, tx state.Tx, _ []string) (records []grantRecord, err error) {
 	grants, err := tx.Grants().List("")
 	settings := gateway.OAuth(cfg)
 	for _, g := range grants {
-		records = append(records, grantRecord{g.Person, g.Name, g.Service, g.Since.In(cfg.Timezone), settings.StandingOf(g)})
+		records = append(records, grantRecord{g.Person, g.Name, g.Service, g.Since.In(cfg.Timezone), settings.StatusOf(g)})
 	}
 	return records, err
 }

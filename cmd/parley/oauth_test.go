@@ -18,8 +18,8 @@ import (
 	"parley/agents/llm"
 	"parley/agents/llm/llmtest"
 	"parley/agents/router/state"
-	"parley/agents/tools/mcp/oauth/oauthtest"
 	"parley/channels/channeltest"
+	"parley/internal/oauthtest"
 	"parley/internal/store"
 	"parley/internal/store/postgrestest"
 )

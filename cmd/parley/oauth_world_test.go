@@ -14,8 +14,8 @@ import (
 
 	"parley/agents/llm"
 	"parley/agents/llm/llmtest"
-	"parley/agents/tools/mcp/oauth/oauthtest"
 	"parley/channels/channeltest"
+	"parley/internal/oauthtest"
 )
 
 // oauthWorld is a world with the service "notes".

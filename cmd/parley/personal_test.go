@@ -8,7 +8,7 @@ import (
 
 	"parley/agents/llm"
 	"parley/agents/llm/llmtest"
-	"parley/agents/tools/mcp/oauth/oauthtest"
+	"parley/internal/oauthtest"
 )
 
 // These tests look for ways by which one person's account, or what came of it, could reach another.

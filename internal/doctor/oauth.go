@@ -40,7 +40,7 @@ func storedGrants(ctx context.Context, cfg *config.Config) Report {
 	grants, _ := stored(ctx, cfg, func(tx state.Tx) ([]state.Grant, error) { return tx.Grants().List("") }) // storage reports a broken database
 	locked := 0
 	for _, grant := range grants {
-		if settings.StandingOf(grant) == setup.WrongKey {
+		if settings.StatusOf(grant) == setup.WrongKey {
 			locked++
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"parley/channels/channeltest"
-	"parley/scope/drive/drivetest"
+	"parley/internal/drivetest"
 )
 
 var cacheTests = map[string]func(*rig){

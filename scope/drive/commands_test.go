@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"parley/channels/channeltest"
+	"parley/internal/drivetest"
 	"parley/scope"
-	"parley/scope/drive/drivetest"
 )
 
 var commandTests = map[string]func(*rig){

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"parley/internal/drivetest"
 	"parley/scope"
-	"parley/scope/drive/drivetest"
 )
 
 var contractTests = map[string]func(*rig){

@@ -14,9 +14,9 @@ import (
 	"parley/agents/llm"
 	"parley/agents/tools"
 	"parley/agents/tools/memory"
+	"parley/internal/drivetest"
 	"parley/scope"
 	"parley/scope/drive"
-	"parley/scope/drive/drivetest"
 )
 
 // TestDrive runs every test on one server, which is slow to start, and each with a bucket of its own.

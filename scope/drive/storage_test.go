@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"parley/internal/drivetest"
 	"parley/scope"
-	"parley/scope/drive/drivetest"
 )
 
 var storageTests = map[string]func(*rig){

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"sync"
 
+	"parley/internal/drivetest"
 	"parley/scope"
-	"parley/scope/drive/drivetest"
 )
 
 var writerTests = map[string]func(*rig){

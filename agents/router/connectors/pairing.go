@@ -17,8 +17,8 @@ import (
 const (
 	// CodeLifetime is how long a code holds.
 	CodeLifetime = 10 * time.Minute
-	// MaxPerPerson is how many connectors one person may have.
-	MaxPerPerson = 5
+	// maxPerPerson is how many connectors one person may have.
+	maxPerPerson = 5
 	// MaxNameLength leaves most of a tool's name to the tool.
 	MaxNameLength = 20
 
@@ -30,7 +30,7 @@ var (
 	ErrBadCode   = errors.New("the code is wrong, used or expired; /connector add, in a DM with the bot, gives a new one")
 	ErrBadName   = fmt.Errorf("a connector's name is up to %d small letters, digits and -, and starts with a letter", MaxNameLength)
 	ErrNameTaken = errors.New("a connector of yours that is online, or one of the gateway's MCP servers, has that name; choose another with --name")
-	ErrTooMany   = fmt.Errorf("one person may have %d connectors; remove one first", MaxPerPerson)
+	ErrTooMany   = fmt.Errorf("one person may have %d connectors; remove one first", maxPerPerson)
 )
 
 // With no underscore in it, a name is all that stands before the "__" of its tools.
@@ -103,7 +103,7 @@ func makeRoom(tx state.Tx, owner Owner, request Request, now time.Time) error {
 		return ErrNameTaken
 	case at >= 0:
 		return Remove(tx, own[at])
-	case len(own) >= MaxPerPerson:
+	case len(own) >= maxPerPerson:
 		return ErrTooMany
 	}
 	return nil

@@ -44,7 +44,7 @@ func TestPairing(t *testing.T) {
 	pair("github", 0, connectors.ErrNameTaken)
 	first := pair("laptop", 0, nil)
 	pair("desk", 0, connectors.ErrBadCode)
-	for n := 1; n < connectors.MaxPerPerson; n++ {
+	for n := 1; n < 5; n++ {
 		issue()
 		pair(fmt.Sprint("box", n), 0, nil)
 	}

@@ -37,19 +37,19 @@ func (o OAuth) Service(name string) (Service, bool) {
 	return find(o.Services, func(service Service) bool { return strings.EqualFold(service.Name, name) })
 }
 
-// Standing says whether a stored grant is of use.
-type Standing string
+// GrantStatus says whether a stored grant is of use.
+type GrantStatus string
 
-// The standings.
+// What may have become of a grant.
 const (
-	Usable      Standing = "connected"
-	ServiceGone Standing = "service-removed"
-	URLChanged  Standing = "url-changed"
-	WrongKey    Standing = "wrong-key"
+	Usable      GrantStatus = "connected"
+	ServiceGone GrantStatus = "service-removed"
+	URLChanged  GrantStatus = "url-changed"
+	WrongKey    GrantStatus = "wrong-key"
 )
 
-// StandingOf asks no provider.
-func (o OAuth) StandingOf(grant state.Grant) Standing {
+// StatusOf asks no provider.
+func (o OAuth) StatusOf(grant state.Grant) GrantStatus {
 	switch service, known := o.Service(grant.Service); {
 	case !known || service.Name != grant.Service:
 		return ServiceGone

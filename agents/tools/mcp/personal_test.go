@@ -10,7 +10,7 @@ import (
 	"parley/agents/llm"
 	"parley/agents/tools"
 	"parley/agents/tools/mcp/oauth"
-	"parley/agents/tools/mcp/oauth/oauthtest"
+	"parley/internal/oauthtest"
 )
 
 type fixedToken string

@@ -21,7 +21,7 @@ func Statuses(tx state.Tx, settings setup.OAuth, person string) ([]Status, error
 	for i, service := range settings.Services {
 		statuses[i].Service = service.Name
 		for _, grant := range held {
-			if grant.Service == service.Name && settings.StandingOf(grant) == setup.Usable {
+			if grant.Service == service.Name && settings.StatusOf(grant) == setup.Usable {
 				statuses[i].Connected, statuses[i].Since = true, grant.Since
 			}
 		}

@@ -12,7 +12,7 @@ import (
 	"parley/agents/router/setup"
 	"parley/agents/router/state"
 	"parley/agents/tools/mcp/oauth"
-	"parley/agents/tools/mcp/oauth/oauthtest"
+	"parley/internal/oauthtest"
 	"parley/internal/store"
 )
 

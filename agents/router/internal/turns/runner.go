@@ -26,7 +26,7 @@ type Runner struct {
 	Lifetime context.Context
 }
 
-// Run is the registry's [agents.TurnFunc].
+// Run runs a session's next turn for an [agents.Registry], and reports whether another may be waiting.
 func (r *Runner) Run(ctx context.Context, id session.ID) (more bool, err error) {
 	h := &host{Runner: r, Hub: r.Current()}
 	if err := h.Hub.Store.View(ctx, func(tx state.Tx) error { return h.load(tx, id) }); errors.Is(err, state.ErrNotFound) {

@@ -13,7 +13,7 @@ import (
 	"testing/iotest"
 
 	"parley/agents/tools/mcp/oauth"
-	"parley/agents/tools/mcp/oauth/oauthtest"
+	"parley/internal/oauthtest"
 )
 
 func must(t *testing.T, err error) {

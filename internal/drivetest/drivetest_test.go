@@ -3,7 +3,7 @@ package drivetest_test
 import (
 	"testing"
 
-	"parley/scope/drive/drivetest"
+	"parley/internal/drivetest"
 )
 
 func TestBucketKeepsObjects(t *testing.T) {
