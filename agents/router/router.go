@@ -136,7 +136,7 @@ func (r *Router) wake(ctx context.Context, subAgentsToo bool) error {
 }
 
 // Drain waits until every stored message is answered, or is left to another node. If ctx ends first, it
-// closes the router and returns ctx's error. It must not be called beside Handle or Run.
+// aborts the router and returns ctx's error. It must not be called beside Handle or Run.
 func (r *Router) Drain(ctx context.Context) error {
 	inTime := context.AfterFunc(ctx, r.abort)
 	if r.node != nil {

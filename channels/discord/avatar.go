@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"parley/channels/dial"
+	"parley/channels/internal/scrub"
 )
 
 const (
@@ -82,7 +83,7 @@ func (a *avatar) download(ctx context.Context) ([]byte, error) {
 	defer client.CloseIdleConnections()
 	response, err := client.Do(fetch)
 	if err != nil {
-		return nil, withoutURL(err)
+		return nil, scrub.WithoutURL(err)
 	}
 	defer func() { _ = response.Body.Close() }()
 	if response.StatusCode != http.StatusOK {

@@ -9,7 +9,6 @@ import (
 	"io"
 	"mime"
 	"net/http"
-	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -19,6 +18,7 @@ import (
 	"github.com/bwmarrin/discordgo"
 
 	"parley/channels"
+	"parley/channels/internal/scrub"
 )
 
 const (
@@ -154,7 +154,7 @@ func (d downloader) fetch(ctx context.Context, link string, wanted channels.Atta
 	}
 	response, err := (&http.Client{Transport: d.api.transport, Timeout: transferTimeout}).Do(outgoing)
 	if err != nil {
-		return nil, classify(withoutURL(err), &exchange{})
+		return nil, classify(scrub.WithoutURL(err), &exchange{})
 	}
 	const webPage = "text/html"
 	switch {
@@ -167,12 +167,4 @@ func (d downloader) fetch(ctx context.Context, link string, wanted channels.Atta
 	}
 	_ = response.Body.Close()
 	return nil, err
-}
-
-// withoutURL leaves out the URL that an HTTP client's error quotes, since it may be a signed one.
-func withoutURL(err error) error {
-	if quoting, ok := errors.AsType[*url.Error](err); ok {
-		return quoting.Err
-	}
-	return err
 }

@@ -12,6 +12,7 @@ import (
 	slackapi "github.com/slack-go/slack"
 
 	"parley/channels"
+	"parley/channels/internal/scrub"
 )
 
 const (
@@ -49,7 +50,7 @@ func (h *fileHost) put(ctx context.Context, link string, file *channels.File) er
 	if address, err := url.Parse(link); err != nil || !h.takesToken(address) {
 		return errForeignHost
 	}
-	return withoutURL(h.client.UploadToURL(ctx,
+	return scrub.WithoutURL(h.client.UploadToURL(ctx,
 		slackapi.UploadToURLParameters{UploadURL: link, Filename: file.Name, Reader: bytes.NewReader(file.Content)}))
 }
 
@@ -58,7 +59,7 @@ func (h *fileHost) get(ctx context.Context, link string, wantHTML bool) (io.Read
 	for redirects := range maxRedirects + 1 {
 		response, err := h.request(ctx, link)
 		if err != nil {
-			return nil, withoutURL(err)
+			return nil, scrub.WithoutURL(err)
 		}
 		// Slack sends whoever may not read a file on to its sign-in page, whose status is 200.
 		signIn := isWebPage(response) && (redirects > 0 || !wantHTML)

@@ -13,6 +13,7 @@ import (
 	slackapi "github.com/slack-go/slack"
 
 	"parley/channels"
+	"parley/channels/internal/scrub"
 )
 
 // Slack takes five answers at a response URL, within half an hour.
@@ -76,7 +77,7 @@ func (a *adapter) respond(ctx context.Context, asked *invocation, reply channels
 	if answer.ResponseType, err = a.responseType(ctx, asked, reply.To); err != nil {
 		return true, err
 	}
-	err = withoutURL(a.postAnswer(ctx, asked.responseURL, answer))
+	err = scrub.WithoutURL(a.postAnswer(ctx, asked.responseURL, answer))
 	switch refused := refusal(err); {
 	case refused == nil:
 		asked.answers.Add(1)

@@ -6,12 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/url"
 	"sync"
 	"time"
 
 	"github.com/gorilla/websocket"
 	"github.com/slack-go/slack/socketmode"
+
+	"parley/channels/internal/scrub"
 )
 
 const (
@@ -35,7 +36,7 @@ func (a *adapter) openSocket(ctx context.Context) (*socket, error) {
 	}
 	conn, err := dialSocket(ctx, a.route.Websocket(), address)
 	if err != nil {
-		return nil, fmt.Errorf("opening the socket: %w", a.scrub(withoutURL(err), address))
+		return nil, fmt.Errorf("opening the socket: %w", a.scrub(scrub.WithoutURL(err), address))
 	}
 	s := &socket{conn: conn, silence: a.patience.silence}
 	conn.SetReadLimit(largestEnvelope)
@@ -60,14 +61,6 @@ func dialSocket(ctx context.Context, dialer *websocket.Dialer, address string) (
 		_ = response.Body.Close()
 	}
 	return conn, err
-}
-
-// withoutURL drops the address from an error about one that is a secret.
-func withoutURL(err error) error {
-	if failed, ok := errors.AsType[*url.Error](err); ok {
-		return failed.Err
-	}
-	return err
 }
 
 func (s *socket) extendDeadline() error { return s.conn.SetReadDeadline(time.Now().Add(s.silence)) }

@@ -4,10 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"os"
-	"os/signal"
 	"path/filepath"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -77,7 +74,7 @@ func (c *cli) archiving(use, short string, work func(context.Context, backup.Sit
 		if cfg.File != "" {
 			site.Leave = append(site.Leave, cfg.File, filepath.Join(filepath.Dir(cfg.File), ".env"))
 		}
-		ctx, stopListening := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+		ctx, stopListening := untilInterrupted(command.Context())
 		defer stopListening()
 		return work(ctx, site, archive)
 	}}

@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -44,7 +42,7 @@ func (c *cli) connectCommand() *cobra.Command {
 }
 
 func (c *cli) connect(command *cobra.Command, options machine.Options) error {
-	ctx, stopListening := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+	ctx, stopListening := untilInterrupted(command.Context())
 	defer stopListening()
 	dir, err := os.UserConfigDir()
 	if err != nil {

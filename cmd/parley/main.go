@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -93,4 +95,9 @@ func (c *cli) printf(format string, args ...any) {
 
 func (c *cli) warnf(format string, args ...any) {
 	_, _ = fmt.Fprintf(c.errOut, format+"\n", args...) // as in printf
+}
+
+// untilInterrupted returns a context that Ctrl-C or a service manager ends.
+func untilInterrupted(ctx context.Context) (_ context.Context, stopListening func()) {
+	return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 }

@@ -4,9 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -28,7 +25,7 @@ func (c *cli) migrateDriveCommand() *cobra.Command {
 			} else if files.Drive == nil {
 				return errors.New("there is no drive to move to: set drive.backend to s3, and fill in drive.s3")
 			}
-			ctx, stopListening := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+			ctx, stopListening := untilInterrupted(command.Context())
 			defer stopListening()
 			return c.moveToDrive(ctx, files)
 		},

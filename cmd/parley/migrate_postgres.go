@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -29,7 +27,7 @@ func (c *cli) migratePostgresCommand() *cobra.Command {
 			if _, err := os.Stat(cfg.Database.Path); err != nil {
 				return fmt.Errorf("there is no SQLite database to copy: %w", err)
 			}
-			ctx, stopListening := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+			ctx, stopListening := untilInterrupted(command.Context())
 			defer stopListening()
 			if err := c.copyToPostgres(ctx, cfg.Database); errors.Is(err, store.ErrNotEmpty) {
 				return fmt.Errorf("%w; nothing was copied, so name an empty database", err)

@@ -6,11 +6,8 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
-	"os"
-	"os/signal"
 	"runtime/debug"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -33,7 +30,7 @@ const drainTime = 25 * time.Second
 const gcPercent = 200
 
 func (c *cli) serve(command *cobra.Command, _ []string) (err error) {
-	ctx, stopListening := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+	ctx, stopListening := untilInterrupted(command.Context())
 	defer stopListening()
 	cfg, err := c.loadConfig()
 	if err != nil {
@@ -106,7 +103,7 @@ func (c *cli) runGateway(ctx context.Context, cfg *config.Config, db *store.Stor
 
 // drain lets the turns and sends under way finish, unless that takes too long or a second signal comes.
 func drain(ctx context.Context, running *router.Router, intake *sync.WaitGroup, logger *slog.Logger) {
-	ctx, stopListening := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	ctx, stopListening := untilInterrupted(ctx)
 	defer stopListening()
 	ctx, cancel := context.WithTimeout(ctx, drainTime)
 	defer cancel()

@@ -85,5 +85,5 @@ func (t threads) Rank(user string) (scope.Rank, error) {
 func (t threads) Revoked() ([]state.Item, error) {
 	return all(t.tx, scanItem, selectItems+`WHERE speaker LIKE ?1 || '%' AND speaker != ?1 || ?2 AND kind != ?3 AND status IN (?4, ?5)
 		AND speaker NOT IN (SELECT ?1 || holder FROM api_tokens) ORDER BY id`,
-		string(state.API)+":", state.Operator, session.Inject, session.Waiting, session.Claimed)
+		state.APIPerson(""), state.Operator, session.Inject, session.Waiting, session.Claimed)
 }

@@ -36,7 +36,7 @@ func (k Tokens) Put(ctx context.Context, user APIUser, hash []byte) error {
 // Remove ends a user's token, or returns [state.ErrNotFound]. Their grants end too, since the name may go to someone else.
 func (k Tokens) Remove(ctx context.Context, user string) error {
 	return k.store.writer.do(ctx, func(t tx) error {
-		if _, err := t.Grants().End(string(state.API)+":"+user, ""); err != nil {
+		if _, err := t.Grants().End(state.APIPerson(user), ""); err != nil {
 			return err
 		}
 		// Files that were kept when their thread was deleted are the operator's from here on.

@@ -103,7 +103,7 @@ func (s *Service) Cancel(ctx context.Context, user User, id string, run session.
 		if at < 0 {
 			return ErrEnded
 		}
-		if opener, runs := intake.Opener(items); runs && items[at].Input.Status == session.Joined {
+		if opener, runs := intake.Running(items); runs && items[at].Input.Status == session.Joined {
 			return c.Halt(opener)
 		}
 		return c.Halt(items[at])

@@ -29,3 +29,11 @@ func Text(text string, secrets ...string) string {
 	}
 	return text
 }
+
+// WithoutURL returns the cause of a failed request without its URL, which may be signed or hold a ticket.
+func WithoutURL(err error) error {
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		return failed.Err
+	}
+	return err
+}

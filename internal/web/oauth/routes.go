@@ -38,7 +38,7 @@ type area struct{ running *gateway.Gateway }
 func (a area) desk() *consent.Desk { return a.running.Router.Consent() }
 
 func personOf(caller route.Caller) session.Speaker {
-	return session.Speaker{ID: string(state.API) + ":" + caller.User, Name: caller.User, Rank: caller.Rank}
+	return session.Speaker{ID: state.APIPerson(caller.User), Name: caller.User, Rank: caller.Rank}
 }
 
 type serviceBody struct {

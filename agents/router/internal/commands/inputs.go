@@ -61,7 +61,7 @@ func steer(r *request) error {
 	if err != nil {
 		return err
 	}
-	running, isRunning := intake.Opener(items)
+	running, isRunning := intake.Running(items)
 	owner := running.Input.Speaker
 	switch {
 	case !isRunning:

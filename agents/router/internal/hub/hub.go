@@ -1,5 +1,5 @@
-// Package hub is what the router's parts share: the gateway's set-up, and the one way to change its
-// state, in which nothing is sent or woken before the commit.
+// Package hub is what the router's parts share: the gateway's set-up, and the way to make a change
+// that sends or wakes, in which nothing is sent or woken before the commit.
 package hub
 
 import (

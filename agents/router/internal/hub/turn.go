@@ -10,7 +10,7 @@ func (h *Hub) ForTurn(turn state.TurnRef) *Hub {
 	return &own
 }
 
-func (h *Hub) sign(messages []state.Outgoing) {
+func (h *Hub) nameTurn(messages []state.Outgoing) {
 	for i := range messages {
 		messages[i].Turn = h.turn
 	}

@@ -17,7 +17,7 @@ func (h *Hub) Update(ctx context.Context, change func(*Change) error) error {
 		if err := change(c); err != nil {
 			return err
 		}
-		h.sign(c.send)
+		h.nameTurn(c.send)
 		if err := delivery.Post(tx, c.send); err != nil || h.Cluster == nil {
 			return err
 		}

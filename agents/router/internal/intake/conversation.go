@@ -105,7 +105,7 @@ func (a *Arrival) resetDue(id session.ID) (bool, error) {
 	}
 	unfinished, err := a.Inbox().Of(id)
 	_, waits := Inputs(unfinished).Opener()
-	_, runs := Opener(unfinished)
+	_, runs := Running(unfinished)
 	return !waits && !runs, err
 }
 
@@ -127,8 +127,8 @@ func Inputs(items []state.Item) session.Inbox {
 	return inbox
 }
 
-// Opener returns the item whose turn is under way.
-func Opener(items []state.Item) (state.Item, bool) {
+// Running returns the item whose turn is under way.
+func Running(items []state.Item) (state.Item, bool) {
 	for _, item := range items {
 		if item.Input.Status == session.Claimed {
 			return item, true

@@ -85,7 +85,7 @@ func (a *Arrival) Ask(text string) error {
 // queueUp applies the queue mode.
 func (e *Entry) queueUp() error {
 	a := e.arrival
-	running, isRunning := Opener(e.earlier)
+	running, isRunning := Running(e.earlier)
 	if last, joinable := e.lastJoinable(); joinable {
 		debouncing := last.NotBefore.After(a.Now) && last.JoinUntil.After(a.Now)
 		if debouncing || e.queue == rules.QueueCollect {

@@ -65,39 +65,9 @@ func (h *host) draft(item state.Item, answer session.Answer) delivery.Draft {
 		draft.Buttons = []channels.Button{{Label: h.Hub.Text(phrases.ConfirmButton), Command: "/confirm " + answer.Plan.ID(), Primary: true}}
 	case silent, text == "" && answer.Shown && answer.Finish != llm.Truncated && answer.Finish != llm.Declined:
 	case text == "":
-		draft.Text, draft.ByAgent = h.notice(answer, h.Hub.Prefix(item.ReplyTo)), false
+		draft.Text, draft.ByAgent = notice(h.Hub, h.meter, answer, h.Hub.Prefix(item.ReplyTo)), false
 	case answer.Finish == llm.Truncated:
 		draft.Text += "\n\n" + h.Hub.Text(phrases.CutShort)
 	}
 	return draft
-}
-
-// notice says why a turn has no text to show.
-func (h *host) notice(answer session.Answer, commandPrefix string) string {
-	phrase := phrases.EmptyAnswer
-	switch answer.Reason {
-	case session.Stopped, session.AwaitingApproval:
-		return "" // the chat knows already
-	case session.ModelFailed:
-		return h.Hub.Text(phrases.ModelFailure(answer.Failure), commandPrefix)
-	case session.Compacted:
-		phrase = phrases.Compacted
-	case session.OutOfSteps:
-		phrase = phrases.OutOfSteps
-	case session.Repeating:
-		phrase = phrases.Repeating
-	case session.Broken:
-		phrase = phrases.Broken
-	case session.OverBudget:
-		if phrase = phrases.BudgetSpent; h.meter.TooLarge {
-			phrase = phrases.TooLargeForBudget
-		} else if h.meter.OwnLimit {
-			phrase = phrases.YourBudgetSpent
-		}
-	case session.Answered:
-		if answer.Finish == llm.Declined {
-			phrase = phrases.Declined
-		}
-	}
-	return h.Hub.Text(phrase)
 }
