@@ -127,3 +127,20 @@ func TestAnAgentLivesOnlyWhileItHasWork(t *testing.T) {
 		}
 	})
 }
+
+func TestARaisedLimitServesThoseWhoWait(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		registry := NewRegistry(t.Context(), 1, func(context.Context, session.ID) (bool, error) {
+			time.Sleep(time.Second)
+			return false, nil
+		}, quiet)
+		began := time.Now()
+		for i := range 6 {
+			registry.Wake(session.ID(fmt.Sprint(i)), scope.Guest)
+		}
+		registry.SetLimit(3)
+		if registry.Wait(); time.Since(began) != 2*time.Second {
+			t.Errorf("six turns of a second took %v", time.Since(began))
+		}
+	})
+}

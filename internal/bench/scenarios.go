@@ -84,7 +84,7 @@ func (b bench) scale(ctx context.Context) ([]row, error) {
 		}
 	}
 	return []row{
-		{name: "10,000 chats at once", unit: "%.0f turns/s", value: median(large), base: median(small), baseName: "1,000 chats", target: target{least: 0.9}},
+		{name: "10,000 chats at once", unit: "%.0f turns/s", value: median(large), base: median(small), baseName: "1,000 chats", target: target{least: 1}},
 		{name: "10,000 chats at once: peak memory", unit: "%.0f MiB", value: slices.Max(peaks), target: target{most: 150, absolute: true}},
 	}, nil
 }

@@ -2,6 +2,7 @@ package logging
 
 import (
 	"errors"
+	"log/slog"
 	"strings"
 	"testing"
 
@@ -16,5 +17,17 @@ func TestSecretsAreMasked(t *testing.T) {
 		if got := out.String(); strings.Contains(got, "very-secret") || !strings.Contains(got, "none of [secret]") {
 			t.Errorf("%s: %s", format, got)
 		}
+	}
+}
+
+func TestADerivedLoggerKeepsItsAttributesAndFollowsTheLevel(t *testing.T) {
+	var out strings.Builder
+	logger := New(&out, config.Log{}, nil)
+	derived := logger.With("session", "s").WithGroup("call").With("tool", "t")
+	derived.Debug("unheard")
+	logger.Update(config.Log{Level: slog.LevelDebug}, nil)
+	derived.Debug("heard")
+	if got := out.String(); strings.Count(got, "\n") != 1 || !strings.HasSuffix(got, "msg=heard session=s call.tool=t\n") {
+		t.Errorf("got %s", got)
 	}
 }

@@ -196,6 +196,7 @@ func TestTheInbox(t *testing.T) {
 		items[0].Input.Text = "changed"
 		c.do(c.Inbox().Replace(items[0]), c.Inbox().Move(items[1].Input.ID, session.Waiting, session.Claimed))
 		got(0, c.Inbox().Move(items[1].Input.ID, session.Waiting, session.Joined)).fails(c, session.ErrConflict)
+		pluck(got(c.Inbox().Waiting("s")), textOf).is(c, []string{"changed"})
 		c.do(c.Inbox().Release("s"), c.Inbox().Remove(items[2].Input.ID))
 		add("s", session.Followup, "a", "later")
 		pluck(got(c.Inbox().Of("s")), textOf).is(c, []string{"changed", "later"})

@@ -1,9 +1,14 @@
 package store
 
 import (
+	"fmt"
+	"math"
 	"os"
+	"reflect"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 )
 
 func TestTheFileIsPrivateAndEveryCommitSynced(t *testing.T) {
@@ -38,4 +43,58 @@ func TestAFullDiskIsReportedAndPasses(t *testing.T) {
 	if must(t, s.Update(t.Context(), large)); countPeople(t, s) != 1 {
 		t.Error("the write after it was lost")
 	}
+}
+
+func TestSQLiteReturnsWhatItWasGiven(t *testing.T) {
+	type name string
+	type values struct {
+		Text, Empty   name
+		Number        int64
+		Share         float64
+		Yes           bool
+		Blob, No, Nil []byte
+	}
+	want := values{Text: "a\x00é", Number: math.MinInt64, Share: 0.1, Yes: true, Blob: []byte{0, 255}, No: []byte{}}
+	got, err := one(tx{sql: open(t, newPath(t)).readers}, func(r row) (v values, err error) {
+		err = r.Scan(&v.Text, &v.Empty, &v.Number, &v.Share, &v.Yes, &v.Blob, &v.No, &v.Nil)
+		return v, err
+	}, `SELECT ?, ?, ?, ?, ?, ?, ?, ?`, want.Text, want.Empty, want.Number, want.Share, want.Yes, want.Blob, want.No, want.Nil)
+	if must(t, err); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %#v", got)
+	}
+}
+
+func TestAStatementThatIsMisusedFailsAndStaysOfUse(t *testing.T) {
+	s := open(t, newPath(t))
+	reader := tx{sql: s.readers}
+	for complaint, args := range map[string][]any{"0 arguments": nil, "2 arguments": {"a", "b"}, "cannot be stored": {struct{}{}}, "NULL": {nil}} {
+		if _, err := one(reader, column[string], `SELECT ?`, args...); err == nil || !strings.Contains(err.Error(), complaint) {
+			t.Errorf("%v: got %v, want %s", args, err, complaint)
+		}
+	}
+	if text, err := one(reader, column[string], `SELECT ?`, "sound"); err != nil || text != "sound" {
+		t.Errorf("got %q, %v", text, err)
+	}
+	if _, err := one(reader, column[string], `INSERT INTO people VALUES (1, 'a', '', 0, 0) RETURNING id`); err == nil {
+		t.Error("a reader has written")
+	}
+}
+
+func TestTheLogBeginsAgainAfterAQuietMoment(t *testing.T) {
+	path := newPath(t)
+	synctest.Test(t, func(t *testing.T) {
+		s := open(t, path)
+		sizeAfter := func(round string) int64 {
+			for i := range 50 {
+				must(t, s.Update(t.Context(), addPerson(fmt.Sprint(round, i))))
+			}
+			time.Sleep(2 * quietAfter)
+			info, err := os.Stat(path + "-wal")
+			must(t, err)
+			return info.Size()
+		}
+		if first, second := sizeAfter("first"), sizeAfter("second"); second > first || countPeople(t, s) != 100 {
+			t.Errorf("the log grew from %d to %d bytes", first, second)
+		}
+	})
 }

@@ -60,7 +60,7 @@ var pool = &http.Client{
 }
 
 // Client makes the requests to one endpoint. The SDKs' own clients would do little more, but link the
-// types of their whole APIs: a quarter of the binary, and a part of every start.
+// types of their whole APIs: some 30 MB of binary, and a part of every start.
 type Client struct {
 	// base is nil if the endpoint has no URL.
 	base         *url.URL
