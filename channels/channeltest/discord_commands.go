@@ -23,6 +23,8 @@ var (
 
 type discordInvocation struct {
 	id, channel string
+	// line is a slash command as it was given to Invoke.
+	line string
 	// pressed is the message whose button it came from.
 	pressed *discordMessage
 	// original exists once the command is acknowledged. It is the pressed message, or one that says "thinking…".
@@ -70,7 +72,19 @@ func (d *Discord) Invoke(from Person, room int, line string) {
 	if argument != "" {
 		event.Data.Options = []discordCommand{{Type: discordStringOption, Name: "argument", Value: argument}}
 	}
-	d.interact(from, event)
+	d.interact(from, event).line = line
+}
+
+// Acknowledged reports whether the bot has acknowledged a slash command with this line.
+func (d *Discord) Acknowledged(line string) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, invocation := range d.invocations {
+		if invocation.line == line && invocation.original != nil {
+			return true
+		}
+	}
+	return false
 }
 
 // Press presses a button of a post as it was shown, even if an edit has taken the button away since.
@@ -89,7 +103,7 @@ func (d *Discord) Press(from Person, post Post, label string) {
 	})
 }
 
-func (d *Discord) interact(from Person, event discordInteraction) {
+func (d *Discord) interact(from Person, event discordInteraction) *discordInvocation {
 	event.ID, event.Token, event.ApplicationID = d.newID(), "interaction-secret-"+d.newID(), discordApplication
 	event.Channel = d.channels[event.ChannelID]
 	if event.GuildID = event.Channel.GuildID; event.GuildID == "" {
@@ -99,6 +113,7 @@ func (d *Discord) interact(from Person, event discordInteraction) {
 	}
 	d.invocations[event.Token] = &discordInvocation{id: event.ID, channel: event.ChannelID, pressed: event.Message}
 	d.dispatch("INTERACTION_CREATE", event)
+	return d.invocations[event.Token]
 }
 
 // Commands returns the slash commands that the bot has registered.

@@ -56,6 +56,7 @@ type Slack struct {
 	stands    map[string]http.HandlerFunc
 	sockets   []*slackSocket // newest last
 	pending   []*slackEnvelope
+	invoked   map[string]*slackEnvelope // by their lines
 }
 
 var _ Service = (*Slack)(nil)
@@ -91,7 +92,7 @@ func NewSlack(t testing.TB) *Slack {
 	s := &Slack{
 		t: t, revoked: map[string]bool{}, outsideOf: map[string]bool{}, names: map[string]string{},
 		history: map[string][]slackMessage{}, responses: map[string]*slackResponseURL{},
-		calls: map[string][]url.Values{}, stands: map[string]http.HandlerFunc{},
+		calls: map[string][]url.Values{}, stands: map[string]http.HandlerFunc{}, invoked: map[string]*slackEnvelope{},
 		files: map[string]*slackStoredFile{}, groups: map[string][]string{}, actionIDs: map[string]string{},
 	}
 	routes := http.NewServeMux()

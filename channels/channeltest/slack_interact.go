@@ -27,11 +27,18 @@ func (s *Slack) Invoke(from Person, room int, line string) {
 	if scope := s.lacking("commands"); scope != "" {
 		s.t.Errorf("slack: a slash command needs the scope %s", scope)
 	}
-	s.push("slash_commands", slackJSON(map[string]string{
+	s.invoked[line] = s.push("slash_commands", slackJSON(map[string]string{
 		"command": "/parley", "text": slackEscaper.Replace(line), "team_id": slackTeam, "channel_id": chat,
 		"user_id": s.UserID(from), "user_name": "handle", "is_enterprise_install": "false",
 		"trigger_id": fmt.Sprint("trigger-", s.next()), "response_url": s.newResponseURL(slackResponseURL{chat: chat}),
 	}))
+}
+
+// Acknowledged reports whether the bot has acknowledged the last slash command with this line.
+func (s *Slack) Acknowledged(line string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.invoked[line] != nil && s.invoked[line].acknowledged
 }
 
 // Press implements [Service].

@@ -17,7 +17,8 @@ type slackEnvelope struct {
 	ID      string          `json:"envelope_id"`
 	Type    string          `json:"type"`
 	Payload json.RawMessage `json:"payload"`
-	sent    bool
+
+	sent, acknowledged bool
 }
 
 // slackSocket queues what it sends, so that a client which stops reading never blocks the double.
@@ -113,10 +114,11 @@ func (s *Slack) pushEvent(event []byte) {
 	s.push("events_api", fmt.Appendf(nil, `{"type":"event_callback","team_id":%q,"event_id":"Ev%d","event":%s}`, slackTeam, s.next(), event))
 }
 
-func (s *Slack) push(kind string, payload []byte) {
+func (s *Slack) push(kind string, payload []byte) *slackEnvelope {
 	envelope := &slackEnvelope{ID: fmt.Sprint("envelope-", s.next()), Type: kind, Payload: payload}
 	s.pending = append(s.pending, envelope)
 	envelope.sent = s.sendFrame(slackJSON(envelope))
+	return envelope
 }
 
 func (s *Slack) sendFrame(frame []byte) bool {
@@ -142,7 +144,10 @@ func (s *Slack) serveSocket(w http.ResponseWriter, r *http.Request) {
 			break
 		}
 		s.mu.Lock()
-		s.pending = slices.DeleteFunc(s.pending, func(e *slackEnvelope) bool { return e.ID == acknowledged.ID })
+		s.pending = slices.DeleteFunc(s.pending, func(e *slackEnvelope) bool {
+			e.acknowledged = e.ID == acknowledged.ID
+			return e.acknowledged
+		})
 		s.mu.Unlock()
 	}
 	close(closed)

@@ -16,6 +16,9 @@ import (
 	"parley/internal/store"
 )
 
+// modelAttempts is how often a call must fail before its turn may.
+const modelAttempts = 3
+
 // logbook is what a round's session logs say.
 type logbook struct {
 	requests map[string]bool // by hash
@@ -45,6 +48,11 @@ func (r *faultRun) audit() {
 	shown := map[string][]showing{}
 	for _, service := range r.services {
 		r.auditPosts(service, logs, shown)
+	}
+	for q := range logs.failed {
+		if refused := r.refused.of(string(q)); refused < modelAttempts {
+			r.t.Errorf("GAVE UP: the turn of %s failed after %d refusals", q, refused)
+		}
 	}
 	for _, a := range r.asked {
 		r.total.add("messages", 1)
@@ -136,8 +144,10 @@ func (l logbook) read(chat string, events []session.Event) {
 
 // auditPosts notes where each mark shows. Any other post must be the notice of a failed turn.
 func (r *faultRun) auditPosts(service channeltest.Service, logs logbook, shown map[string][]showing) {
-	onTelegram, position, notices := service.Platform() == channels.Telegram, 0, map[string]int{}
-	for _, post := range service.Posts() {
+	onTelegram, position := service.Platform() == channels.Telegram, 0
+	notices, placeholders, cutOff := map[string]int{}, map[string]int{}, map[string]int{}
+	posts := service.Posts()
+	for i, post := range posts {
 		marks := markWord.FindAllString(post.Text+" "+post.FileName, -1)
 		for _, mark := range marks {
 			position++
@@ -146,12 +156,15 @@ func (r *faultRun) auditPosts(service channeltest.Service, logs logbook, shown m
 		if len(post.Versions) > 1 {
 			r.total.add("replies that were previewed", 1)
 		}
+		if len(marks) == 0 && r.lastBeforeRestart(post, posts[i+1:]) {
+			cutOff[post.Chat]++
+		}
 		switch {
 		case len(marks) > 0:
 		case strings.Contains(post.Text, "so please try again"):
 			notices[post.Chat]++
 		case onTelegram && isPlaceholder(post):
-			r.total.add("twice: Telegram placeholders", 1)
+			placeholders[post.Chat]++
 		default:
 			r.t.Errorf("STRAY: %s shows %+v", service.Platform(), post)
 		}
@@ -161,12 +174,28 @@ func (r *faultRun) auditPosts(service channeltest.Service, logs logbook, shown m
 		chats[a.chat] = chats[a.chat] || a.service == service
 	}
 	for chat, here := range chats {
-		if extra := notices[chat] - logs.failedTurns[chat]; here && extra > 0 && onTelegram {
+		failed := logs.failedTurns[chat]
+		switch extra, doubts := notices[chat]-failed, r.lostAnswers.of(chat)+cutOff[chat]; {
+		case !here:
+		case extra < 0, extra > 0 && (!onTelegram || failed == 0):
+			r.t.Errorf("NOTICES: %s has %d for %d failed turns", chat, notices[chat], failed)
+		case extra+placeholders[chat] > doubts:
+			r.t.Errorf("TWICE: %s has %d notices and %d placeholders too many, after %d doubts", chat, extra, placeholders[chat], doubts)
+		default:
 			r.total.add("twice: Telegram messages", extra)
-		} else if here && extra != 0 {
-			r.t.Errorf("NOTICES: %s has %d for %d failed turns", chat, notices[chat], logs.failedTurns[chat])
+			r.total.add("twice: Telegram placeholders", placeholders[chat])
 		}
 	}
+}
+
+// lastBeforeRestart reports whether a kill can have left a post in doubt. A place's sends go out one at a time.
+func (r *faultRun) lastBeforeRestart(post channeltest.Post, later []channeltest.Post) bool {
+	next := slices.IndexFunc(later, func(other channeltest.Post) bool { return other.Chat == post.Chat && other.Thread == post.Thread })
+	return next >= 0 && r.startsBetween(post.At, later[next].At) > 0
+}
+
+func (r *faultRun) startsBetween(from, to time.Time) int {
+	return len(slices.DeleteFunc(slices.Clone(r.starts), func(start time.Time) bool { return start.Before(from) || start.After(to) }))
 }
 
 func (r *faultRun) auditAnswer(a asking, logs logbook, shown map[string][]showing) {
@@ -191,8 +220,12 @@ func (r *faultRun) auditAnswer(a asking, logs logbook, shown map[string][]showin
 		}
 	case len(missing) == len(marks) && logs.failed[a.query]:
 		r.total.add("messages answered by a notice, the model's retries being spent", 1)
-	case a.is(commandQuestion) && a.service.Platform() != channels.Telegram:
-		r.total.add("slash commands that Discord or Slack did not hold", 1)
+	case r.discord.Acknowledged(a.commandLine()):
+		r.total.add("slash commands lost: acknowledged on Discord, and killed before they were stored", 1)
+	case r.slack.Acknowledged(a.commandLine()) && a.chat == r.slack.RoomID(unjoinedRoom):
+		r.total.add("slash commands lost: in a Slack channel without the bot, and killed before their answer", 1)
+	case a.is(commandQuestion) && a.service.Platform() != channels.Telegram && !r.slack.Acknowledged(a.commandLine()):
+		r.total.add("slash commands lost: never acknowledged, and not offered again", 1)
 	default:
 		r.t.Errorf("UNANSWERED: %s in %s on %s lacks %s", a.query, a.chat, a.service.Platform(), missing)
 	}
@@ -204,9 +237,7 @@ func (r *faultRun) auditCopies(a asking, mark string, copies []showing) {
 	if extra < 1 {
 		return
 	}
-	doubts := r.lostAnswers.of(mark) + len(slices.DeleteFunc(slices.Clone(r.starts), func(start time.Time) bool {
-		return start.Before(copies[0].At) || start.After(copies[extra].At)
-	}))
+	doubts := r.lostAnswers.of(mark) + r.startsBetween(copies[0].At, copies[extra].At)
 	switch {
 	case extra <= doubts && a.service.Platform() == channels.Telegram:
 		if firstMark := markWord.FindString(copies[extra].Text + copies[extra].FileName); mark == firstMark {

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"maps"
+	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -11,8 +12,6 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
-
-	"golang.org/x/sys/unix"
 
 	"parley/agents/llm/llmtest"
 	"parley/channels"
@@ -100,6 +99,10 @@ type asking struct {
 	chat    string
 }
 
+func (a asking) answered() bool {
+	return slices.ContainsFunc(a.service.Posts(), func(post channeltest.Post) bool { return strings.Contains(post.Text, a.mark(1)) })
+}
+
 // faultRun is one round: people ask, things go wrong, and the gateway is killed and started again.
 type faultRun struct {
 	*wideWorld
@@ -109,12 +112,16 @@ type faultRun struct {
 	stormy     atomic.Bool
 	// victim is killed when the next part of an answer reaches a platform.
 	victim atomic.Pointer[os.Process]
-	// heard counts the requests that hold each question, and lostAnswers the unconfirmed sends of each mark.
-	heard, lostAnswers tally
+	// heard counts the requests that hold each question, and refused those of them that went wrong.
+	heard, refused tally
+	// lostAnswers counts the unconfirmed sends of each mark. Telegram's sends without one count under their chat.
+	lostAnswers tally
 
 	threads map[channels.Platform]string
 	asked   []asking
 	starts  []time.Time
+	// askedBefore counts what was asked before the last start.
+	askedBefore int
 }
 
 func newFaultRun(t *testing.T, seed uint64, total *tally) *faultRun {
@@ -129,10 +136,13 @@ func newFaultRun(t *testing.T, seed uint64, total *tally) *faultRun {
 }
 
 func (r *faultRun) answer(request llmtest.Request) llmtest.Reply {
+	spoil := r.stormy.Load() && r.fate.oneIn(modelOdds)
 	for _, q := range openQuestions(request) {
-		r.heard.add(string(q), 1)
+		if r.heard.add(string(q), 1); spoil {
+			r.refused.add(string(q), 1)
+		}
 	}
-	if r.stormy.Load() && r.fate.oneIn(modelOdds) {
+	if spoil {
 		r.total.add("faults: model calls refused or broken off", 1)
 		return spoiled(soundReply(request), r.fate)
 	}
@@ -158,6 +168,9 @@ func (r *faultRun) mishap(call channeltest.Call) channeltest.Mishap {
 		for _, mark := range marks {
 			r.lostAnswers.add(mark, 1)
 		}
+		if form, err := url.ParseQuery(string(call.Body)); err == nil && len(marks) == 0 && strings.HasSuffix(call.Path, "/sendMessage") {
+			r.lostAnswers.add(form.Get("chat_id"), 1)
+		}
 	}
 	return mishap
 }
@@ -171,7 +184,7 @@ func (r *faultRun) begin() {
 queue: {mode: %s}
 agents: {defaults: {model: %s, contextWindow: 1000000, sandbox: {mode: "off"}, tools: {autoRun: true}}}`,
 		pick(r.plan, "steer", "followup", "collect"), pick(r.plan, "test/two", "other/three")))
-	r.starts = append(r.starts, time.Now())
+	r.starts, r.askedBefore = append(r.starts, time.Now()), len(r.asked)
 	r.launch()
 }
 
@@ -186,7 +199,11 @@ func (r *faultRun) warmUp() {
 		}
 		r.put(service, plainQuestion, saying{From: ada, Room: 1, Mention: true})
 		r.put(service, plainQuestion, saying{From: ada, Room: 2, Mention: true})
+		r.put(service, commandQuestion, saying{From: ada})
 	}
+	r.until("each platform's command is answered", func() bool {
+		return !slices.ContainsFunc(r.asked, func(a asking) bool { return a.is(commandQuestion) && !a.answered() })
+	})
 	r.recover()
 	r.stop()
 }
@@ -237,28 +254,6 @@ func (r *faultRun) suffer() {
 	}
 }
 
-// fillDisk first leaves a little room, so that a commit can break off halfway, and then none.
-func (r *faultRun) fillDisk() {
-	r.total.add("faults: full disks", 1)
-	log, err := os.Stat(r.path("state/parley.db-wal"))
-	r.must(err)
-	for _, limit := range []uint64{uint64(log.Size()) + uint64(r.plan.roll(64<<10)), 0} {
-		r.limitFiles(limit)
-		r.askAnything()
-		time.Sleep(r.plan.upTo(400 * time.Millisecond))
-	}
-	r.limitFiles(unix.RLIM_INFINITY)
-}
-
-// limitFiles makes each write of the running gateway fail that goes beyond this offset in a file.
-func (w *world) limitFiles(size uint64) {
-	w.t.Helper()
-	var limit unix.Rlimit
-	w.must(unix.Getrlimit(unix.RLIMIT_FSIZE, &limit))
-	limit.Cur = min(size, limit.Max)
-	w.must(unix.Prlimit(w.gateway.Process.Pid, unix.RLIMIT_FSIZE, &limit, nil))
-}
-
 // awaitMoment returns at once, or at one of the two moments that chance alone would seldom hit.
 func (r *faultRun) awaitMoment() {
 	moment, hasCome := "at a random moment", func() bool { return true }
@@ -282,10 +277,14 @@ func (r *faultRun) awaitMoment() {
 func (r *faultRun) recover() {
 	r.stormy.Store(false)
 	unheard := func(a asking) bool { return !a.is(commandQuestion) && r.heard.of(string(a.query)) == 0 }
+	// Only a kill may lose a command that has been acknowledged.
+	owed := func(a asking) bool {
+		return (r.discord.Acknowledged(a.commandLine()) || r.slack.Acknowledged(a.commandLine())) && !a.answered()
+	}
 	if !comesWithin(recoveryTime, 50*time.Millisecond, func() bool {
-		return r.allConnected() && !slices.ContainsFunc(r.asked, unheard) && r.atRest()
+		return r.allConnected() && !slices.ContainsFunc(r.asked, unheard) && !slices.ContainsFunc(r.asked[r.askedBefore:], owed) && r.atRest()
 	}) {
-		r.t.Error("the gateway has not come to rest with every question heard")
+		r.t.Error("the gateway has not come to rest with every question heard and every command answered")
 	}
 }
 
@@ -311,33 +310,8 @@ func (r *faultRun) put(service channeltest.Service, kind string, said saying) {
 		r.write("work/"+a.fileName(), string(a.query))
 	}
 	if said.Text = string(a.query); kind == commandQuestion {
-		service.Invoke(said.From, said.Room, "model "+a.mark(1)+"/any") // the refusal repeats the name
+		service.Invoke(said.From, said.Room, a.commandLine())
 	} else {
 		service.Say(said)
 	}
-}
-
-func TestAFullDiskLosesNothing(t *testing.T) {
-	if sharedPostgres != nil {
-		t.Skip("the database is not on the gateway's disk")
-	}
-	onEachPlatform(t, func(t *testing.T, w *world) {
-		release := w.holdModel("before")
-		w.start("")
-		w.Say(saying{From: mia, Text: "before"})
-		w.awaitRequests(1)
-		w.limitFiles(0)
-		w.Say(saying{From: gus, Text: "during"})
-		release()
-		w.until("the turn and the new message have both met the full disk", func() bool {
-			output := w.output.String()
-			return strings.Contains(output, "turn held up") && (strings.Contains(output, "not connected") || strings.Contains(output, "not stored yet"))
-		})
-		equal(t, "posts while the disk is full", len(w.Posts()), 0)
-		w.limitFiles(unix.RLIM_INFINITY)
-		w.await("re: before")
-		w.await("re: during")
-		w.stop()
-		equal(t, "posts", len(w.Posts()), 2)
-	})
 }

@@ -69,6 +69,9 @@ func (q query) marks() []string {
 	return []string{q.mark(1)}
 }
 
+// commandLine is refused in words that repeat the mark.
+func (q query) commandLine() string { return "model " + q.mark(1) + "/any" }
+
 func (q query) fileName() string { return q.mark(0) + ".txt" }
 
 func (q query) call() (call llm.ToolCall, has bool) {

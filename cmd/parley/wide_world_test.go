@@ -17,14 +17,15 @@ const wideToken = "operator-token-of-the-wide-world"
 // wideWorld is a world whose one gateway is on all three platforms.
 type wideWorld struct {
 	*world
+	discord  *channeltest.Discord
 	slack    *channeltest.Slack
 	services []channeltest.Service
 }
 
 func onAllPlatforms(t *testing.T) *wideWorld {
-	slack := channeltest.NewSlack(t)
-	services := []channeltest.Service{channeltest.NewTelegram(t), channeltest.NewDiscord(t), slack}
-	return &wideWorld{world: newWorld(t, services[0]), slack: slack, services: services}
+	discord, slack := channeltest.NewDiscord(t), channeltest.NewSlack(t)
+	services := []channeltest.Service{channeltest.NewTelegram(t), discord, slack}
+	return &wideWorld{world: newWorld(t, services[0]), discord: discord, slack: slack, services: services}
 }
 
 // settings returns lines of YAML for configure, which make admins of some people on every platform.
