@@ -3,8 +3,6 @@ package main
 import (
 	"cmp"
 	"os"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -42,9 +40,8 @@ func (c *cli) loadConfig() (*config.Config, error) {
 		return nil, err
 	}
 	// HTTP clients read their proxy from the process's environment, so these must get there from .env.
-	for name, value := range cfg.DotEnv {
-		_, isSet := c.getenv(name)
-		if !isSet && slices.Contains([]string{"HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY"}, strings.ToUpper(name)) {
+	for name, value := range cfg.ProxyVariables() {
+		if _, isSet := c.getenv(name); !isSet {
 			if err := os.Setenv(name, value); err != nil {
 				return nil, err
 			}

@@ -56,6 +56,6 @@ func (c *cli) reportImport(report openclaw.Report) error {
 		return err
 	}
 	c.printWarnings(cfg)
-	c.printf("\nStop OpenClaw before you start Parley, since they would share the bots.")
+	c.printf("\nStop OpenClaw, since the two would share the bots. Then run: %s --config %s", commandName(c.inService), shellWord(c.configPath))
 	return nil
 }

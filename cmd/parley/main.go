@@ -71,8 +71,7 @@ func (c *cli) rootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.PersistentFlags().StringVar(&c.configPath, "config", "",
-		"the config `FILE` (default ./config.yaml, then parley/config.yaml in your config folder)")
+	root.PersistentFlags().StringVar(&c.configPath, "config", "", configHelp())
 	root.AddCommand(
 		&cobra.Command{Use: "serve", Short: "Run the gateway", Args: cobra.NoArgs, RunE: c.serve},
 		c.initCommand(), c.doctorCommand(), c.configCommand(), c.importCommand(), c.chatCommand(), c.pairCommand(), c.tokenCommand(),

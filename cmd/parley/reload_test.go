@@ -32,6 +32,12 @@ func TestASavedConfigAppliesWithoutDroppingATurnOrAConnection(t *testing.T) {
 	})
 }
 
+func TestAProxyAddedToDotEnvIsSaidToNeedARestart(t *testing.T) {
+	w := onTelegram(t).start("")
+	w.write(".env", "no_proxy=example.com\n")
+	w.awaitOutput(`needs a restart" key="HTTPS_PROXY`)
+}
+
 func TestABrokenConfigIsReportedAndTheOldOneStays(t *testing.T) {
 	w := onTelegram(t).start("")
 	w.configure(`agents: {defaults: {modell: test/two}}`)

@@ -76,6 +76,14 @@ func become(account *user.User) error {
 	return errors.Join(syscall.Setuid(ids[0]), os.Setenv("HOME", account.HomeDir), os.Unsetenv("TMPDIR"))
 }
 
+func configHelp() string {
+	places := "./config.yaml, then parley/config.yaml in your config folder"
+	if serviceConfig != "" {
+		places = serviceConfig + " for root, and else " + places
+	}
+	return "the config `FILE` (default " + places + ")"
+}
+
 // commandName is how the user is to call Parley.
 func commandName(inService bool) string {
 	if inService {

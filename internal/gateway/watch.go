@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"maps"
 	"time"
 
 	"parley/internal/config"
@@ -67,6 +68,8 @@ func keepFixed(cfg, old *config.Config) (keys []string) {
 	note("drive", cfg.Drive != old.Drive)
 	note("server.listen", cfg.Server.Listen != old.Server.Listen)
 	note("log.format", cfg.Log.Format != old.Log.Format)
+	// Go's HTTP clients read these once.
+	note("HTTPS_PROXY, HTTP_PROXY or NO_PROXY", !maps.Equal(cfg.ProxyVariables(), old.ProxyVariables()))
 	cfg.Bound = old.Bound
 	if old.Database.OnPostgres { // the queue is told its size once
 		note("limits.maxConcurrentTurns", cfg.Limits.MaxConcurrentTurns != old.Limits.MaxConcurrentTurns)
