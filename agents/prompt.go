@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -24,6 +25,9 @@ var modeRules = map[scope.Mode]string{
 
 const maxInstructionBytes = 64 << 10
 
+// The files of agentDir that go into the prompt.
+const soulFile, toolsFile, workflowFile, memoryFile = "SOUL.md", "TOOLS.md", "WORKFLOW.md", "MEMORY.md"
+
 // instructionBudget is about an eighth of the model's window, at four bytes a token.
 func instructionBudget(contextWindow int) int { return min(contextWindow/2, maxInstructionBytes) }
 
@@ -32,19 +36,33 @@ func (a *Agent) Instructions() ([]scope.Instruction, error) {
 	return a.settings.Scope.Instructions(instructionBudget(a.models.first.ContextWindow))
 }
 
+// FileProblems says which files of agentDir, such as SOUL.md, a turn on the agent's own model would not get whole.
+func (a *Agent) FileProblems() (problems []error) {
+	limit := instructionBudget(a.models.first.ContextWindow) / 2
+	for _, name := range []string{soulFile, toolsFile, workflowFile, memoryFile} {
+		file, _ := a.settings.Scope.AgentFile(name) // a fault is its Problem too
+		if file.Problem != nil {
+			problems = append(problems, fmt.Errorf("%s is left out: %w", file.Path, file.Problem))
+		} else if file.Cut || len(file.Text) > limit {
+			problems = append(problems, fmt.Errorf("%s is cut short: this model's prompt has room for %d bytes of it", file.Path, limit))
+		}
+	}
+	return problems
+}
+
 // header reads the agent's files anew, so that an edit applies from the next turn.
 func (t *Turn) header(model llm.Spec) (session.RequestHeader, error) {
 	settings := t.agent.settings
 	budget := instructionBudget(t.journal.state.Capacity(model))
 	layers, err := settings.Scope.Instructions(budget)
 	agentFile := func(name string) string {
-		text, fileErr := settings.Scope.AgentFile(name)
+		file, fileErr := settings.Scope.AgentFile(name)
 		if fileErr != nil {
 			err = fileErr
 		}
-		return session.Clip(text, budget/2)
+		return session.Clip(file.Text, budget/2)
 	}
-	soul := agentFile("SOUL.md")
+	soul := agentFile(soulFile)
 	if settings.Soul != nil {
 		soul = session.Clip(*settings.Soul, budget/2)
 	}
@@ -57,10 +75,10 @@ func (t *Turn) header(model llm.Spec) (session.RequestHeader, error) {
 		folders = "Files that people send are in " + uploads + ". Files that you make only to show them go in " + outputs + "."
 	}
 	if t.options.Mode != scope.AskMode {
-		memory = section("# Memory", agentFile("MEMORY.md"))
+		memory = section("# Memory", agentFile(memoryFile))
 	}
 	system := paragraphs(settings.Identity.Opening(), coreRules, modeRules[t.options.Mode], soul, settings.SystemPrompt,
-		agentFile("TOOLS.md"), agentFile("WORKFLOW.md"), layersText(layers), skills, t.toolbox.index.text(), memory, t.options.Instructions, folders)
+		agentFile(toolsFile), agentFile(workflowFile), layersText(layers), skills, t.toolbox.index.text(), memory, t.options.Instructions, folders)
 	header := session.RequestHeader{System: system, Tools: t.specs(), Thinking: t.options.Thinking, Rank: t.opener.Speaker.Rank}
 	if t.journal.state.HoldsPersonal() {
 		header.Person = t.opener.Speaker.ID

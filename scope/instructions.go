@@ -68,18 +68,18 @@ func (s *Scope) Instructions(budgetBytes int) ([]Instruction, error) {
 }
 
 // AgentFile returns the first 64 KiB of a file in agentDir, such as SOUL.md, as clean text. A file
-// that is missing or cannot be used is empty; as with [Scope.Instructions], the error is for a
+// that is missing or cannot be used has no text; as with [Scope.Instructions], the error is for a
 // fault of the machine.
-func (s *Scope) AgentFile(name string) (string, error) {
+func (s *Scope) AgentFile(name string) (Instruction, error) {
 	if !filepath.IsLocal(name) {
-		return "", fmt.Errorf("%q is not a file of agentDir", name)
+		return Instruction{}, fmt.Errorf("%q is not a file of agentDir", name)
 	}
 	path := filepath.Join(s.agentDir, name)
 	if isMissing(path) {
-		return "", nil
+		return Instruction{Path: path}, nil
 	}
-	text, _, err := s.read(path, maxAgentFileBytes)
-	return text, machineFault(path, err)
+	text, cut, err := s.read(path, maxAgentFileBytes)
+	return Instruction{Path: path, Text: text, Cut: cut || err != nil, Problem: withoutPaths(err)}, machineFault(path, err)
 }
 
 // isMissing is the cheapest way to learn what holds for most of the files that each turn looks for.

@@ -136,8 +136,8 @@ func TestAnyEditorsFileReadsAsCleanText(t *testing.T) {
 	} {
 		tr.write("agent/AGENTS.md", content)
 		tr.wantTexts(s, 100, want)
-		if got, err := s.AgentFile("AGENTS.md"); got != want || err != nil {
-			t.Errorf("AgentFile made %q, %v of %q", got, err, content)
+		if got, err := s.AgentFile("AGENTS.md"); got.Text != want || err != nil {
+			t.Errorf("AgentFile made %q, %v of %q", got.Text, err, content)
 		}
 	}
 }
@@ -149,8 +149,8 @@ func TestAgentFile(t *testing.T) {
 	tr.link("agent/LOOP.md", "LOOP.md")
 	s := tr.scope("", "agent")
 	for name, want := range map[string]int{"MISSING.md": 0, "FOLDER.md": 0, "LOOP.md": 0, "LONG.md": 64 << 10} {
-		if got, err := s.AgentFile(name); len(got) != want || err != nil {
-			t.Errorf("%s: got %d bytes and %v", name, len(got), err)
+		if got, err := s.AgentFile(name); len(got.Text) != want || err != nil {
+			t.Errorf("%s: got %d bytes and %v", name, len(got.Text), err)
 		}
 	}
 	if _, err := s.AgentFile("../other"); err == nil {

@@ -20,8 +20,8 @@ func TestFIFOsHangNothing(t *testing.T) {
 		must(t, syscall.Mkfifo(tr.path(name), 0o644))
 	}
 	tr.wantTexts(s, 100, "✂", "✂", "rules")
-	if text, err := s.AgentFile("SOUL.md"); text != "" || err != nil {
-		t.Errorf("SOUL.md is %q, %v", text, err)
+	if soul, err := s.AgentFile("SOUL.md"); soul.Text != "" || soul.Problem == nil || err != nil {
+		t.Errorf("SOUL.md is %+v, %v", soul, err)
 	}
 
 	ctx, files := t.Context(), s.Files(scope.Conversation{})

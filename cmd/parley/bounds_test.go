@@ -114,3 +114,14 @@ func TestEndlessFilesHoldUpNoTurn(t *testing.T) {
 	has(t, w.lastRequest().System, "the first rule")
 	lacks(t, w.ask(saying{From: ada, Text: "/agent"}).Text, "own")
 }
+
+func TestStartUpNamesAnAgentsFileThatThePromptDoesNotGetWhole(t *testing.T) {
+	w := onTelegram(t)
+	w.write("agent/SOUL.md", strings.Repeat("Be kind. ", 5000))
+	w.write("agent/TOOLS.md/inside", "")
+	w.write("agent/WORKFLOW.md", "Test first.")
+	w.start("")
+	w.awaitOutput("SOUL.md is cut short")
+	has(t, w.output.String(), "TOOLS.md is left out: the path is a folder")
+	lacks(t, w.output.String(), "WORKFLOW.md", "MEMORY.md")
+}

@@ -66,7 +66,7 @@ func (o overview) agentLines(agent setup.Agent, configured config.Agent) []strin
 	if box, ok := agent.Runner().(*sandbox.Sandbox); ok {
 		lines = append(lines, row("sandbox", box.Backend()))
 	}
-	for _, problem := range agent.Scope().SkillProblems() {
+	for _, problem := range slices.Concat(agent.FileProblems(), agent.Scope().SkillProblems()) {
 		lines = append(lines, row("warning", problem.Error()))
 	}
 	instructions, err := agent.Instructions()

@@ -152,7 +152,7 @@ func (a *attempt) writePrompt() error {
 		return failure(err.Error())
 	}
 	var hasWork bool
-	if input.Text, hasWork = heartbeat.Prompt(a.job.Settings.Prompt, checklist); !hasWork {
+	if input.Text, hasWork = heartbeat.Prompt(a.job.Settings.Prompt, checklist.Text); !hasWork {
 		return nothingToDo
 	}
 	// A model that cannot see its last report words it anew, and it would pass for news.
