@@ -24,6 +24,17 @@ type Editor interface {
 	Delete(ctx context.Context, messageID string, sentTo Address) error
 }
 
+// Drafter can show an unfinished reply in a DM without posting a message, so that nobody is notified
+// before the reply is whole.
+type Drafter interface {
+	// Draft shows the reply's text until the next message is sent there, or for [DraftLasts]. Calls with
+	// the same Key continue one draft. It is [Rejected] where there are no drafts.
+	Draft(ctx context.Context, reply Reply) error
+}
+
+// DraftLasts is how long a draft shows at least.
+const DraftLasts = 30 * time.Second
+
 // Downloader can fetch attachments.
 type Downloader interface {
 	// Download returns the content, which the caller bounds and closes. No error holds a token.

@@ -37,8 +37,8 @@ type Place struct {
 	Direct bool   `json:"direct,omitempty"`
 }
 
-// Message is something that a person or another bot wrote. Adapters never report the bot's own
-// messages, edits, or service notices such as "joined the room".
+// Message is something that a person or another bot wrote, changed or deleted. Adapters never report
+// the bot's own messages, or service notices such as "joined the room".
 type Message struct {
 	// ID is unique within the chat, and the same each time the platform delivers the message.
 	ID string
@@ -49,15 +49,21 @@ type Message struct {
 	// Space is the Discord guild or the Slack team.
 	Space  string
 	Sender Sender
-	// Text is readable text: platform escapes are undone, and a mention of the bot that leads it
-	// is removed. A caption counts as text.
+	// Text is all that the sender put into the message but for files, as readable text: platform escapes
+	// are undone, a mention of the bot that leads it is removed, and a poll, sticker or card is described.
 	Text        string
+	Forwards    []Forward
 	Attachments []Attachment
-	// Album is shared by the messages that a person sent together as one set of pictures or files.
+	// Album is shared by the messages that a person sent as one: a set of pictures or files, or a long
+	// text that their app has cut into parts.
 	Album string
 	// Quoted is the message that this one replies to, where the platform tells.
 	Quoted *Quote
-	Time   time.Time
+	// Time is when it was first posted, and Edited when it was last changed, if it was. An edit is
+	// reported as the whole message once more.
+	Time, Edited time.Time
+	// Deleted makes the message a notice that says only this: the one of this ID, BotID and Place is gone.
+	Deleted bool
 
 	Mentioned   bool
 	RepliesToUs bool
@@ -88,10 +94,21 @@ type Quote struct {
 	// ByUs says that the bot wrote it.
 	ByUs        bool
 	Text        string
+	Forwards    []Forward
 	Attachments []Attachment
+	// Skipped is how many of a thread's messages [Historian.Earlier] has left out after this one.
+	Skipped int
 }
 
-// Attachment describes a file, picture, sticker or recording that came with a message. It is stored,
+// Forward is words in a message that are not its sender's: a forwarded or shared message, or the
+// preview of a link. They never mention the bot, and are never a command.
+type Forward struct {
+	// Origin names the author, or else the channel or site, as far as the platform tells. It proves nothing.
+	Origin string `json:"origin,omitempty"`
+	Text   string `json:"text"`
+}
+
+// Attachment describes a file, picture or recording that came with a message. It is stored,
 // so it never holds a token.
 type Attachment struct {
 	// Name is the file's name as the sender gave it, or else one made from its kind, such as "photo.jpg".
@@ -100,8 +117,8 @@ type Attachment struct {
 	// MediaType and Size are empty where the platform does not tell.
 	MediaType string `json:"mediaType,omitempty"`
 	Size      int64  `json:"size,omitempty"`
-	// Ref is what a [Downloader] needs to fetch it, also after a restart. It is empty for a thing
-	// that is no file, such as a location or a poll.
+	// Ref is what a [Downloader] needs to fetch it, also after a restart. It is empty for a file
+	// that the platform does not hand out.
 	Ref string `json:"ref,omitempty"`
 }
 
@@ -113,5 +130,5 @@ const (
 	Image    AttachmentKind = "image"
 	Audio    AttachmentKind = "audio" // a voice note too
 	Document AttachmentKind = "document"
-	Other    AttachmentKind = "other" // video, stickers, locations and the like
+	Other    AttachmentKind = "other" // video and the like
 )

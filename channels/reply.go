@@ -43,10 +43,21 @@ type Reply struct {
 	Buttons []Button `json:"buttons,omitempty"`
 	// File is uploaded in place of any text.
 	File *File `json:"file,omitempty"`
+	// Preview is set while the reply is still being written. Edits follow, and the last has no Preview.
+	Preview *Preview `json:"preview,omitempty"`
 	// AsPlain asks for Chunk.Plain to be sent in place of Chunk.Text.
 	AsPlain bool `json:"asPlain,omitempty"`
 	// Created precedes every attempt, and so bounds the search of a [Finder].
 	Created time.Time `json:"created"`
+}
+
+// Preview is what a platform's own streaming needs, beside the rendered [Chunk].
+type Preview struct {
+	// Markdown is what the model has written so far. It mostly extends that of the preview before.
+	Markdown string `json:"markdown"`
+	// For is the id of the person who asked, and Space the [Message.Space] of their message.
+	For   string `json:"for,omitempty"`
+	Space string `json:"space,omitempty"`
 }
 
 // Button runs a command. A press arrives as a [Message] from whoever pressed it, in the place where

@@ -85,6 +85,13 @@ type Saying struct {
 	// ReplyTo is the id of a post or of a person's message. On Slack the message goes into its thread.
 	ReplyTo string
 	Text    string
+	// Forward passes on another's message. On Telegram and Discord a forward has no Text of its own.
+	Forward *Saying
+	// Card is the title of a structured post, as an app makes it: an embed, blocks, or a rich message.
+	// Text is then its body, and the platform's plain text field is empty.
+	Card string
+	// Novelty makes it a message of a kind with this name, which no adapter knows.
+	Novelty string
 	// File attaches a file of this name: a picture if it ends in .png or .jpg, a voice note if it ends
 	// in .ogg, and else a document.
 	File    string
@@ -115,6 +122,11 @@ type Post struct {
 	// PingsAll says that it notified the whole room.
 	PingsAll bool
 	At       time.Time
+}
+
+// Draft is one showing of an unfinished reply that is no message.
+type Draft struct {
+	Chat, Thread, ID, Text string
 }
 
 // Typing is one showing of the typing sign.
