@@ -63,7 +63,7 @@ const (
 // Limits are the facts about a platform that delivery works within.
 type Limits struct {
 	Markup Markup
-	// MaxLength is the longest message in UTF-16 units; 0 is no limit.
+	// MaxLength is the longest message in UTF-16 units, or for [SlackMrkdwn] in UTF-8 bytes; 0 is no limit.
 	MaxLength int
 	// MaxUpload and MaxDownload are the largest files in bytes; 0 if the platform sets no limit of its own.
 	MaxUpload, MaxDownload int64

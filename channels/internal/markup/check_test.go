@@ -100,6 +100,9 @@ func acceptSlack(m Message, limit int) error {
 		return errors.New("a reserved character outside a link, a quote or an escape")
 	}
 	m.Plain = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(m.Plain)
+	if size := max(len(m.Text), len(m.Plain)); size > limit {
+		return fmt.Errorf("%d bytes long", size)
+	}
 	return acceptFenced(m, limit)
 }
 

@@ -10,14 +10,14 @@ const softHyphen = "\u00ad"
 
 var slackMarkers = map[style]string{bold: "*", italic: "_", struck: "~"}
 
-// Slack renders Markdown as mrkdwn. The limit is on the raw text; 0 is none.
+// Slack renders Markdown as mrkdwn. The limit is on the bytes that are sent; 0 is none.
 func Slack(markdown, prefix string, limit int) []Message {
 	return dialect{write: writeSlack, fits: slackFits}.render(markdown, prefix, limit)
 }
 
+// slackFits counts bytes, as chat.update does, since any message may be sent as an edit.
 func slackFits(message Message, limit int) bool {
-	message.Plain = angleEscaper.Replace(message.Plain)
-	return textFits(message, limit)
+	return len(message.Text) <= limit && len(angleEscaper.Replace(message.Plain)) <= limit
 }
 
 func writeSlack(spans []span) Message {

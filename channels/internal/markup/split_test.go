@@ -80,6 +80,24 @@ func TestTelegramLimits(t *testing.T) {
 	}
 }
 
+func TestSlackCountsBytes(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		name, markdown string
+		messages       int
+	}{
+		{"exactly full", strings.Repeat("春", 1333) + "a", 1},
+		{"one byte more", strings.Repeat("春", 1333) + "ab", 2},
+		{"emoji", strings.Repeat("🌧", 1001), 2},
+		{"invisible characters", strings.Repeat("春**眠**", 400), 2},
+		{"only the plain form is too long", strings.Repeat("[春&](https://e.test) ", 154), 2},
+	} {
+		if got := platforms[2].checked(t, c.markdown, "", 4000); len(got) != c.messages {
+			t.Errorf("%s: %d messages, want %d", c.name, len(got), c.messages)
+		}
+	}
+}
+
 func TestAbsurdInputKeepsItsText(t *testing.T) {
 	t.Parallel()
 	long := strings.Repeat("Q", 5000)
