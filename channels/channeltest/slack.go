@@ -1,7 +1,8 @@
 package channeltest
 
 import (
-	"cmp"
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -41,6 +42,9 @@ type Slack struct {
 	app       *SlackApp // nil grants everything
 	revoked   map[string]bool
 	switchOff bool
+	streaming bool
+	retired   bool            // assistant.threads.setStatus
+	working   map[string]bool // the threads whose agent session is processing
 	outsideOf map[string]bool
 	names     map[string]string
 	history   map[string][]slackMessage
@@ -61,25 +65,39 @@ type Slack struct {
 
 var _ Service = (*Slack)(nil)
 
-// slackMessage is a message in history, and with the last two fields an event.
+// slackMessage is a message in history, and with the fields from Channel on an event.
 type slackMessage struct {
-	Type       string         `json:"type"`
-	Subtype    string         `json:"subtype,omitempty"`
-	TS         string         `json:"ts"`
-	ThreadTS   string         `json:"thread_ts,omitempty"`
-	ParentUser string         `json:"parent_user_id,omitempty"`
-	User       string         `json:"user,omitempty"`
-	BotID      string         `json:"bot_id,omitempty"`
-	Username   string         `json:"username,omitempty"`
-	Text       string         `json:"text"`
-	Files      []slackFile    `json:"files,omitempty"`
-	Metadata   *slackMetadata `json:"metadata,omitempty"`
+	Type        string          `json:"type"`
+	Subtype     string          `json:"subtype,omitempty"`
+	TS          string          `json:"ts"`
+	ThreadTS    string          `json:"thread_ts,omitempty"`
+	ParentUser  string          `json:"parent_user_id,omitempty"`
+	User        string          `json:"user,omitempty"`
+	BotID       string          `json:"bot_id,omitempty"`
+	Username    string          `json:"username,omitempty"`
+	Text        string          `json:"text"`
+	Files       []slackFile     `json:"files,omitempty"`
+	Metadata    *slackMetadata  `json:"metadata,omitempty"`
+	Blocks      json.RawMessage `json:"blocks,omitempty"`
+	Attachments []slackShare    `json:"attachments,omitempty"`
+	Edited      slackEdited     `json:"edited,omitzero"`
+	Hidden      bool            `json:"hidden,omitempty"`
 	// A root has these in history once it has replies.
 	ReplyCount  int    `json:"reply_count,omitempty"`
 	LatestReply string `json:"latest_reply,omitempty"`
 
-	Channel     string `json:"channel,omitempty"`
-	ChannelType string `json:"channel_type,omitempty"`
+	Channel     string        `json:"channel,omitempty"`
+	ChannelType string        `json:"channel_type,omitempty"`
+	Message     *slackMessage `json:"message,omitempty"`
+	Previous    *slackMessage `json:"previous_message,omitempty"`
+	DeletedTS   string        `json:"deleted_ts,omitempty"`
+
+	streaming bool
+}
+
+type slackEdited struct {
+	User string `json:"user"`
+	TS   string `json:"ts"`
 }
 
 type slackMetadata struct {
@@ -93,7 +111,7 @@ func NewSlack(t testing.TB) *Slack {
 		t: t, revoked: map[string]bool{}, outsideOf: map[string]bool{}, names: map[string]string{},
 		history: map[string][]slackMessage{}, responses: map[string]*slackResponseURL{},
 		calls: map[string][]url.Values{}, stands: map[string]http.HandlerFunc{}, invoked: map[string]*slackEnvelope{},
-		files: map[string]*slackStoredFile{}, groups: map[string][]string{}, actionIDs: map[string]string{},
+		files: map[string]*slackStoredFile{}, groups: map[string][]string{}, actionIDs: map[string]string{}, working: map[string]bool{},
 	}
 	routes := http.NewServeMux()
 	routes.HandleFunc("/api/{method}", s.serveAPI)
@@ -131,35 +149,6 @@ func (s *Slack) RoomID(room int) string { return fmt.Sprint("C0R", room) }
 func (s *Slack) DirectID(p Person) string { return slackDirectID(s.UserID(p)) }
 
 func slackDirectID(user string) string { return "D" + strings.TrimPrefix(user, "U") }
-
-var slackEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
-
-// Say implements [Service].
-func (s *Slack) Say(saying Saying) Said {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	chat := s.meet(saying.From, saying.Room)
-	message := slackMessage{User: s.UserID(saying.From), Text: slackEscaper.Replace(saying.Text), ThreadTS: saying.Thread}
-	if other := saying.MentionOther; other != nil {
-		s.names[s.UserID(*other)] = other.Name
-		message.Text = "<@" + s.UserID(*other) + "> " + message.Text
-	}
-	if saying.Mention {
-		message.Text = "<@" + SlackBotUser + "> " + message.Text
-	}
-	if post, found := s.find(chat, saying.ReplyTo); found {
-		message.ThreadTS = cmp.Or(post.ThreadTS, post.TS)
-	}
-	if saying.From.Bot {
-		message.BotID = fmt.Sprint("B0P", saying.From.Number)
-	}
-	if saying.File != "" {
-		message.Subtype, message.Files = "file_share", []slackFile{s.store(saying.File, saying.Content).slackFile}
-	}
-	message = s.record(chat, message)
-	s.announce(chat, message)
-	return Said{Chat: chat, ID: message.TS}
-}
 
 // StartThread implements [Service]. The bot is not told of the root.
 func (s *Slack) StartThread(room int) string {
@@ -232,9 +221,13 @@ func (s *Slack) find(chat, ts string) (slackMessage, bool) {
 	return slackMessage{}, false
 }
 
-func (s *Slack) record(chat string, message slackMessage) slackMessage {
+func (s *Slack) nextTS() string {
 	s.lastTS = max(s.lastTS+1, time.Now().UnixMicro())
-	message.Type, message.TS = "message", fmt.Sprintf("%d.%06d", s.lastTS/1e6, s.lastTS%1e6)
+	return fmt.Sprintf("%d.%06d", s.lastTS/1e6, s.lastTS%1e6)
+}
+
+func (s *Slack) record(chat string, message slackMessage) slackMessage {
+	message.Type, message.TS = "message", s.nextTS()
 	if i := s.indexOf(chat, message.ThreadTS); i >= 0 {
 		root := &s.history[chat][i]
 		root.ReplyCount, root.LatestReply = root.ReplyCount+1, message.TS
@@ -256,8 +249,37 @@ func (s *Slack) announce(chat string, message slackMessage) {
 	if s.subscribed(subscription) {
 		s.pushEvent(slackJSON(message))
 	}
-	if !direct && strings.Contains(message.Text, "<@"+SlackBotUser+">") && s.subscribed("app_mention") {
-		message.Type, message.Subtype, message.ChannelType = "app_mention", "", ""
+	if message.Message != nil {
+		message = *message.Message
+	}
+	mentioned := strings.Contains(message.Text, "<@"+SlackBotUser+">") || bytes.Contains(message.Blocks, []byte(SlackBotUser))
+	if !direct && mentioned && s.subscribed("app_mention") {
+		message.Type, message.Subtype, message.Channel, message.ChannelType = "app_mention", "", chat, ""
 		s.pushEvent(slackJSON(message))
 	}
+}
+
+// replace changes a message in history, and says so.
+func (s *Slack) replace(chat string, now slackMessage) {
+	kept := &s.history[chat][s.indexOf(chat, now.TS)]
+	previous := *kept
+	*kept = now
+	s.announce(chat, slackMessage{Type: "message", Subtype: "message_changed", Hidden: true, TS: s.nextTS(), Message: &now, Previous: &previous})
+}
+
+// remove deletes a message, and says so. A root with replies leaves a tombstone.
+func (s *Slack) remove(chat string, gone slackMessage) {
+	if gone.ReplyCount > 0 {
+		s.replace(chat, slackMessage{
+			Type: "message", Subtype: "tombstone", Hidden: true, TS: gone.TS, User: "USLACKBOT", Text: "This message was deleted.",
+			ReplyCount: gone.ReplyCount, LatestReply: gone.LatestReply,
+		})
+		return
+	}
+	if root := s.indexOf(chat, gone.ThreadTS); root >= 0 {
+		s.history[chat][root].ReplyCount--
+	}
+	i := s.indexOf(chat, gone.TS)
+	s.history[chat] = slices.Delete(s.history[chat], i, i+1)
+	s.announce(chat, slackMessage{Type: "message", Subtype: "message_deleted", Hidden: true, TS: s.nextTS(), DeletedTS: gone.TS, Previous: &gone})
 }

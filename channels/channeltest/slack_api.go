@@ -26,6 +26,7 @@ type slackAnswer struct {
 	FileID    string         `json:"file_id,omitempty"`
 	File      *slackFile     `json:"file,omitempty"`
 	Users     []string       `json:"users,omitempty"`
+	Groups    []slackGroup   `json:"usergroups,omitempty"`
 	HasMore   bool           `json:"has_more,omitempty"`
 	// User and Channel are text in some answers and objects in others.
 	User     json.RawMessage `json:"user,omitempty"`
@@ -115,6 +116,8 @@ func (s *Slack) call(method, token string, args url.Values) slackAnswer {
 		return s.userInfo(args.Get("user"))
 	case "usergroups.users.list":
 		return s.groupMembers(args.Get("usergroup"))
+	case "usergroups.list":
+		return s.listGroups()
 	case "files.info":
 		return s.fileInfo(args.Get("file"))
 	case "files.getUploadURLExternal":
@@ -172,14 +175,16 @@ func (s *Slack) callInChat(method, chat string, args url.Values) slackAnswer {
 		return s.deleteMessage(chat, args.Get("ts"))
 	case "files.completeUploadExternal":
 		return s.completeUpload(chat, args)
+	case "chat.startStream":
+		return s.startStream(chat, args)
+	case "chat.appendStream", "chat.stopStream":
+		return s.continueStream(chat, args, method == "chat.stopStream")
 	case "assistant.threads.setStatus":
-		if _, found := s.find(chat, args.Get("thread_ts")); !found {
-			return slackAnswer{Error: "invalid_thread_ts"}
-		}
-		if args.Get("status") != "" {
-			s.addTyping(chat, args.Get("thread_ts"))
-		}
-		return slackAnswer{}
+		return s.setThreadStatus(chat, args)
+	case "agents.sessions.setStatus":
+		return s.setSessionStatus(chat, args)
+	case "conversations.info":
+		return slackAnswer{Channel: fmt.Appendf(nil, `{"id":%q,"name":"room-%s"}`, chat, strings.TrimPrefix(chat, "C0R"))}
 	case "conversations.replies":
 		root, found := s.find(chat, args.Get("ts"))
 		if !found {

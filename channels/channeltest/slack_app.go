@@ -13,18 +13,24 @@ var slackHistoryScopes = []string{"channels:history", "groups:history", "im:hist
 // slackMethodScopes has the bot scopes of each method that the double serves, from Slack's reference.
 // The history scopes are one for each kind of conversation, and the double asks for them all.
 var slackMethodScopes = map[string][]string{
+	"agents.sessions.setStatus":    {"chat:write"},
 	"apps.connections.open":        nil, // takes the app token
 	"assistant.threads.setStatus":  {"chat:write"},
 	"auth.test":                    nil,
+	"chat.appendStream":            {"chat:write"},
 	"chat.delete":                  {"chat:write"},
 	"chat.postMessage":             {"chat:write"},
+	"chat.startStream":             {"chat:write"},
+	"chat.stopStream":              {"chat:write"},
 	"chat.update":                  {"chat:write"},
 	"conversations.history":        slackHistoryScopes,
-	"conversations.open":           {"im:write"}, // for a DM with one person
+	"conversations.info":           {"channels:read"}, // for a public channel
+	"conversations.open":           {"im:write"},      // for a DM with one person
 	"conversations.replies":        slackHistoryScopes,
 	"files.completeUploadExternal": {"files:write"},
 	"files.getUploadURLExternal":   {"files:write"},
 	"files.info":                   {"files:read"},
+	"usergroups.list":              {"usergroups:read"},
 	"usergroups.users.list":        {"usergroups:read"},
 	"users.info":                   {"users:read"},
 }

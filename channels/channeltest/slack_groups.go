@@ -3,6 +3,7 @@ package channeltest
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // GiveRole adds a person to a user group, which it makes if there is none.
@@ -33,4 +34,17 @@ func (s *Slack) groupMembers(group string) slackAnswer {
 		return slackAnswer{Error: "no_such_subteam"}
 	}
 	return slackAnswer{Users: members}
+}
+
+type slackGroup struct {
+	ID     string `json:"id"`
+	Handle string `json:"handle"`
+}
+
+// listGroups gives the group S1 the handle team-s1.
+func (s *Slack) listGroups() (answer slackAnswer) {
+	for id := range s.groups {
+		answer.Groups = append(answer.Groups, slackGroup{ID: id, Handle: "team-" + strings.ToLower(id)})
+	}
+	return answer
 }

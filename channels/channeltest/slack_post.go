@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"net/url"
 	"regexp"
-	"slices"
 	"strconv"
 	"unicode/utf16"
 
@@ -19,31 +18,33 @@ var (
 )
 
 func (s *Slack) postMessage(chat string, args url.Values) slackAnswer {
-	message := slackMessage{User: SlackBotUser, BotID: SlackBotID, Text: args.Get("text")}
+	message := slackMessage{Text: args.Get("text")}
 	if args.Has("metadata") && json.Unmarshal([]byte(args.Get("metadata")), &message.Metadata) != nil {
 		s.t.Errorf("slack: malformed metadata %q", args.Get("metadata"))
 		return slackAnswer{Error: "invalid_metadata_format"}
 	}
 	buttons, blocksPing := s.readBlocks([]byte(args.Get("blocks")))
-	message.ThreadTS = s.threadOf(chat, args.Get("thread_ts"))
-	var persona channels.Persona
-	if s.lacking("chat:write.customize") == "" {
-		persona = channels.Persona{Name: args.Get("username"), AvatarURL: args.Get("icon_url")}
-	}
-	if persona != (channels.Persona{}) {
-		message.Subtype, message.User, message.Username = "bot_message", "", persona.Name
-	}
 	answer := s.attempt(message.Text, func() string {
-		message = s.record(chat, message)
-		s.announce(chat, message)
-		s.addPost(Post{
-			Chat: chat, Thread: message.ThreadTS, ID: message.TS, Text: message.Text, Persona: persona,
-			Buttons: buttons, PingsAll: blocksPing || slackTextPings(args),
-		})
-		return message.TS
+		return s.publish(chat, args, message, Post{Text: message.Text, Buttons: buttons, PingsAll: blocksPing || slackTextPings(args)})
 	})
 	answer.Channel = slackJSON(chat)
 	return answer
+}
+
+// publish gives a new message of the bot's its author and thread, and returns its id.
+func (s *Slack) publish(chat string, args url.Values, message slackMessage, post Post) string {
+	message.User, message.BotID, message.ThreadTS = SlackBotUser, SlackBotID, s.threadOf(chat, args.Get("thread_ts"))
+	if s.lacking("chat:write.customize") == "" {
+		post.Persona = channels.Persona{Name: args.Get("username"), AvatarURL: args.Get("icon_url")}
+	}
+	if post.Persona != (channels.Persona{}) {
+		message.Subtype, message.User, message.Username = "bot_message", "", post.Persona.Name
+	}
+	message = s.record(chat, message)
+	s.announce(chat, message)
+	post.Chat, post.Thread, post.ID = chat, message.ThreadTS, message.TS
+	s.addPost(post)
+	return message.TS
 }
 
 // threadOf gives "" if there is no such root. A reply then lands in the chat itself.
@@ -63,13 +64,17 @@ func slackTextPings(args url.Values) bool {
 
 // updateMessage keeps the blocks unless it is given others, as Slack has been seen to do.
 func (s *Slack) updateMessage(chat string, args url.Values) slackAnswer {
-	i := s.indexOf(chat, args.Get("ts"))
-	if i < 0 {
+	message, found := s.find(chat, args.Get("ts"))
+	switch {
+	case !found:
 		return slackAnswer{Error: "message_not_found"}
-	}
-	message := &s.history[chat][i]
-	if message.BotID != SlackBotID {
+	case message.BotID != SlackBotID:
 		return slackAnswer{Error: "cant_update_message"}
+	case message.streaming:
+		return slackAnswer{Error: "streaming_state_conflict"}
+	case len(args.Get("text")) > slackLongestText: // an edit is measured in bytes
+		s.t.Errorf("slack: an edit of %d bytes", len(args.Get("text")))
+		return slackAnswer{Error: "msg_too_long"}
 	}
 	buttons, blocksPing := s.readBlocks([]byte(args.Get("blocks")))
 	return s.attempt(args.Get("text"), func() string {
@@ -83,22 +88,21 @@ func (s *Slack) updateMessage(chat string, args url.Values) slackAnswer {
 				post.Buttons = buttons
 			}
 		})
-		s.announce(chat, slackMessage{Type: "message", Subtype: "message_changed", TS: message.TS})
+		s.replace(chat, message)
 		return message.TS
 	})
 }
 
 func (s *Slack) deleteMessage(chat, ts string) slackAnswer {
-	i := s.indexOf(chat, ts)
+	message, found := s.find(chat, ts)
 	switch {
-	case i < 0:
+	case !found || message.Hidden:
 		return slackAnswer{Error: "message_not_found"}
-	case s.history[chat][i].BotID != SlackBotID:
+	case message.BotID != SlackBotID:
 		return slackAnswer{Error: "cant_delete_message"}
 	}
-	s.history[chat] = slices.Delete(s.history[chat], i, i+1)
 	s.removePost(ts)
-	s.announce(chat, slackMessage{Type: "message", Subtype: "message_deleted", TS: ts})
+	s.remove(chat, message)
 	return slackAnswer{TS: ts}
 }
 

@@ -27,10 +27,16 @@ type webAPI interface {
 	AuthTestContext(context.Context) (*slackapi.AuthTestResponse, error)
 	GetUserInfoContext(context.Context, string, ...slackapi.GetUserInfoOption) (*slackapi.User, error)
 	GetUserGroupMembersContext(context.Context, string, ...slackapi.GetUserGroupMembersOption) ([]string, error)
+	GetUserGroupsContext(context.Context, ...slackapi.GetUserGroupsOption) ([]slackapi.UserGroup, error)
+	GetConversationInfoContext(context.Context, *slackapi.GetConversationInfoInput) (*slackapi.Channel, error)
 	OpenConversationContext(context.Context, *slackapi.OpenConversationParameters) (*slackapi.Channel, bool, bool, error)
 	PostMessageContext(context.Context, string, ...slackapi.MsgOption) (string, string, error)
 	UpdateMessageContext(context.Context, string, string, ...slackapi.MsgOption) (string, string, string, error)
 	DeleteMessageContext(context.Context, string, string) (string, string, error)
+	StartStreamContext(context.Context, string, ...slackapi.MsgOption) (string, string, error)
+	AppendStreamContext(context.Context, string, string, ...slackapi.MsgOption) (string, string, error)
+	StopStreamContext(context.Context, string, string, ...slackapi.MsgOption) (string, string, error)
+	SetAgentSessionStatusContext(context.Context, slackapi.AgentSessionSetStatusParameters) (*slackapi.AgentSessionSetStatusResponse, error)
 	SetAssistantThreadsStatusContext(context.Context, slackapi.AssistantThreadsSetStatusParameters) error
 	GetUploadURLExternalContext(context.Context, slackapi.GetUploadURLExternalParameters) (*slackapi.GetUploadURLExternalResponse, error)
 	CompleteUploadExternalContext(context.Context, slackapi.CompleteUploadExternalParameters) (*slackapi.CompleteUploadExternalResponse, error)
@@ -90,15 +96,22 @@ func (c *client) call(ctx context.Context, method string, arguments url.Values) 
 	if response.StatusCode != http.StatusOK {
 		return answer, statusError(response)
 	}
-	// A field of a surprising type leaves the others filled. One odd message must not cost its page.
-	err = json.NewDecoder(response.Body).Decode(&answer)
-	if _, surprising := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !surprising {
+	if err := unlessSurprise(json.NewDecoder(response.Body).Decode(&answer)); err != nil {
 		return answer, err
 	}
 	if !answer.Ok && answer.Err() == nil {
 		return answer, errors.New("the answer tells of neither success nor failure")
 	}
 	return answer, answer.Err()
+}
+
+// unlessSurprise forgives a field of a surprising type, which leaves the others filled. One odd field
+// must not cost its message or page.
+func unlessSurprise(err error) error {
+	if _, surprising := errors.AsType[*json.UnmarshalTypeError](err); surprising {
+		return nil
+	}
+	return err
 }
 
 func statusError(response *http.Response) error {

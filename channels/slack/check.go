@@ -20,7 +20,7 @@ var manifestYAML string
 func Manifest() string { return manifestYAML }
 
 // The bot answers without these.
-var optionalScopes = []string{"chat:write.customize", "files:read", "files:write", "usergroups:read", "users:read"}
+var optionalScopes = []string{"channels:read", "chat:write.customize", "files:read", "files:write", "usergroups:read", "users:read"}
 
 var _ channels.Checker = (*adapter)(nil)
 

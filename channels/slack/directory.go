@@ -3,9 +3,11 @@ package slack
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
+	slackapi "github.com/slack-go/slack"
 )
 
 const (
@@ -20,7 +22,7 @@ type directory struct {
 	api    webAPI
 	report func(error)
 	names  *lru.Cache[string, knownName]
-	ours   *lru.Cache[threadRoot, bool]
+	ours   *lru.Cache[messageRef, bool]
 }
 
 type knownName struct {
@@ -28,10 +30,10 @@ type knownName struct {
 	until time.Time
 }
 
-type threadRoot struct{ chat, ts string }
+type messageRef struct{ chat, ts string }
 
 func newDirectory(api webAPI, report func(error)) *directory {
-	return &directory{api: api, report: report, names: newCache[string, knownName](), ours: newCache[threadRoot, bool]()}
+	return &directory{api: api, report: report, names: newCache[string, knownName](), ours: newCache[messageRef, bool]()}
 }
 
 func newCache[K comparable, V any]() *lru.Cache[K, V] {
@@ -39,28 +41,59 @@ func newCache[K comparable, V any]() *lru.Cache[K, V] {
 	return cache
 }
 
-// name returns a person's display name, or "". An old name stands while Slack gives no newer one.
+// name returns a person's display name, or "".
 func (d *directory) name(ctx context.Context, userID string) string {
-	known, _ := d.names.Get(userID)
+	return d.cached(ctx, "@"+userID, func() (string, error) {
+		user, err := d.api.GetUserInfoContext(ctx, userID)
+		if err != nil {
+			return "", err
+		}
+		return cmp.Or(user.Profile.DisplayName, user.Profile.RealName, user.RealName, user.Name), nil
+	})
+}
+
+// channelName returns "" for a private channel, whose name is no business of whoever can type its id.
+func (d *directory) channelName(ctx context.Context, id string) string {
+	return d.cached(ctx, "#"+id, func() (string, error) {
+		channel, err := d.api.GetConversationInfoContext(ctx, &slackapi.GetConversationInfoInput{ChannelID: id})
+		if err != nil || channel.IsPrivate {
+			return "", err
+		}
+		return channel.Name, nil
+	})
+}
+
+func (d *directory) groupHandle(ctx context.Context, id string) string {
+	return d.cached(ctx, "!"+id, func() (string, error) {
+		groups, err := d.api.GetUserGroupsContext(ctx)
+		if i := slices.IndexFunc(groups, func(group slackapi.UserGroup) bool { return group.ID == id }); i >= 0 {
+			return groups[i].Handle, nil
+		}
+		return "", err
+	})
+}
+
+// cached lets an old name stand while Slack gives no newer one.
+func (d *directory) cached(ctx context.Context, key string, lookUp func() (string, error)) string {
+	known, _ := d.names.Get(key)
 	if time.Now().Before(known.until) || ctx.Err() != nil {
 		return known.name
 	}
-	if user, err := d.api.GetUserInfoContext(ctx, userID); err != nil {
+	if name, err := lookUp(); err != nil {
 		d.report(err)
 		known.until = time.Now().Add(failureLasts)
 	} else {
-		known.name = cmp.Or(user.Profile.DisplayName, user.Profile.RealName, user.RealName, user.Name)
-		known.until = time.Now().Add(nameLasts)
+		known = knownName{name: name, until: time.Now().Add(nameLasts)}
 	}
-	d.names.Add(userID, known)
+	d.names.Add(key, known)
 	return known.name
 }
 
-func (d *directory) noteRoot(chat, ts string, ours bool) { d.ours.Add(threadRoot{chat, ts}, ours) }
+func (d *directory) noteRoot(chat, ts string, ours bool) { d.ours.Add(messageRef{chat, ts}, ours) }
 
 // rootIsBy reports whether the bot wrote a thread's first message.
 func (d *directory) rootIsBy(ctx context.Context, self bot, chat, ts string) bool {
-	if ours, known := d.ours.Get(threadRoot{chat, ts}); known {
+	if ours, known := d.ours.Get(messageRef{chat, ts}); known {
 		return ours
 	}
 	thread, err := d.api.Page(ctx, listing{chat: chat, thread: ts, size: 1})

@@ -17,7 +17,7 @@ func (a *adapter) Earlier(ctx context.Context, thread channels.Place, beforeID s
 	if err != nil {
 		return nil, a.classify(doing, err)
 	}
-	posts, err := a.lastPosts(ctx, listing{chat: thread.Chat, thread: thread.Thread, latest: beforeID}, limit)
+	posts, skipped, err := a.lastPosts(ctx, listing{chat: thread.Chat, thread: thread.Thread, latest: beforeID}, limit)
 	if err != nil {
 		return nil, a.classify(doing, err)
 	}
@@ -27,28 +27,33 @@ func (a *adapter) Earlier(ctx context.Context, thread channels.Place, beforeID s
 	for _, p := range posts {
 		quotes = append(quotes, translator{a, self}.quote(lookups, p))
 	}
+	if len(quotes) > 0 {
+		quotes[0].Skipped = skipped
+	}
 	return quotes, nil
 }
 
-// lastPosts returns a thread's root and its last replies, limit in all.
-func (a *adapter) lastPosts(ctx context.Context, thread listing, limit int) ([]post, error) {
+// lastPosts returns a thread's root and its last replies, limit in all, and counts the replies between
+// them. The root is there even if it is a notice or a tombstone.
+func (a *adapter) lastPosts(ctx context.Context, thread listing, limit int) (posts []post, skipped int, err error) {
 	var root, replies []post
-	err := thread.walk(ctx, a.api.Page, historyPages, func(posts []post) bool {
+	err = thread.walk(ctx, a.api.Page, historyPages, func(posts []post) bool {
 		for _, p := range posts {
 			switch {
-			case !p.written():
 			case p.TS == thread.thread:
 				root = []post{p}
-			case thread.latest == "" || timeOf(p.TS).Before(timeOf(thread.latest)):
+			case p.written() && (thread.latest == "" || timeOf(p.TS).Before(timeOf(thread.latest))):
 				replies = append(replies, p)
 			}
 		}
 		replies = inOrder(replies)
-		replies = replies[max(len(replies)+len(root)-limit, 0):]
+		excess := max(len(replies)+len(root)-limit, 0)
+		replies, skipped = replies[excess:], skipped+excess
 		return true
 	})
-	if errors.Is(err, errTooManyMessages) {
-		return root, nil // the replies that were read are not the last ones
+	if errors.Is(err, errTooManyMessages) && len(root) > 0 {
+		// The replies that were read are not the last ones. The root's count includes the message that asks.
+		return root, max(root[0].ReplyCount-1, skipped+len(replies)), nil
 	}
-	return append(root, replies...), err
+	return append(root, replies...), skipped, err
 }

@@ -47,6 +47,17 @@ func rateLimited(err error) bool {
 	return limited || hasCode(err, "ratelimited", "rate_limited")
 }
 
+func rejected(err error) bool {
+	refused := refusal(err)
+	return refused != nil && refused.Refusal == channels.Rejected
+}
+
+// concernsThePlace reports whether the same method may work in another chat or thread.
+func concernsThePlace(err error) bool {
+	return hasCode(err, slices.Concat(noThreadCodes, outsiderCodes,
+		[]string{"invalid_thread_ts", "thread_not_found", "is_archived", "channel_type_not_supported", "user_not_found"})...)
+}
+
 // refusal returns nil if the failed request may have taken effect.
 func refusal(err error) *channels.SendError {
 	if limited, ok := errors.AsType[*slackapi.RateLimitedError](err); ok {
@@ -108,6 +119,8 @@ func remedy(err error) string {
 	case hasCode(err, "missing_scope"):
 		return fmt.Sprintf("add the bot scope %s under OAuth & Permissions at api.slack.com/apps, and reinstall the app",
 			cmp.Or(answer.Needed, "that manifest.yaml lists and the app lacks"))
+	case hasCode(err, "not_authorized", "feature_disabled"):
+		return "for the typing sign, declare the app an agent at api.slack.com/apps, and reinstall it"
 	case hasCode(err, "no_such_subteam"):
 		return "check the user group's id, which starts with S"
 	case hasCode(err, "messages_tab_disabled"):

@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
+	"time"
 
 	"github.com/slack-go/slack/slackevents"
 
@@ -16,8 +18,10 @@ type event struct {
 	Type    slackevents.EventsAPIType `json:"type"`
 	Channel string                    `json:"channel"`
 	Group   string                    `json:"subteam_id"`
-	// Edited is set on the app_mention that follows an edit.
-	Edited *struct{} `json:"edited"`
+	// These tell of a change or a deletion.
+	Now       post   `json:"message"`
+	Previous  post   `json:"previous_message"`
+	DeletedTS string `json:"deleted_ts"`
 }
 
 type callback struct {
@@ -36,7 +40,7 @@ var eventReaders = map[slackevents.EventsAPIType]func(*listener, context.Context
 
 func (l *listener) takeEvent(ctx context.Context, payload json.RawMessage, acknowledge func()) {
 	var c callback
-	err := json.Unmarshal(payload, &c)
+	err := unlessSurprise(json.Unmarshal(payload, &c))
 	if read, known := eventReaders[c.Event.Type]; known && err == nil {
 		read(l, ctx, c, acknowledge)
 		return
@@ -62,18 +66,52 @@ func (l *listener) takeGroupChange(_ context.Context, c callback, acknowledge fu
 
 func (l *listener) takePost(ctx context.Context, c callback, acknowledge func()) {
 	e := c.Event
-	switch {
-	case !e.written(), e.Edited != nil, e.Channel == "":
+	p, isNews := e.post, true
+	if e.Subtype == "message_changed" {
+		p, isNews = e.change()
+	}
+	switch gone := e.deleted(); {
+	case e.Channel == "", l.self.wrote(e.Previous):
 		acknowledge()
-	case l.self.wrote(e.post):
-		if e.thread() == "" {
-			l.directory.noteRoot(e.Channel, e.TS, true)
+	case gone != "":
+		l.deliver(ctx, e.Channel, func(context.Context) channels.Message {
+			place := l.place(e.Channel, e.Previous.thread())
+			return channels.Message{ID: gone, BotID: l.self.userID, Place: place, Space: c.TeamID, Time: time.Now(), Deleted: true}
+		}, acknowledge)
+	case !isNews, !p.written():
+		acknowledge()
+	case l.self.wrote(p):
+		if p.thread() == "" {
+			l.directory.noteRoot(e.Channel, p.TS, true)
 		}
 		acknowledge()
 	default:
-		l.activity.Load().forget(e.Channel, e.thread())
+		l.activity.Load().forget(e.Channel, p.thread())
 		l.deliver(ctx, e.Channel, func(ctx context.Context) channels.Message {
-			return l.message(ctx, c.TeamID, e.Channel, e.post)
+			return l.message(ctx, c.TeamID, e.Channel, p)
 		}, acknowledge)
 	}
+}
+
+// deleted returns the id of the message that is gone, or "". A thread's root leaves a tombstone.
+func (e event) deleted() string {
+	if e.Now.Subtype == "tombstone" {
+		return e.Now.TS
+	}
+	return e.DeletedTS
+}
+
+// change returns a changed message as it is now. It is no news if only its count of replies or the
+// like has changed.
+func (e event) change() (now post, isNews bool) {
+	if now = e.Now; e.Previous.TS == "" || now.Edited != e.Previous.Edited {
+		return now, true
+	}
+	is, was := now.content(), e.Previous.content()
+	// Slack does not mark an app's new blocks, or a deleted file, as an edit.
+	if is.text != was.text || slices.ContainsFunc(e.Previous.Files, func(file sharedFile) bool { return !now.holds(file) && e.Previous.holds(file) }) {
+		now.Edited.TS = e.TS
+		return now, true
+	}
+	return now, !slices.Equal(is.forwards, was.forwards)
 }

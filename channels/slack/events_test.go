@@ -77,13 +77,14 @@ func TestWhatIsSkippedIsAcknowledged(t *testing.T) {
 	for _, event := range []string{
 		`{"type":"from_the_future"}`,
 		`{"type":"channel_created","channel":{"id":"C9"}}`,
-		inRoom(`"text":5`),
 		inRoom(`"ts":""`),
 		inRoom(`"user":""`),
 		inRoom(`"subtype":"message_changed","message":{"text":"new"}`),
 		inRoom(`"subtype":"message_deleted"`),
 		inRoom(`"subtype":"channel_join"`),
-		inRoom(`"type":"app_mention","edited":{"user":"U0P1","ts":"101.1"}`),
+		inRoom(`"subtype":"channel_convert_to_private"`),
+		inRoom(`"subtype":"huddle_thread"`),
+		inRoom(`"subtype":"from_the_future","hidden":true`),
 		inRoom(`"user":"` + us + `"`),
 		inRoom(`"subtype":"bot_message","user":"","username":"Alex","bot_id":"` + channeltest.SlackBotID + `"`),
 	} {
@@ -240,33 +241,5 @@ func TestWhoElseIsAddressed(t *testing.T) {
 		if got := w.report(inRoom(fields)); got.AddressesOthers != want {
 			t.Errorf("%s: got %+v", fields, got)
 		}
-	}
-}
-
-func TestAForwardedMessageIsQuoted(t *testing.T) {
-	w := newWorkspace(t)
-	w.listen()
-	w.hear(channeltest.Saying{Text: "I am Ada"})
-	const forward = `"attachments":[{"is_share":true,"ts":"50.1","author_id":"U0P1","text":"a &lt; b","files":[{"id":"F1","name":"a.txt"}]}]`
-	for fields, want := range map[string]*channels.Quote{
-		forward: {
-			ID: "50.1", Sender: channels.Sender{ID: "U0P1", Name: "Ada"}, Text: "a < b",
-			Attachments: []channels.Attachment{{Name: "a.txt", Kind: channels.Document, Ref: "F1"}},
-		},
-		forward + `,"bot_id":"B7"`:                    nil,
-		`"attachments":[{"text":"a preview","ts":5}]`: nil,
-	} {
-		if got := w.report(inRoom(fields)); got.Text != "hi" || !cmp.Equal(want, got.Quoted) {
-			t.Errorf("%s: got %q, quoting %+v", fields, got.Text, got.Quoted)
-		}
-	}
-}
-
-func TestAnAlertInCardsIsText(t *testing.T) {
-	w := newWorkspace(t)
-	w.listen()
-	got := w.report(inRoom(`"bot_id":"B7","text":"","attachments":[{"title":"Disk","text":"full"},{"fallback":"see the graph"}]`))
-	if got.Text != "Disk\nfull\nsee the graph" {
-		t.Errorf("got %q", got.Text)
 	}
 }

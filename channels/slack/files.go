@@ -47,7 +47,7 @@ func (a *adapter) upload(ctx context.Context, reply channels.Reply) error {
 func (a *adapter) Download(ctx context.Context, attachment channels.Attachment) (io.ReadCloser, error) {
 	ref := parseFileRef(attachment.Ref)
 	content, err := a.fetch(ctx, ref.link, attachment)
-	if refused := refusal(err); refused != nil && refused.Refusal == channels.Rejected && ref.id != "" {
+	if rejected(err) && ref.id != "" {
 		// The link may be out of date. If not, this call says best why the file cannot be had.
 		now, lookupErr := a.api.File(ctx, ref.id)
 		if lookupErr != nil {

@@ -3,6 +3,7 @@ package slack
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"parley/channels"
@@ -67,13 +68,18 @@ func (a *adapter) locate(ctx context.Context, chat string, reply channels.Reply)
 	return a.search(ctx, listing{chat: chat, oldest: oldest}, matches)
 }
 
-// matcher knows a post by its key. An upload has no metadata, and is known by the file's id, or
-// after a restart by its name and size.
+// matcher knows a post by its key, and a stream by its key's mark. An upload has neither, and is known
+// by the file's id, or after a restart by its name and size.
 func (a *adapter) matcher(ctx context.Context, reply channels.Reply) (func(post) bool, error) {
+	self, err := a.knownSelf(ctx)
 	if reply.File == nil {
+		mark := markOf(reply.Key)
 		return func(p post) bool {
-			return p.Metadata.EventType == metadataType && p.Metadata.EventPayload[metadataKey] == reply.Key
-		}, nil
+			if p.Metadata.EventType == metadataType {
+				return p.Metadata.EventPayload[metadataKey] == reply.Key
+			}
+			return self.wrote(p) && strings.Contains(p.Text+p.content().text, mark)
+		}, err
 	}
 	isIt := func(file sharedFile) bool {
 		return file.Title == reply.File.Name && file.Size == int64(len(reply.File.Content))
@@ -81,7 +87,6 @@ func (a *adapter) matcher(ctx context.Context, reply channels.Reply) (func(post)
 	if id, known := a.uploads.Get(reply.Key); known {
 		isIt = func(file sharedFile) bool { return file.ID == id }
 	}
-	self, err := a.knownSelf(ctx)
 	return func(p post) bool { return self.wrote(p) && slices.ContainsFunc(p.Files, isIt) }, err
 }
 

@@ -20,6 +20,7 @@ oauth_config:
     bot:
       - app_mentions:read
       - channels:history
+      - channels:read # the names of linked channels
       - chat:write
       - chat:write.customize # each agent's name and avatar
       - commands

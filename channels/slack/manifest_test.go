@@ -75,6 +75,8 @@ func blankArguments(ctx context.Context, signature reflect.Type) []reflect.Value
 		case kind == reflect.TypeFor[slackapi.GetUploadURLExternalParameters]():
 			// The library itself refuses blanks here.
 			arguments = append(arguments, reflect.ValueOf(slackapi.GetUploadURLExternalParameters{FileName: "a", FileSize: 1}))
+		case kind == reflect.TypeFor[*slackapi.GetConversationInfoInput]():
+			arguments = append(arguments, reflect.ValueOf(&slackapi.GetConversationInfoInput{ChannelID: "C1"}))
 		case kind.Kind() == reflect.Pointer:
 			arguments = append(arguments, reflect.New(kind.Elem()))
 		default:

@@ -102,12 +102,12 @@ func (b *backlog) readThread(ctx context.Context, thread string) error {
 	})
 }
 
-// gather keeps what was missed of each page that visit is shown.
+// gather keeps what was missed of each page that visit is shown, edits of older messages included.
 func (b *backlog) gather(ctx context.Context, from listing, visit func([]post) (more bool)) error {
 	err := from.walk(ctx, b.patientPage, historyPages, func(posts []post) bool {
 		for _, p := range posts {
 			// A root is a message of the chat, and not of its thread.
-			if p.written() && !b.self.wrote(p) && p.TS != from.thread && b.isNew(p.TS) {
+			if p.written() && !b.self.wrote(p) && p.TS != from.thread && (b.isNew(p.TS) || p.editedAt().After(b.since)) {
 				b.posts = append(b.posts, p)
 			}
 		}
@@ -130,22 +130,22 @@ func (b *backlog) isNew(ts string) bool { return timeOf(ts).After(b.since) }
 // connection brings every later reply, so a thread that was quiet needs no request of its own.
 // A nil one knows nothing.
 type threadActivity struct {
-	lastReply *lru.Cache[threadRoot, time.Time]
+	lastReply *lru.Cache[messageRef, time.Time]
 }
 
 func newThreadActivity() *threadActivity {
-	return &threadActivity{lastReply: newCache[threadRoot, time.Time]()}
+	return &threadActivity{lastReply: newCache[messageRef, time.Time]()}
 }
 
 func (t *threadActivity) note(chat, thread string, lastReply time.Time) {
 	if t != nil {
-		t.lastReply.Add(threadRoot{chat, thread}, lastReply)
+		t.lastReply.Add(messageRef{chat, thread}, lastReply)
 	}
 }
 
 func (t *threadActivity) forget(chat, thread string) {
 	if t != nil {
-		t.lastReply.Remove(threadRoot{chat, thread})
+		t.lastReply.Remove(messageRef{chat, thread})
 	}
 }
 
@@ -153,6 +153,6 @@ func (t *threadActivity) quietSince(chat, thread string, since time.Time) bool {
 	if t == nil {
 		return false
 	}
-	lastReply, known := t.lastReply.Get(threadRoot{chat, thread})
+	lastReply, known := t.lastReply.Get(messageRef{chat, thread})
 	return known && !lastReply.After(since)
 }

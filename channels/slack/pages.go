@@ -10,8 +10,8 @@ import (
 
 const (
 	pageSize = 200
-	// attemptsPerPage spans several of the minutes by which Slack counts requests.
-	attemptsPerPage = 6
+	// patientAttempts spans several of the minutes by which Slack counts requests.
+	patientAttempts = 6
 
 	errTooManyMessages finalError = "there are too many messages to read them all"
 )
@@ -62,7 +62,7 @@ func (l listing) walk(ctx context.Context, fetch pager, pages int, visit func([]
 func (a *adapter) patientPage(ctx context.Context, of listing) (page, error) {
 	for attempt := 1; ; attempt++ {
 		fetched, err := a.api.Page(ctx, of)
-		if !rateLimited(err) || attempt == attemptsPerPage {
+		if !rateLimited(err) || attempt == patientAttempts {
 			return fetched, err
 		}
 		select {

@@ -1,6 +1,7 @@
 package slack
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -23,30 +24,53 @@ type post struct {
 	BotID       string                 `json:"bot_id"`
 	BotUsername string                 `json:"username"`
 	BotProfile  struct{ Name string }  `json:"bot_profile"`
+	AppID       string                 `json:"app_id"`
+	ReplyCount  int                    `json:"reply_count"`
+	Hidden      bool                   `json:"hidden"`
+	Edited      struct{ TS string }    `json:"edited"`
+	Blocks      json.RawMessage        `json:"blocks"`
 	Text        string                 `json:"text"`
 	Files       []sharedFile           `json:"files"`
 	Cards       []card                 `json:"attachments"`
 	Metadata    slackapi.SlackMetadata `json:"metadata"`
 }
 
-// card is what Slack calls an attachment: a forwarded message, a link's preview, or an app's notice.
-type card struct {
-	Forwarded bool `json:"is_share"`
-	// TS is text for a message, and a number in a notice.
-	TS         json.RawMessage `json:"ts"`
-	AuthorID   string          `json:"author_id"`
-	AuthorName string          `json:"author_name"`
-	Title      string          `json:"title"`
-	Text       string          `json:"text"`
-	Fallback   string          `json:"fallback"`
-	Files      []sharedFile    `json:"files"`
+var (
+	// writtenSubtypes are the known kinds of message that a person or an app posts.
+	writtenSubtypes = []string{
+		"", "bot_message", "document_comment_root", "document_mention", "file_comment", "file_mention", "file_share",
+		"me_message", "reply_broadcast", "slackbot_response", "thread_broadcast",
+	}
+	// noticePrefixes begin the subtypes by which Slack tells that something happened.
+	noticePrefixes = []string{
+		"app_conversation_", "assistant_app_thread", "bot_add", "bot_disable", "bot_enable", "bot_remove", "channel_", "ekm_", "group_",
+		"huddle_", "joiner_notification", "message_", "mpdm_", "pinned_", "reminder_", "retention_", "sh_room_", "tabbed_canvas_",
+		"tombstone", "unpinned_",
+	}
+)
+
+func (p post) notice() bool {
+	return p.Hidden || slices.ContainsFunc(noticePrefixes, func(prefix string) bool { return strings.HasPrefix(p.Subtype, prefix) })
 }
 
-// writtenSubtypes are the messages that somebody wrote, as against edits, deletions and notices.
-var writtenSubtypes = []string{"", "file_share", "thread_broadcast", "me_message", "bot_message"}
+// written reports whether somebody posted it, be it of a kind that is not known.
+func (p post) written() bool { return !p.notice() && p.TS != "" && p.author() != "" }
 
-func (p post) written() bool {
-	return slices.Contains(writtenSubtypes, p.Subtype) && p.TS != "" && (p.User != "" || p.BotID != "")
+func (p post) author() string { return cmp.Or(p.User, p.BotID, p.AppID, p.BotUsername) }
+
+func (p post) byApp() bool { return p.BotID != "" || p.User == "" || p.User == slackbotID }
+
+func (p post) holds(file sharedFile) bool {
+	return slices.ContainsFunc(p.Files, func(held sharedFile) bool { return held.ID == file.ID && held.Mode != "tombstone" })
+}
+
+// editedAt is zero for a message that is as it was posted. Slack may give only the second of an edit,
+// which can lie before the message.
+func (p post) editedAt() time.Time {
+	if p.Edited.TS == "" {
+		return time.Time{}
+	}
+	return slices.MaxFunc([]time.Time{timeOf(p.Edited.TS), timeOf(p.TS).Add(time.Microsecond)}, time.Time.Compare)
 }
 
 // thread is "" for a top-level message, even one that is a thread's root by now.
@@ -55,35 +79,6 @@ func (p post) thread() string {
 		return ""
 	}
 	return p.ThreadTS
-}
-
-// body is the message's mrkdwn. An app's alert often has all of it in cards.
-func (p post) body() string {
-	if p.Text != "" || p.BotID == "" {
-		return p.Text
-	}
-	var lines []string
-	for _, c := range p.Cards {
-		if c.Title == "" && c.Text == "" {
-			c.Text = c.Fallback
-		}
-		lines = append(lines, strings.TrimSpace(c.Title+"\n"+c.Text))
-	}
-	return strings.Join(lines, "\n")
-}
-
-// forwarded returns the message that a person passed on with this one. An app could make one up.
-func (p post) forwarded() (post, bool) {
-	i := slices.IndexFunc(p.Cards, func(c card) bool { return c.Forwarded })
-	if i < 0 || p.BotID != "" {
-		return post{}, false
-	}
-	c := p.Cards[i]
-	original := post{TS: strings.Trim(string(c.TS), `"`), User: c.AuthorID, Text: c.Text, Files: c.Files}
-	if c.AuthorID == "" {
-		original.BotUsername = c.AuthorName
-	}
-	return original, true
 }
 
 // timeOf reads a message's id, which is Unix seconds with six decimals.

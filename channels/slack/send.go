@@ -14,10 +14,8 @@ import (
 // Each post carries its reply's key as metadata, by which Find knows it.
 const metadataType, metadataKey = "parley_reply", "key"
 
-// The library takes any JSON without an error code for a success.
-var errNoMessage = errors.New("the answer names no message")
-
 func (a *adapter) Send(ctx context.Context, reply channels.Reply) (string, error) {
+	defer a.sessions.end(reply.To)
 	if reply.File != nil {
 		return "", a.upload(ctx, reply)
 	}
@@ -33,6 +31,9 @@ func (a *adapter) Send(ctx context.Context, reply channels.Reply) (string, error
 	chat, err := a.chatOf(ctx, reply.To)
 	if err != nil {
 		return "", err
+	}
+	if id, done, err := a.startStream(ctx, chat, reply); done {
+		return id, err
 	}
 	id, err := a.post(ctx, chat, reply.To.Thread, reply)
 	switch {
@@ -63,20 +64,30 @@ func (a *adapter) post(ctx context.Context, chat, thread string, reply channels.
 	if len(reply.Buttons) > 0 {
 		options = append(options, slackapi.MsgOptionBlocks(blocksOf(reply)...))
 	}
+	_, id, err := a.api.PostMessageContext(ctx, chat, append(options, placing(thread, reply.Persona)...)...)
+	return id, confirmed(id, err)
+}
+
+// placing says where a new message goes, and under whose name.
+func placing(thread string, persona channels.Persona) (options []slackapi.MsgOption) {
 	if thread != "" {
 		options = append(options, slackapi.MsgOptionTS(thread))
 	}
-	if reply.Persona.Name != "" {
-		options = append(options, slackapi.MsgOptionUsername(reply.Persona.Name))
+	if persona.Name != "" {
+		options = append(options, slackapi.MsgOptionUsername(persona.Name))
 	}
-	if reply.Persona.AvatarURL != "" {
-		options = append(options, slackapi.MsgOptionIconURL(reply.Persona.AvatarURL))
+	if persona.AvatarURL != "" {
+		options = append(options, slackapi.MsgOptionIconURL(persona.AvatarURL))
 	}
-	_, id, err := a.api.PostMessageContext(ctx, chat, options...)
+	return options
+}
+
+// confirmed wants a message's id, since the library takes any JSON without an error code for a success.
+func confirmed(id string, err error) error {
 	if err == nil && id == "" {
-		return "", errNoMessage
+		return errors.New("the answer names no message")
 	}
-	return id, err
+	return err
 }
 
 // textOf escapes plain text too: Slack reads <!channel> even with mrkdwn off.

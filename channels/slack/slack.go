@@ -42,6 +42,10 @@ type adapter struct {
 	directory   *directory
 	groups      *groups
 	invocations *invocations
+	streams     *streams
+	// previewEdits is the share of chat.update that previews may use.
+	previewEdits *quota
+	sessions     *sessions
 	// uploads has the file id that each reply's key was last given.
 	uploads *lru.Cache[string, string]
 	// identity is nil until Slack has said who the bot is.
@@ -85,20 +89,25 @@ func New(settings Settings, options channels.Options) (channels.Channel, error) 
 	}
 	transport := route.Transport()
 	a := &adapter{
-		account:     channels.Account{Platform: channels.Slack, ID: cmp.Or(options.AccountID, channels.DefaultAccount)},
-		settings:    settings,
-		patience:    patience{silence: 30 * time.Second, lookups: 2 * time.Second, rateLimit: 5 * time.Second, sharing: 10 * time.Second},
-		route:       route,
-		endpoint:    base + "/api/",
-		http:        newHTTPClient(transport, requestTimeout),
-		uploads:     newCache[string, string](),
-		invocations: newInvocations(),
+		account:      channels.Account{Platform: channels.Slack, ID: cmp.Or(options.AccountID, channels.DefaultAccount)},
+		settings:     settings,
+		patience:     patience{silence: 30 * time.Second, lookups: 2 * time.Second, rateLimit: 5 * time.Second, sharing: 10 * time.Second},
+		route:        route,
+		endpoint:     base + "/api/",
+		http:         newHTTPClient(transport, requestTimeout),
+		uploads:      newCache[string, string](),
+		invocations:  newInvocations(),
+		streams:      newStreams(),
+		previewEdits: newQuota(previewEditsPerMinute),
 	}
 	a.logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler)).With("account", a.account.String())
 	a.api = newClient(settings.BotToken, a.endpoint, a.http)
 	a.files = &fileHost{apiURL: parsed, client: newClient(settings.BotToken, a.endpoint, newHTTPClient(transport, transferTimeout))}
 	a.groups = newGroups(a.api, options.Roles, func(group string, err error) {
 		a.logger.Warn("a user group cannot be read, and counts as empty", "group", group, "error", a.explain(err))
+	})
+	a.sessions = newSessions(a.api, func(err error) {
+		a.logger.Debug("the typing sign could not be ended", "error", a.explain(err))
 	})
 	a.directory = newDirectory(a.api, func(err error) {
 		a.logger.Debug("lookup failed", "error", a.explain(err))
@@ -117,7 +126,7 @@ func (a *adapter) Limits() channels.Limits {
 		MaxLength:     4000,
 		MaxUpload:     largestFile,
 		MaxDownload:   largestFile,
-		TypingLasts:   2 * time.Minute,
+		TypingLasts:   typingLasts,
 		CommandPrefix: "/parley ",
 		DirectRate:    perChat,
 		RoomRate:      perChat,

@@ -9,10 +9,44 @@ import (
 )
 
 var (
-	// Slack escapes every angle bracket that a person types, so a bare one opens an entity.
-	entityPattern = regexp.MustCompile(`<([^<>|]+)(?:\|([^<>]*))?>`)
+	// Slack escapes every angle bracket that a person types, so a bare one opens a mention or a link.
+	// Only a markdown block has others.
+	entityPattern = regexp.MustCompile(`<([@#!][^<>|]*|[a-zA-Z][\w+.-]*:[^<>|:][^<>|]*)(?:\|([^<>]*))?>`)
+	targetEscaper = strings.NewReplacer("&", "&amp;", "<", "%3C", ">", "%3E", "|", "%7C")
 	unescaper     = strings.NewReplacer("&lt;", "<", "&gt;", ">", "&amp;", "&")
 )
+
+// entity writes a mention or a link, whose label is mrkdwn.
+func entity(target, label string) string {
+	return "<" + joined("|", targetEscaper.Replace(target), bracketEscaper.Replace(label)) + ">"
+}
+
+// link gives the label alone if there is no address.
+func link(address, label string) string {
+	if !strings.Contains(address, ":") || strings.ContainsAny(address[:1], "@#!") {
+		return label
+	}
+	return entity(unescaper.Replace(address), label) // Slack has escaped some addresses
+}
+
+func labelsIn(text string) map[string]string {
+	labels := map[string]string{}
+	for _, entity := range entityPattern.FindAllStringSubmatch(text, -1) {
+		labels[entity[1]] = entity[2]
+	}
+	return labels
+}
+
+// outsideEntities changes all of a text but its mentions and links.
+func outsideEntities(text string, change func(string) string) string {
+	var changed strings.Builder
+	var done int
+	for _, at := range entityPattern.FindAllStringIndex(text, -1) {
+		changed.WriteString(change(text[done:at[0]]) + text[at[0]:at[1]])
+		done = at[1]
+	}
+	return changed.String() + change(text[done:])
+}
 
 // mentions returns the targets of all that a text calls on: "@U1", "!subteam^S1", "!here" and the like.
 func mentions(text string) (targets []string) {
@@ -38,31 +72,41 @@ func trimMention(text string, targets []string) string {
 	return strings.TrimLeftFunc(rest, unicode.IsSpace)
 }
 
-// byID names people in a command, which must single one out; display names are not unique.
-func byID(user, _ string) string { return user }
+// namer says what to call a person ('@'), a channel ('#') or a user group ('!').
+type namer func(kind byte, id, label string) string
 
-// readable spells out entities and undoes escapes. It asks nameOf what to call each person.
-func readable(text string, nameOf func(user, label string) string) string {
+// byID names people in a command, which must single one out; display names are not unique.
+func byID(kind byte, id, label string) string {
+	if kind == '@' {
+		return id
+	}
+	return cmp.Or(label, id)
+}
+
+// readable spells out entities and undoes escapes.
+func readable(text string, name namer) string {
 	return unescaper.Replace(entityPattern.ReplaceAllStringFunc(text, func(entity string) string {
 		target, label, _ := strings.Cut(entity[1:len(entity)-1], "|")
 		switch kind, id := target[0], target[1:]; kind {
-		case '@':
-			return "@" + nameOf(id, label)
-		case '#':
-			return "#" + cmp.Or(label, id)
+		case '@', '#':
+			return string(kind) + name(kind, id, label)
 		case '!':
-			return readableSpecial(id, label)
+			return readableSpecial(id, label, name)
 		}
 		return readableLink(target, label)
 	}))
 }
 
 // readableSpecial spells a date, a user group or a broadcast such as @here.
-func readableSpecial(id, label string) string {
-	if strings.HasPrefix(id, "date^") {
-		return label
+func readableSpecial(id, label string, name namer) string {
+	switch kind, rest, _ := strings.Cut(id, "^"); kind {
+	case "date":
+		seconds, _, _ := strings.Cut(rest, "^")
+		return cmp.Or(label, timeOf(seconds).UTC().Format("2006-01-02 15:04 MST"))
+	case "subteam":
+		label = name('!', rest, label)
 	}
-	return "@" + strings.TrimPrefix(cmp.Or(label, strings.TrimPrefix(id, "subteam^")), "@")
+	return "@" + strings.TrimPrefix(cmp.Or(label, id), "@")
 }
 
 func readableLink(address, label string) string {

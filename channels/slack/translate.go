@@ -8,7 +8,11 @@ import (
 	"parley/channels"
 )
 
-const slackbotID = "USLACKBOT"
+const (
+	slackbotID = "USLACKBOT"
+	// longestContent is in UTF-16 units, and more than twice what a person can type.
+	longestContent = 100_000
+)
 
 // translator turns Slack's messages into the gateway's. Once a method's context has ended, it makes
 // do with what is cached.
@@ -22,7 +26,9 @@ type translator struct {
 func (t translator) message(ctx context.Context, team, chat string, p post) channels.Message {
 	// Roles come first, since they are missed most if the time for lookups runs out.
 	roles := t.rolesOf(ctx, p.User)
-	ours, others := t.addressees(ctx, p.body())
+	content := p.content()
+	// The text beside blocks may be left out, but its mentions notify.
+	ours, others := t.addressees(ctx, p.Text+content.text)
 	place := t.place(chat, p.thread())
 	message := channels.Message{
 		ID:              p.TS,
@@ -30,19 +36,18 @@ func (t translator) message(ctx context.Context, team, chat string, p post) chan
 		Place:           place,
 		Space:           team,
 		Time:            timeOf(p.TS),
+		Edited:          p.editedAt(),
 		Mentioned:       len(ours) > 0,
 		AddressesOthers: others,
 		RepliesToUs:     t.inOurThread(ctx, chat, p),
 		CanStartThread:  !place.Direct && place.Thread == "",
-		Attachments:     t.attachments(ctx, p),
+		Attachments:     t.attachments(ctx, content),
 		Sender:          t.sender(ctx, p),
+		Forwards:        t.forwards(ctx, content),
 	}
 	message.Sender.Roles = roles
-	if original, ok := p.forwarded(); ok {
-		message.Quoted = new(t.quote(ctx, original))
-	}
 
-	text := trimMention(p.body(), ours)
+	text := trimMention(content.text, ours)
 	message.Text = readable(text, byID)
 	message.Command = channels.ParseCommand(message.Text)
 	if command := message.Command; command == nil {
@@ -55,13 +60,22 @@ func (t translator) message(ctx context.Context, team, chat string, p post) chan
 }
 
 func (t translator) quote(ctx context.Context, p post) channels.Quote {
+	content := p.content()
 	return channels.Quote{
 		ID:          p.TS,
 		Sender:      t.sender(ctx, p),
 		ByUs:        t.self.wrote(p),
-		Text:        t.withNames(ctx, trimMention(p.body(), []string{"@" + t.self.userID})),
-		Attachments: t.attachments(ctx, p),
+		Text:        t.withNames(ctx, trimMention(content.text, []string{"@" + t.self.userID})),
+		Forwards:    t.forwards(ctx, content),
+		Attachments: t.attachments(ctx, content),
 	}
+}
+
+func (t translator) forwards(ctx context.Context, of content) (all []channels.Forward) {
+	for _, f := range of.forwards {
+		all = append(all, channels.Forward{Origin: t.withNames(ctx, f.origin), Text: t.withNames(ctx, f.text)})
+	}
+	return all
 }
 
 // addressees returns the mentions in a text that mean the bot, and whether any means someone else.
@@ -90,7 +104,7 @@ func (t translator) place(chat, thread string) channels.Place {
 }
 
 func (t translator) sender(ctx context.Context, p post) channels.Sender {
-	sender := channels.Sender{ID: cmp.Or(p.User, p.BotID), Bot: p.BotID != "" || p.User == slackbotID || t.self.wrote(p)}
+	sender := channels.Sender{ID: p.author(), Bot: p.byApp() || t.self.wrote(p)}
 	sender.Name = cmp.Or(p.BotUsername, p.BotProfile.Name)
 	if sender.Name == "" {
 		sender.Name = cmp.Or(t.nameOf(ctx, p.User, ""), sender.ID)
@@ -99,7 +113,21 @@ func (t translator) sender(ctx context.Context, p post) channels.Sender {
 }
 
 func (t translator) withNames(ctx context.Context, text string) string {
-	return readable(text, func(user, label string) string { return t.nameOf(ctx, user, label) })
+	text = readable(text, func(kind byte, id, label string) string {
+		switch {
+		case kind == '@':
+			return t.nameOf(ctx, id, label)
+		case label != "":
+			return label
+		case kind == '#':
+			return cmp.Or(t.directory.channelName(ctx, id), id)
+		}
+		return cmp.Or(t.directory.groupHandle(ctx, id), id)
+	})
+	if kept := clip(text, longestContent); kept != text {
+		return kept + "\n[the rest is left out]"
+	}
+	return text
 }
 
 func (t translator) nameOf(ctx context.Context, user, fallback string) string {
@@ -112,8 +140,8 @@ func (t translator) nameOf(ctx context.Context, user, fallback string) string {
 	return cmp.Or(t.directory.name(ctx, user), fallback, user)
 }
 
-func (t translator) attachments(ctx context.Context, p post) (all []channels.Attachment) {
-	for _, file := range p.Files {
+func (t translator) attachments(ctx context.Context, of content) (all []channels.Attachment) {
+	for _, file := range of.files {
 		all = append(all, t.directory.complete(ctx, file).attachment())
 	}
 	return all
