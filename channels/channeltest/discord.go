@@ -23,6 +23,8 @@ const (
 	DiscordGuild   = "810000000000000003"
 	// DiscordStaffRole is a role that everyone has at first.
 	DiscordStaffRole = "810000000000000004"
+	// DiscordForum is a forum channel, which exists from its first post on.
+	DiscordForum = "810000000000000007"
 
 	discordApplication = "810000000000000005"
 	discordCategory    = "810000000000000006"
@@ -123,35 +125,84 @@ func (*Discord) Forget() {}
 func (d *Discord) Say(saying Saying) Said {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	chat := d.chatOf(saying.From, saying.Room)
-	message := d.newMessage(cmp.Or(saying.Thread, chat), d.userOf(saying.From), saying.Text)
-	if other := saying.MentionOther; other != nil {
-		message.mention(d.userOf(*other))
-	}
-	if saying.Mention {
-		message.mention(discordBot)
+	chat := cmp.Or(d.channels[saying.Thread].ParentID, d.chatOf(saying.From, saying.Room))
+	message := d.newMessage(cmp.Or(saying.Thread, chat), d.userOf(saying.From))
+	d.write(message, saying)
+	if original := saying.Forward; original != nil {
+		snapshot := d.newMessage("", d.userOf(original.From))
+		if d.write(snapshot, *original); original.File != "" {
+			d.attach(snapshot, discordFile{name: original.File, content: original.Content})
+		}
+		message.Snapshots = []discordSnapshot{{snapshot.discordBody}}
+		message.Reference = discordReference{Type: discordForward, MessageID: snapshot.ID, ChannelID: d.chatOf(original.From, original.Room)}
 	}
 	if saying.File != "" {
 		d.attach(message, discordFile{name: saying.File, content: saying.Content})
 	}
-	if d.quote(message, saying.ReplyTo); message.Quoted != nil && !slices.Contains(message.Mentions, message.Quoted.Author) {
-		message.Mentions = append(message.Mentions, message.Quoted.Author) // a reply pings its target
+	if quoted := d.quote(message, saying.ReplyTo); quoted != nil && !slices.Contains(message.Mentions, quoted.Author) {
+		message.Mentions = append(message.Mentions, quoted.Author) // a reply pings its target
 	}
 	d.publish(message, "")
 	return Said{Chat: chat, ID: message.ID}
 }
 
+// Edit changes a message, as its author would.
+func (d *Discord) Edit(said Said, now Saying) {
+	d.withMessage(said, func(message *discordMessage) {
+		d.write(message, now)
+		message.EditedAt = time.Now()
+		d.announce("MESSAGE_UPDATE", message, "")
+	})
+}
+
+// Delete deletes a message, as its author or a moderator would.
+func (d *Discord) Delete(said Said) { d.withMessage(said, d.remove) }
+
 // Redeliver sends a message's event once more.
 func (d *Discord) Redeliver(said Said) {
+	d.withMessage(said, func(message *discordMessage) { d.announce("MESSAGE_CREATE", message, "") })
+}
+
+func (d *Discord) withMessage(said Said, act func(*discordMessage)) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for channel := range d.history {
 		if message := d.find(channel, said.ID); message != nil {
-			d.announce(message, "")
+			act(message)
 			return
 		}
 	}
-	d.t.Errorf("discord: no message %s to redeliver", said.ID)
+	d.t.Errorf("discord: no message %s", said.ID)
+}
+
+// StartPost opens a post in [DiscordForum]. Its id is that of its thread and of its first message.
+func (d *Discord) StartPost(title string, tags []string, saying Saying) Said {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	forum := d.channels[DiscordForum]
+	message := d.newMessage("", d.userOf(saying.From))
+	thread := discordChannel{ID: message.ID, Type: discordThread, GuildID: DiscordGuild, ParentID: DiscordForum, Name: title, OwnerID: message.Author.ID}
+	for _, name := range tags {
+		tag := discordTag{ID: d.newID(), Name: name}
+		forum.Tags, thread.AppliedTags = append(slices.Clip(forum.Tags), tag), append(thread.AppliedTags, tag.ID)
+	}
+	forum.Type, forum.ID, forum.GuildID, forum.Name = discordForum, DiscordForum, DiscordGuild, "help"
+	d.channels[forum.ID], d.channels[thread.ID], message.ChannelID = forum, thread, thread.ID
+	d.dispatch("CHANNEL_UPDATE", forum)
+	d.dispatch("THREAD_CREATE", thread)
+	d.write(message, saying)
+	d.publish(message, "")
+	return Said{Chat: DiscordForum, ID: message.ID}
+}
+
+// DeleteThread deletes a thread or a forum post. Its messages get no events of their own.
+func (d *Discord) DeleteThread(id string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	thread := d.channels[id]
+	delete(d.channels, id)
+	delete(d.history, id)
+	d.dispatch("THREAD_DELETE", discordChannel{ID: id, Type: thread.Type, GuildID: thread.GuildID, ParentID: thread.ParentID})
 }
 
 // StartThread opens a thread in a room, as a person would, and returns its id.
@@ -238,8 +289,59 @@ func (d *Discord) placeOf(channel string) (chat, thread string) {
 	return channel, ""
 }
 
-func (d *Discord) newMessage(channel string, author discordUser, content string) *discordMessage {
-	return &discordMessage{ID: d.newID(), ChannelID: channel, Author: author, Content: content, Timestamp: time.Now(), Mentions: []discordUser{}}
+func (d *Discord) newMessage(channel string, author discordUser) *discordMessage {
+	return &discordMessage{ID: d.newID(), ChannelID: channel, Author: author, Timestamp: time.Now(), discordBody: discordBody{Mentions: []discordUser{}}}
+}
+
+// write gives a message its text. Only an app can post an embed, so a person's card is a heading.
+func (d *Discord) write(message *discordMessage, saying Saying) {
+	message.Content, message.Mentions, message.Embeds = saying.Text, []discordUser{}, nil
+	if other := saying.MentionOther; other != nil {
+		message.mention(d.userOf(*other))
+	}
+	if saying.Mention {
+		message.mention(discordBot)
+	}
+	switch {
+	case saying.Novelty != "":
+		message.Embeds = []discordEmbed{{Type: saying.Novelty}}
+	case saying.Card != "" && message.Author.Bot: // a mention in an embed is not listed
+		message.Embeds = []discordEmbed{{Type: "rich", Title: saying.Card, Description: message.Content}}
+		message.Content, message.Mentions = "", []discordUser{}
+	case saying.Card != "":
+		message.Content = "# " + saying.Card + "\n" + message.Content
+	}
+}
+
+func (d *Discord) remove(message *discordMessage) {
+	channel := message.ChannelID
+	d.history[channel] = slices.DeleteFunc(d.history[channel], func(m *discordMessage) bool { return m == message })
+	d.removePost(message.ID)
+	d.dispatch("MESSAGE_DELETE", struct {
+		ID        string `json:"id"`
+		ChannelID string `json:"channel_id"`
+		GuildID   string `json:"guild_id,omitempty"`
+	}{message.ID, channel, d.channels[channel].GuildID})
+}
+
+// served is a message as the bot gets it: with the message that it replies to as that is now, and
+// without the content that takes an intent which the bot lacks.
+func (d *Discord) served(message *discordMessage) discordMessage {
+	readable := func(m discordMessage) discordMessage {
+		if d.app.WithoutMessageContent && d.channels[m.ChannelID].GuildID != "" && m.Author != discordBot && !slices.Contains(m.Mentions, discordBot) {
+			m.discordBody, m.Snapshots = discordBody{Mentions: m.Mentions}, nil
+		}
+		return m
+	}
+	shown := readable(*message)
+	if shown.Type == discordReply {
+		var quoted *discordMessage
+		if found := d.find(shown.ChannelID, shown.Reference.MessageID); found != nil {
+			quoted = new(readable(*found))
+		}
+		shown.Quoted = &quoted
+	}
+	return shown
 }
 
 func (d *Discord) find(channel, id string) *discordMessage {
@@ -251,31 +353,34 @@ func (d *Discord) find(channel, id string) *discordMessage {
 	return nil
 }
 
-// quote makes message a reply, if its channel has a message of this id.
-func (d *Discord) quote(message *discordMessage, id string) {
-	if quoted := d.find(message.ChannelID, id); quoted != nil {
-		shown := *quoted
-		shown.Quoted = nil
-		message.Type, message.Reference, message.Quoted = discordReply, discordReference{MessageID: id}, &shown
+// quote makes message a reply, if its channel has a message of this id, and returns that message.
+func (d *Discord) quote(message *discordMessage, id string) *discordMessage {
+	quoted := d.find(message.ChannelID, id)
+	if quoted != nil {
+		message.Type, message.Reference = discordReply, discordReference{MessageID: id}
 	}
+	return quoted
 }
 
 func (d *Discord) publish(message *discordMessage, nonce string) {
+	if d.channels[message.ChannelID].Type == discordThread {
+		message.Position = len(d.history[message.ChannelID])
+	}
 	d.history[message.ChannelID] = append(d.history[message.ChannelID], message)
 	d.setArchived(message.ChannelID, false)
 	if channel, exists := d.channels[message.ChannelID]; exists {
 		channel.LastMessageID = message.ID
 		d.channels[channel.ID] = channel
 	}
-	d.announce(message, nonce)
+	d.announce("MESSAGE_CREATE", message, nonce)
 }
 
 // announce sends a message with the fields that only its event has.
-func (d *Discord) announce(message *discordMessage, nonce string) {
-	event := *message
+func (d *Discord) announce(kind string, message *discordMessage, nonce string) {
+	event := d.served(message)
 	event.Nonce, event.GuildID = nonce, d.channels[message.ChannelID].GuildID
 	if event.GuildID != "" {
 		event.Member = &discordMember{Roles: d.rolesOf(message.Author.ID)}
 	}
-	d.dispatch("MESSAGE_CREATE", event)
+	d.dispatch(kind, event)
 }

@@ -182,7 +182,7 @@ func (d *Discord) acknowledge(call discordCall) discordAnswer {
 }
 
 func (d *Discord) publishAnswer(invocation *discordInvocation, draft discordDraft) *discordMessage {
-	message := d.newMessage(invocation.channel, discordBot, "")
+	message := d.newMessage(invocation.channel, discordBot)
 	d.fill(message, draft)
 	message.Type, message.Interaction.ID = discordCommandAnswer, invocation.id
 	d.publish(message, "")

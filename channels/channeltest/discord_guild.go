@@ -58,7 +58,7 @@ func (d *Discord) guild() discordGuild {
 	guild := discordGuild{ID: DiscordGuild, Roles: slices.Clone(d.roles), Threads: []discordChannel{}}
 	for _, id := range slices.Sorted(maps.Keys(d.channels)) {
 		switch channel := d.channels[id]; {
-		case channel.Type == discordText:
+		case channel.Type == discordText || channel.Type == discordForum:
 			guild.Channels = append(guild.Channels, channel)
 		case channel.Type == discordThread && !channel.Thread.Archived:
 			guild.Threads = append(guild.Threads, channel)

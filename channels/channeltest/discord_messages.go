@@ -6,14 +6,21 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
 var discordArchived = discordRefusal(http.StatusBadRequest, 50083, "Thread is archived")
 
+// HasPreview reports whether a link in one of the bot's messages has a preview.
+func (d *Discord) HasPreview(post Post) (has bool) {
+	d.withMessage(Said{ID: post.ID}, func(message *discordMessage) { has = len(message.Embeds) > 0 })
+	return has
+}
+
 func (d *Discord) getMessage(call discordCall) discordAnswer {
 	if message := d.find(call.PathValue("channel"), call.PathValue("id")); message != nil {
-		return discordAnswer{http.StatusOK, *message}
+		return discordAnswer{http.StatusOK, d.served(message)}
 	}
 	return discordUnknownMessage
 }
@@ -30,7 +37,7 @@ func (d *Discord) listMessages(call discordCall) discordAnswer {
 	page := []discordMessage{}
 	for _, message := range d.history[call.PathValue("channel")] {
 		if id, _ := strconv.ParseInt(message.ID, 10, 64); after < id && id < before {
-			page = append(page, *message)
+			page = append(page, d.served(message))
 		}
 	}
 	if limit = min(limit, len(page)); query.Has("after") {
@@ -46,10 +53,10 @@ func (d *Discord) createMessage(call discordCall) discordAnswer {
 		if earlier := d.nonces[draft.Nonce]; earlier != nil && draft.EnforceNonce {
 			return discordAnswer{http.StatusOK, *earlier}
 		}
-		message := d.newMessage(channel, discordBot, "")
-		d.quote(message, draft.Reference.MessageID)
+		message := d.newMessage(channel, discordBot)
+		quoted := d.quote(message, draft.Reference.MessageID)
 		strict := draft.Reference.FailIfNotExists == nil || *draft.Reference.FailIfNotExists
-		if draft.Reference.MessageID != "" && message.Quoted == nil && strict {
+		if draft.Reference.MessageID != "" && quoted == nil && strict {
 			return d.malformed(call)
 		}
 		if draft.Nonce != "" {
@@ -89,6 +96,12 @@ func (d *Discord) send(call discordCall, post func(discordDraft) discordAnswer) 
 func (d *Discord) fill(message *discordMessage, draft discordDraft) {
 	if message.Content = draft.Content; draft.Components != nil {
 		message.Components = draft.Components
+	}
+	if draft.Flags != nil {
+		message.Flags = *draft.Flags
+	}
+	if message.Embeds = nil; message.Flags&discordSuppressEmbeds == 0 && strings.Contains(draft.Content, "https://") {
+		message.Embeds = []discordEmbed{{Type: "link", Title: "A page"}}
 	}
 	if draft.file != nil {
 		d.attach(message, *draft.file)
@@ -148,12 +161,11 @@ func (d *Discord) revise(message *discordMessage, draft discordDraft) discordAns
 			post.Text, post.Buttons, post.PingsAll = message.visibleText(), message.buttons(), post.PingsAll || draft.pingsAll()
 		})
 	}
-	d.dispatch("MESSAGE_UPDATE", *message)
+	d.announce("MESSAGE_UPDATE", message, "")
 	return discordAnswer{http.StatusOK, *message}
 }
 
 func (d *Discord) deleteMessage(_ discordCall, message *discordMessage) discordAnswer {
-	d.history[message.ChannelID] = slices.DeleteFunc(d.history[message.ChannelID], func(m *discordMessage) bool { return m == message })
-	d.removePost(message.ID)
+	d.remove(message)
 	return discordNoContent
 }

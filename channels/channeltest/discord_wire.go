@@ -14,6 +14,9 @@ const (
 	discordReply, discordCommandAnswer    = 19, 20   // message types
 	discordRow, discordButton             = 1, 2     // component types
 	discordPrimary, discordDanger         = 1, 4     // button styles
+	discordForum                          = 15       // a channel type too
+	discordForward                        = 1        // a reference's type
+	discordSuppressEmbeds                 = 1 << 2   // a message flag
 )
 
 type discordUser struct {
@@ -37,6 +40,14 @@ type discordChannel struct {
 
 	LastMessageID string             `json:"last_message_id,omitempty"`
 	Thread        discordThreadState `json:"thread_metadata,omitzero"`
+	OwnerID       string             `json:"owner_id,omitempty"`
+	Tags          []discordTag       `json:"available_tags,omitempty"`
+	AppliedTags   []string           `json:"applied_tags,omitempty"`
+}
+
+type discordTag struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
 }
 
 type discordThreadState struct {
@@ -94,24 +105,46 @@ func (row discordComponent) valid() bool {
 }
 
 type discordReference struct {
+	Type            int    `json:"type"`
+	ChannelID       string `json:"channel_id,omitempty"`
 	MessageID       string `json:"message_id"`
 	FailIfNotExists *bool  `json:"fail_if_not_exists,omitempty"`
 }
 
-type discordMessage struct {
-	ID          string              `json:"id"`
-	Type        int                 `json:"type"`
-	ChannelID   string              `json:"channel_id"`
-	Author      discordUser         `json:"author"`
+type discordEmbed struct {
+	Type        string `json:"type"`
+	Title       string `json:"title,omitempty"`
+	Description string `json:"description,omitempty"`
+}
+
+// discordBody is the part of a message that a forward copies.
+type discordBody struct {
 	Content     string              `json:"content"`
-	Timestamp   time.Time           `json:"timestamp"`
 	Mentions    []discordUser       `json:"mentions"`
 	Attachments []discordAttachment `json:"attachments,omitempty"`
-	Reference   discordReference    `json:"message_reference,omitzero"`
-	Quoted      *discordMessage     `json:"referenced_message,omitempty"`
-	Interaction discordObject       `json:"interaction_metadata,omitzero"`
+	Embeds      []discordEmbed      `json:"embeds,omitempty"`
 	Components  []discordComponent  `json:"components,omitempty"`
-	EditedAt    time.Time           `json:"edited_timestamp,omitzero"`
+}
+
+type discordSnapshot struct {
+	Message discordBody `json:"message"`
+}
+
+type discordMessage struct {
+	discordBody
+	ID          string            `json:"id"`
+	Type        int               `json:"type"`
+	ChannelID   string            `json:"channel_id"`
+	Author      discordUser       `json:"author"`
+	Timestamp   time.Time         `json:"timestamp"`
+	Reference   discordReference  `json:"message_reference,omitzero"`
+	Snapshots   []discordSnapshot `json:"message_snapshots,omitempty"`
+	Interaction discordObject     `json:"interaction_metadata,omitzero"`
+	EditedAt    time.Time         `json:"edited_timestamp,omitzero"`
+	Flags       int               `json:"flags"`
+	Position    int               `json:"position,omitempty"`
+	// Quoted points to nil, which is sent as null, if the message was deleted.
+	Quoted **discordMessage `json:"referenced_message,omitempty"`
 
 	GuildID string         `json:"guild_id,omitempty"`
 	Member  *discordMember `json:"member,omitempty"`
@@ -149,6 +182,7 @@ type discordDraft struct {
 		Parse []string `json:"parse"`
 	} `json:"allowed_mentions"`
 	Components []discordComponent `json:"components"`
+	Flags      *int               `json:"flags"`
 
 	file *discordFile
 }

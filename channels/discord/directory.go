@@ -13,18 +13,22 @@ import (
 const (
 	rememberedChannels = 20_000
 	rememberedRoles    = 20_000
+	rememberedMessages = 10_000
 	// One connection serves at most 2,500 guilds, so the bot's role in each is never forgotten.
 	rememberedGuilds = 4096
 )
 
 // directory knows the bot, and the channels and roles around it.
 type directory struct {
-	api       *rest
-	self      atomic.Pointer[user]
-	channels  *lru.Cache[string, channel]
-	directs   *lru.Cache[string, string] // by user
-	roleNames *lru.Cache[string, string]
-	botRoles  *lru.Cache[string, string] // by guild
+	api  *rest
+	self atomic.Pointer[user]
+	// readsContent says that the latest session has the Message Content intent.
+	readsContent atomic.Bool
+	channels     *lru.Cache[string, channel]
+	directs      *lru.Cache[string, string] // by user
+	roleNames    *lru.Cache[string, string]
+	botRoles     *lru.Cache[string, string] // by guild
+	heard        *lru.Cache[string, string] // the channel, by message
 	// wantedRoles are those that matter to the gateway, and roleHomes has the guild of each.
 	wantedRoles []string
 	roleHomes   *lru.Cache[string, string]
@@ -37,6 +41,7 @@ func newDirectory(api *rest, wantedRoles []string) *directory {
 		directs:     newCache[string](rememberedChannels),
 		roleNames:   newCache[string](rememberedRoles),
 		botRoles:    newCache[string](rememberedGuilds),
+		heard:       newCache[string](rememberedMessages),
 		wantedRoles: slices.Compact(slices.Sorted(slices.Values(wantedRoles))),
 		roleHomes:   newCache[string](len(wantedRoles) + 1),
 	}

@@ -20,6 +20,8 @@ const (
 type draft struct {
 	Content         string  `json:"content"`
 	AllowedMentions noPings `json:"allowed_mentions"`
+	// Flags keep links from getting previews. Uploaded pictures show all the same.
+	Flags discordgo.MessageFlags `json:"flags"`
 	// Components that are empty but not nil take a message's buttons away.
 	Components   []buttonRow `json:"components,omitzero"`
 	Attachments  []fileSlot  `json:"attachments,omitempty"`
@@ -53,7 +55,7 @@ type fileSlot struct {
 }
 
 func draftOf(reply channels.Reply) draft {
-	made := draft{Content: textOf(reply)}
+	made := draft{Content: textOf(reply), Flags: discordgo.MessageFlagsSuppressEmbeds}
 	if len(reply.Buttons) > 0 {
 		made.Components = []buttonRow{rowOf(reply.Buttons)}
 	}

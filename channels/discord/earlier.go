@@ -3,15 +3,22 @@ package discord
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"math"
 	"slices"
 	"strconv"
 
+	"github.com/bwmarrin/discordgo"
+
 	"parley/channels"
 )
 
-// A thread may open with a few notices, such as who was added to it.
-const openingWithin = 10
+const (
+	// A thread may open with a few notices, such as who was added to it.
+	openingWithin = 10
+	// An answer waits for these pages, so what lies beyond them is not counted but estimated.
+	countedPages = 3
+)
 
 func (h *historian) earlier(ctx context.Context, thread channels.Place, beforeID string, limit int) ([]channels.Quote, error) {
 	if limit <= 0 || beforeID == thread.Thread { // nothing precedes the message that starts a thread
@@ -22,7 +29,7 @@ func (h *historian) earlier(ctx context.Context, thread channels.Place, beforeID
 	if err != nil {
 		return nil, err
 	}
-	posts, err := h.latest(ctx, channelOf(thread), beforeID, limit)
+	posts, unread, err := h.latest(ctx, channelOf(thread), beforeID, limit)
 	if err != nil {
 		return nil, err
 	}
@@ -30,32 +37,46 @@ func (h *historian) earlier(ctx context.Context, thread channels.Place, beforeID
 	if err != nil {
 		return nil, err
 	}
-	if opening.isSpoken() && compareIDs(opening.ID, beforeID) < 0 && (len(posts) == 0 || posts[0].ID != opening.ID) {
-		posts = slices.Insert(lastOf(posts, limit-1), 0, opening)
+	if opening.ID != "" && compareIDs(opening.ID, beforeID) < 0 && (len(posts) == 0 || posts[0].ID != opening.ID) {
+		posts = slices.Insert(posts, 0, opening)
 	}
-	var quotes []channels.Quote
-	for _, post := range posts {
-		quotes = append(quotes, h.facts.quoteOf(self, post))
+	if len(posts) == 0 {
+		return nil, nil
 	}
+	cut := max(len(posts)-limit, 0)
+	posts = slices.Delete(posts, 1, 1+cut)
+	room, _ := h.directory.channels.Get(thread.Chat)
+	quotes := make([]channels.Quote, len(posts))
+	for i, post := range posts {
+		post.GuildID = room.GuildID
+		if quotes[i], err = h.facts.read(ctx, self, post); err != nil {
+			return nil, err
+		}
+	}
+	quotes[0].Skipped = cut + unread
 	return quotes, nil
 }
 
-// latest returns the last spoken messages before an id, oldest first.
-func (h *historian) latest(ctx context.Context, channelID, beforeID string, limit int) ([]message, error) {
-	var spoken []message
-	for pages := 0; pages < historyPages && len(spoken) < limit; pages++ {
+// latest returns the spoken messages before an id, oldest first: at least limit if there are so many.
+// It also says about how many precede them.
+func (h *historian) latest(ctx context.Context, channelID, beforeID string, limit int) (spoken []message, unread int, err error) {
+	for pages := 0; pages < historyPages && (len(spoken) < limit || pages < countedPages); pages++ {
 		page, err := h.api.messages(ctx, channelID, preceding(beforeID, historyPage))
-		if err != nil || len(page) == 0 {
-			return spoken, err
-		}
-		more := len(page) == historyPage
-		beforeID = page[0].ID
-		spoken = append(slices.DeleteFunc(page, func(post message) bool { return !post.isSpoken() }), spoken...)
-		if !more {
+		if err != nil && len(spoken) < limit {
+			return nil, 0, err
+		} else if err != nil { // the page was only to be counted
 			break
 		}
+		more := len(page) == historyPage
+		if more {
+			beforeID, unread = page[0].ID, page[0].Position
+		}
+		spoken = append(slices.DeleteFunc(page, func(post message) bool { return !post.isSpoken() }), spoken...)
+		if !more {
+			return spoken, 0, nil
+		}
 	}
-	return lastOf(spoken, limit), nil
+	return spoken, unread, nil
 }
 
 // opening returns the message that a thread began with, or an empty one. It stands in the room, under
@@ -64,15 +85,35 @@ func (h *historian) opening(ctx context.Context, thread channels.Place) (message
 	if thread.Thread == "" {
 		return message{}, nil
 	}
+	room, err := h.directory.channel(ctx, thread.Chat)
+	if err != nil && !isRejected(err) {
+		return message{}, err
+	}
+	if room.isForum() {
+		return h.forumPost(ctx, thread.Thread)
+	}
 	var starter message
-	if err := h.api.get(ctx, messagePath(thread.Chat, thread.Thread), &starter); !isRejected(err) {
+	if err := h.api.get(ctx, messagePath(thread.Chat, thread.Thread), &starter); starter.isSpoken() || err != nil && !isRejected(err) {
 		return starter, err
 	}
 	first, err := h.api.messages(ctx, thread.Thread, following(idNumber(thread.Thread)-1, openingWithin))
-	if i := slices.IndexFunc(first, message.isSpoken); i >= 0 {
-		return first[i], nil
+	for _, post := range first {
+		if post.Type == discordgo.MessageTypeThreadStarterMessage && json.Unmarshal(post.Quoted, &starter) == nil {
+			post = starter
+		}
+		if post.isSpoken() {
+			return post, nil
+		}
 	}
 	return message{}, err
 }
 
-func lastOf(posts []message, count int) []message { return posts[max(len(posts)-count, 0):] }
+// forumPost returns a post's first message. The title outlasts it, so one that was deleted is made up.
+func (h *historian) forumPost(ctx context.Context, id string) (message, error) {
+	var first message
+	if err := h.api.get(ctx, messagePath(id, id), &first); !isRejected(err) {
+		return first, err
+	}
+	thread, err := h.directory.channel(ctx, id)
+	return message{ID: id, ChannelID: id, Author: user{ID: thread.OwnerID}, body: body{Content: note("its first message was deleted", "")}}, err
+}

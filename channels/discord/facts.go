@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/bwmarrin/discordgo"
 
@@ -21,36 +22,31 @@ type facts struct {
 	roles     *roles
 }
 
-// isSpoken tells what someone wrote from a service notice, and from a message with nothing to read.
-func (m message) isSpoken() bool {
-	switch m.Type {
-	case discordgo.MessageTypeDefault, discordgo.MessageTypeReply,
-		discordgo.MessageTypeChatInputCommand, discordgo.MessageTypeContextMenuCommand:
-		return !m.Author.System && (m.Content != "" || len(m.Attachments)+len(m.Stickers)+len(m.Forwarded) > 0)
-	default:
-		return false
-	}
-}
-
 func (f *facts) ofMessage(ctx context.Context, self user, event message) (channels.Message, error) {
 	place, found, err := f.place(ctx, event.GuildID, event.ChannelID)
 	if err != nil {
 		return channels.Message{}, err
 	}
+	shown, err := f.read(ctx, self, event)
+	if err != nil {
+		return channels.Message{}, err
+	}
 	botRole, _ := f.directory.botRoles.Get(event.GuildID)
-	us := newBotMentions(self.ID, botRole)
-	addressed := us.trimLeading(event.Content)
+	us := f.mentionsOf(self, event)
+	edited, _ := time.Parse(time.RFC3339, event.EditedAt) // it is empty until an edit
 	report := channels.Message{
 		ID:             event.ID,
 		BotID:          self.ID,
 		Place:          place,
 		Space:          event.GuildID,
-		Sender:         event.author(),
-		Text:           f.text(addressed, event),
-		Attachments:    event.attachments(),
+		Sender:         shown.Sender,
+		Text:           shown.Text,
+		Forwards:       shown.Forwards,
+		Attachments:    shown.Attachments,
 		Quoted:         f.quoted(ctx, self, event),
 		Time:           idTime(event.ID),
-		Command:        channels.ParseCommand(addressed),
+		Edited:         edited,
+		Command:        channels.ParseCommand(us.trimLeading(event.Content)),
 		PrivateThread:  found.Type == discordgo.ChannelTypeGuildPrivateThread,
 		CanStartThread: found.holdsThreads() && !f.threads.barred(place.Chat),
 	}
@@ -61,7 +57,7 @@ func (f *facts) ofMessage(ctx context.Context, self user, event message) (channe
 	report.AddressesOthers = event.addressesOthers(self.ID, botRole, report.Quoted)
 	// Discord also lists the author of a quoted message as mentioned.
 	listed := !report.RepliesToUs && slices.ContainsFunc(event.Mentions, func(u user) bool { return u.ID == self.ID })
-	report.Mentioned = listed || us.occurIn(event.Content) || slices.Contains(event.MentionRoles, botRole)
+	report.Mentioned = listed || us.occurIn(event.transcripts()[0].text()) || slices.Contains(event.MentionRoles, botRole)
 	if command := report.Command; command != nil {
 		command.Args = f.directory.arguments(command.Args)
 		command.ForOtherBot = command.Addressee != "" && !strings.EqualFold(command.Addressee, self.Username)
@@ -115,15 +111,6 @@ func (f *facts) sender(ctx context.Context, person user, guildID string, told *m
 	return channels.Sender{ID: person.ID, Name: cmp.Or(nick, person.displayName()), Roles: held, Bot: person.Bot}
 }
 
-// text makes content readable, and quotes below it what its message forwards.
-func (f *facts) text(content string, post message) string {
-	text := f.directory.readable(content, post.Mentions)
-	for _, forwarded := range post.Forwarded {
-		text += "\n" + blockQuote(f.directory.readable(forwarded.Message.Content, forwarded.Message.Mentions))
-	}
-	return strings.TrimSpace(text)
-}
-
 // quoted returns the message that another replies to, or nil.
 func (f *facts) quoted(ctx context.Context, self user, event message) *channels.Quote {
 	var quoted message
@@ -138,16 +125,15 @@ func (f *facts) quoted(ctx context.Context, self user, event message) *channels.
 	if err != nil || quoted.Author.ID == "" { // not worth holding the message up
 		return nil
 	}
-	quote := f.quoteOf(self, quoted)
-	return &quote
-}
-
-func (f *facts) quoteOf(self user, post message) channels.Quote {
-	return channels.Quote{
-		ID: post.ID, Sender: post.author(), ByUs: post.Author.ID == self.ID,
-		Text:        f.text(newBotMentions(self.ID, "").trimLeading(withoutWatermark(post.Content)), post),
-		Attachments: post.attachments(),
+	quoted.GuildID = event.GuildID
+	quote, err := f.read(ctx, self, quoted)
+	if err != nil {
+		return nil
 	}
+	if quote.Text == "" && f.isEmptied(quoted) {
+		quote.Text = note("Discord does not show the bot what this message says", "")
+	}
+	return &quote
 }
 
 // author is the sender as far as the message itself tells.

@@ -13,13 +13,15 @@ import (
 	"parley/channels/channeltest"
 )
 
-// raw spells out the names of the double's ids in an event.
-func (b *bench) raw(event, data string) {
-	b.Dispatch(event, json.RawMessage(strings.NewReplacer(
+// spell spells out the names of the double's ids.
+func (b *bench) spell(data string) string {
+	return strings.NewReplacer(
 		"$bot", channeltest.DiscordBotID, "$role", channeltest.DiscordBotRole, "$staff", channeltest.DiscordStaffRole,
 		"$guild", channeltest.DiscordGuild, "$room", b.RoomID(1),
-	).Replace(data)))
+	).Replace(data)
 }
+
+func (b *bench) raw(event, data string) { b.Dispatch(event, json.RawMessage(b.spell(data))) }
 
 // hearRaw returns the report of a guild message with these fields.
 func (b *bench) hearRaw(fields string) channels.Message {
@@ -54,14 +56,14 @@ func TestFactsOfAMessage(t *testing.T) {
 			Text: "/block @x in #room-1", AddressesOthers: true, Command: &channels.Command{Name: "block", Args: "@7 in #room-1"},
 		},
 
-		`"content":"yes","type":19,"referenced_message":{"author":{"id":"$bot"}},` + us: {
-			Text: "yes", RepliesToUs: true, Quoted: &channels.Quote{Sender: channels.Sender{ID: channeltest.DiscordBotID}, ByUs: true},
+		`"content":"yes","type":19,"referenced_message":{"author":{"id":"$bot"},"content":"so?"},` + us: {
+			Text: "yes", RepliesToUs: true, Quoted: &channels.Quote{Sender: channels.Sender{ID: channeltest.DiscordBotID}, ByUs: true, Text: "so?"},
 		},
 		`"content":"yes","type":19,"referenced_message":{"author":{"id":"7"},"content":"<#$room>?"}`: {
 			Text: "yes", AddressesOthers: true, Quoted: &channels.Quote{Sender: channels.Sender{ID: "7"}, Text: "#room-1?"},
 		},
-		`"content":"and","author":{"id":"7"},"type":19,"referenced_message":{"author":{"id":"7"}}`: {
-			Text: "and", Sender: channels.Sender{ID: "7"}, Quoted: &channels.Quote{Sender: channels.Sender{ID: "7"}},
+		`"content":"and","author":{"id":"7"},"type":19,"referenced_message":{"author":{"id":"7"},"type":7}`: {
+			Text: "and", Sender: channels.Sender{ID: "7"}, Quoted: &channels.Quote{Sender: channels.Sender{ID: "7"}, Text: "[a notice from Discord]"},
 		},
 		`"content":"yes","type":19,"message_reference":{"message_id":"` + own.ID + `"}`: {
 			Text: "yes", RepliesToUs: true,
@@ -69,9 +71,7 @@ func TestFactsOfAMessage(t *testing.T) {
 		},
 		`"content":"yes","type":19,"message_reference":{"message_id":"4"},"referenced_message":null`: {Text: "yes"},
 
-		`"content":"new","nonce":17,"components":[{"type":99}]`:                    {Text: "new"},
-		`"sticker_items":[{"name":"Wave"}]`:                                        {Attachments: []channels.Attachment{{Name: "sticker Wave", Kind: channels.Other}}},
-		`"message_snapshots":[{"message":{"content":"/new\n<@$bot>",` + us + `}}]`: {Text: "> /new\n> @parley_bot"},
+		`"content":"new","nonce":17`: {Text: "new"},
 
 		`"content":"hi","webhook_id":"5","author":{"id":"5","username":"CI"}`: {Text: "hi", Sender: channels.Sender{ID: "5", Name: "CI", Bot: true}},
 		`"content":"hi","author":{"id":"6","global_name":"Al"},"member":{"nick":"Boss","roles":["8","9"]}`: {
@@ -87,10 +87,11 @@ func TestFactsOfAMessage(t *testing.T) {
 func TestNoticesAndUnreadableEventsAreSkipped(t *testing.T) {
 	b := newBench(t)
 	b.listen()
-	for _, fields := range []string{`"type":7`, `"type":18,"content":"a thread"`, `"content":"x","author":{"system":true}`, `"content":5`} {
+	for _, fields := range []string{`"type":7`, `"type":18,"content":"a thread"`, `"content":"x","author":{"system":true}`, `"type":21`, `"type":46`} {
 		b.raw("MESSAGE_CREATE", `{"id":"9","guild_id":"$guild","channel_id":"$room",`+fields+`}`)
 	}
 	b.raw("INTERACTION_CREATE", `{"id":"9","type":4,"guild_id":"$guild","channel_id":"$room","data":{"name":"autocomplete"}}`)
+	b.raw("GUILD_CREATE", `{"id":5}`)
 	b.raw("MESSAGE_UPDATE", `{"id":"9","guild_id":"$guild","channel_id":"$room","content":"edited","embeds":[{"type":"link"}]}`)
 	if got := b.hearRaw(`"content":"spoken"`); got.Text != "spoken" || b.logged("cannot be read") != 1 {
 		t.Errorf("the first report is %+v", got)

@@ -64,30 +64,19 @@ func parseFileRef(text string) (fileRef, bool) {
 	return fileRef{channel: parts[0], message: parts[1], file: parts[2], link: parts[3]}, true
 }
 
-// bodies returns what a message shows: its own body, then those that it forwards.
-func (m message) bodies() []body {
-	all := []body{m.body}
-	for _, forwarded := range m.Forwarded {
-		all = append(all, forwarded.Message)
+func (a attachment) name() string {
+	if a.Title != "" {
+		return strings.TrimSuffix(a.Title, path.Ext(a.Filename)) + path.Ext(a.Filename)
 	}
-	return all
+	return cmp.Or(a.Filename, "file")
 }
 
-func (m message) attachments() []channels.Attachment {
-	var all []channels.Attachment
-	for _, shown := range m.bodies() {
-		for _, file := range shown.Attachments {
-			mediaType := bareType(file.ContentType)
-			all = append(all, channels.Attachment{
-				Name: cmp.Or(file.Filename, "file"), Kind: kindOf(likelyType(mediaType, file.Filename)), MediaType: mediaType, Size: file.Size,
-				Ref: fileRef{channel: m.ChannelID, message: m.ID, file: file.ID, link: file.URL}.String(),
-			})
-		}
-		for _, sticker := range shown.Stickers {
-			all = append(all, channels.Attachment{Name: strings.TrimSpace("sticker " + sticker.Name), Kind: channels.Other})
-		}
+func (a attachment) describe(carrier message) channels.Attachment {
+	mediaType := bareType(a.ContentType)
+	return channels.Attachment{
+		Name: a.name(), Kind: kindOf(likelyType(mediaType, a.Filename)), MediaType: mediaType, Size: a.Size,
+		Ref: fileRef{channel: carrier.ChannelID, message: carrier.ID, file: a.ID, link: a.URL}.String(),
 	}
-	return all
 }
 
 func bareType(contentType string) string {
@@ -100,12 +89,12 @@ func likelyType(mediaType, name string) string {
 }
 
 func kindOf(mediaType string) channels.AttachmentKind {
-	switch family, _, _ := strings.Cut(mediaType, "/"); {
-	case family == "image" && mediaType != "image/svg+xml": // which is text
+	switch family, _, _ := strings.Cut(mediaType, "/"); family {
+	case "image":
 		return channels.Image
-	case family == "audio":
+	case "audio":
 		return channels.Audio
-	case family == "video":
+	case "video":
 		return channels.Other
 	default:
 		return channels.Document
@@ -139,9 +128,9 @@ func (d downloader) renew(ctx context.Context, ref fileRef) (string, error) {
 	if err := d.api.get(ctx, messagePath(ref.channel, ref.message), &carrier); err != nil {
 		return "", err
 	}
-	for _, shown := range carrier.bodies() {
-		if i := slices.IndexFunc(shown.Attachments, func(file attachment) bool { return file.ID == ref.file }); i >= 0 {
-			return shown.Attachments[i].URL, nil
+	for _, shown := range carrier.transcripts() {
+		if i := slices.IndexFunc(shown.files, func(file attachment) bool { return file.ID == ref.file }); i >= 0 {
+			return shown.files[i].URL, nil
 		}
 	}
 	return "", rejected(errFileGone)

@@ -45,7 +45,7 @@ func TestKindsOfAttachment(t *testing.T) {
 	for fields, want := range map[string]channels.AttachmentKind{
 		`"filename":"a","content_type":"image/webp"`:                  channels.Image,
 		`"filename":"a.PNG"`:                                          channels.Image,
-		`"filename":"a.svg","content_type":"image/svg+xml"`:           channels.Document,
+		`"filename":"a.svg","content_type":"image/svg+xml"`:           channels.Image,
 		`"filename":"voice-message.ogg","content_type":"audio/ogg"`:   channels.Audio,
 		`"filename":"a.mov","content_type":"video/quicktime"`:         channels.Other,
 		`"filename":"a.go","content_type":"text/plain;charset=utf-8"`: channels.Document,

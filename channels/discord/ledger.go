@@ -23,6 +23,8 @@ func (l ledger) note(id, key string) {
 	}
 }
 
+func (l ledger) has(id string) bool { return l.keys.Contains(id) || l.channels.Contains(id) }
+
 func (l ledger) keyOf(post message) string {
 	key, _ := l.keys.Get(post.ID)
 	return cmp.Or(string(post.Nonce), key)

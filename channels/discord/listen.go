@@ -49,6 +49,10 @@ func (l *listener) dispatch(kind string, data json.RawMessage) {
 		err = decodeFor(l.onReady, data)
 	case "MESSAGE_CREATE":
 		err = decodeFor(l.onMessage, data)
+	case "MESSAGE_UPDATE":
+		err = decodeFor(l.onUpdate, data)
+	case "MESSAGE_DELETE", "MESSAGE_DELETE_BULK":
+		err = decodeFor(l.onDeletion, data)
 	case "INTERACTION_CREATE":
 		err = decodeFor(l.onInteraction, data)
 	case "GUILD_CREATE":
@@ -62,7 +66,7 @@ func (l *listener) dispatch(kind string, data json.RawMessage) {
 	case "THREAD_LIST_SYNC":
 		err = decodeFor(l.onThreads, data)
 	case "CHANNEL_DELETE", "THREAD_DELETE":
-		err = decodeFor(l.overview.removeChannel, data)
+		err = decodeFor(l.onChannelDeleted, data)
 	}
 	if err != nil {
 		l.logger.Warn("Discord sent an event that cannot be read", "event", kind, "error", err)
@@ -82,6 +86,7 @@ func (l *listener) onReady(ready greeting) {
 	again := l.self.ID != ""
 	l.self = ready.User
 	l.directory.setBot(ready.User)
+	l.directory.readsContent.Store(true)
 	l.overview = newOverview(ready.Guilds)
 	l.guilds.live.Store(l.overview)
 	l.receiver.Connected(ready.User.Username) // each new session has a gap before it
@@ -120,16 +125,19 @@ func (l *listener) onThreads(event threadList) {
 
 func (l *listener) onMessage(event message) {
 	l.overview.addMessage(event)
-	self := l.self
-	if event.Author.ID == self.ID {
+	if event.Author.ID == l.self.ID {
 		l.posted.note(event.ID, string(event.Nonce))
-		return
+	} else if l.facts.isWorthReporting(event) {
+		l.report(event)
 	}
-	if event.isSpoken() {
-		l.queue.add(event.ChannelID, func(ctx context.Context) (channels.Message, error) {
-			return l.facts.ofMessage(ctx, self, event)
-		})
-	}
+}
+
+func (l *listener) report(event message) {
+	self := l.self
+	l.directory.heard.Add(event.ID, event.ChannelID)
+	l.queue.add(event.ChannelID, func(ctx context.Context) (channels.Message, error) {
+		return l.facts.ofMessage(ctx, self, event)
+	})
 }
 
 func (l *listener) onInteraction(event interaction) {

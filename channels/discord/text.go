@@ -39,11 +39,11 @@ var (
 	personTag  = regexp.MustCompile(`<@!?(\d+)>`)
 	timeTag    = regexp.MustCompile(`<t:(-?\d{1,12})(?::[A-Za-z])?>`)
 	// A custom emoji or a link to a command, both of which hold their own name.
-	namedTag = regexp.MustCompile(`<(?:a?(:\w+:)|(/[-\w ]+):)\d+>`)
+	namedTag = regexp.MustCompile(`<(?:a?(:\w+:)|(/[-_' \pL\pM\pN]+):)\d+>`)
 )
 
 // readable writes Discord's tags as people see them. A tag whose name is not known stays as it is.
-func (d *directory) readable(text string, mentioned []user) string {
+func (d *directory) readable(text string, in body) string {
 	text = namedTag.ReplaceAllString(text, "$1$2")
 	text = timeTag.ReplaceAllStringFunc(text, func(tag string) string {
 		unix, _ := strconv.ParseInt(timeTag.FindStringSubmatch(tag)[1], 10, 64) // the pattern admits only what fits
@@ -51,7 +51,7 @@ func (d *directory) readable(text string, mentioned []user) string {
 	})
 	return strings.TrimSpace(mentionTag.ReplaceAllStringFunc(text, func(tag string) string {
 		parts := mentionTag.FindStringSubmatch(tag)
-		if name := d.nameOf(parts[1], parts[2], mentioned); name != "" {
+		if name := d.nameOf(parts[1], parts[2], in); name != "" {
 			return parts[1][:1] + name
 		}
 		return tag
@@ -60,27 +60,26 @@ func (d *directory) readable(text string, mentioned []user) string {
 
 // arguments is readable too, except that it has people by id: two may share a name.
 func (d *directory) arguments(text string) string {
-	return d.readable(personTag.ReplaceAllString(text, "@$1"), nil)
+	return d.readable(personTag.ReplaceAllString(text, "@$1"), body{})
 }
 
-func (d *directory) nameOf(sigil, id string, mentioned []user) string {
+func (d *directory) nameOf(sigil, id string, in body) string {
 	switch sigil {
 	case "#":
+		if i := slices.IndexFunc(in.Channels, func(c channel) bool { return c.ID == id }); i >= 0 {
+			return in.Channels[i].Name
+		}
 		known, _ := d.channels.Get(id)
 		return known.Name
 	case "@&":
 		name, _ := d.roleNames.Get(id)
 		return name
 	}
-	if i := slices.IndexFunc(mentioned, func(u user) bool { return u.ID == id }); i >= 0 {
-		return mentioned[i].displayName()
+	if i := slices.IndexFunc(in.Mentions, func(u user) bool { return u.ID == id }); i >= 0 {
+		return in.Mentions[i].displayName()
+	}
+	if self := d.self.Load(); self != nil && self.ID == id { // a mention in an embed is not listed
+		return self.displayName()
 	}
 	return ""
-}
-
-func blockQuote(text string) string {
-	if text == "" {
-		return ""
-	}
-	return "> " + strings.ReplaceAll(text, "\n", "\n> ")
 }

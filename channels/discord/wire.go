@@ -3,6 +3,7 @@ package discord
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -62,6 +63,13 @@ type channel struct {
 	Thread        struct {
 		Archived bool `json:"archived"`
 	} `json:"thread_metadata"`
+	OwnerID string `json:"owner_id"`
+	// Tags are those that a forum offers, and AppliedTags the ids of those on a post.
+	Tags []struct {
+		ID   string `json:"id"`
+		Name string `json:"name"`
+	} `json:"available_tags"`
+	AppliedTags []string `json:"applied_tags"`
 }
 
 // The library does not know this kind of forum.
@@ -71,7 +79,19 @@ func (c channel) isCategory() bool { return c.Type == discordgo.ChannelTypeGuild
 
 // hasMessageAfter is false for a forum, whose "last message" is its newest thread.
 func (c channel) hasMessageAfter(id uint64) bool {
-	return c.Type != discordgo.ChannelTypeGuildForum && c.Type != mediaChannel && idNumber(c.LastMessageID) > id
+	return !c.isForum() && idNumber(c.LastMessageID) > id
+}
+
+func (c channel) isForum() bool {
+	return c.Type == discordgo.ChannelTypeGuildForum || c.Type == mediaChannel
+}
+
+// label is empty for a DM, and for a channel that is not known.
+func (c channel) label() string {
+	if c.Name == "" {
+		return ""
+	}
+	return "#" + c.Name
 }
 
 func (c channel) isThread() bool {
@@ -118,24 +138,6 @@ type identified struct {
 	ID string `json:"id"`
 }
 
-// body is what a message shows.
-type body struct {
-	Content     string       `json:"content"`
-	Mentions    []user       `json:"mentions"`
-	Attachments []attachment `json:"attachments"`
-	Stickers    []struct {
-		Name string `json:"name"`
-	} `json:"sticker_items"`
-}
-
-type attachment struct {
-	ID          string `json:"id"`
-	Filename    string `json:"filename"`
-	ContentType string `json:"content_type"`
-	Size        int64  `json:"size"`
-	URL         string `json:"url"`
-}
-
 type message struct {
 	body
 	ID           string                `json:"id"`
@@ -153,12 +155,31 @@ type message struct {
 	// Quoted is absent if Discord did not look the message up, and null if it was deleted.
 	Quoted      json.RawMessage `json:"referenced_message"`
 	Interaction identified      `json:"interaction_metadata"`
-	Forwarded   []struct {
+	// Invoked is the command that an app answers.
+	Invoked struct {
+		Name string `json:"name"`
+		User user   `json:"user"`
+	} `json:"interaction"`
+	Flags discordgo.MessageFlags `json:"flags"`
+	// Position is about how many messages precede it in its thread.
+	Position  int `json:"position"`
+	Forwarded []struct {
 		Message body `json:"message"`
 	} `json:"message_snapshots"`
 }
 
+// UnmarshalJSON leaves out a field of an unexpected shape, and keeps the others.
+func (m *message) UnmarshalJSON(data []byte) error {
+	type plain message
+	err := json.Unmarshal(data, (*plain)(m))
+	if _, odd := errors.AsType[*json.UnmarshalTypeError](err); odd {
+		return nil
+	}
+	return err
+}
+
 type reference struct {
+	ChannelID       string `json:"channel_id,omitempty"`
 	MessageID       string `json:"message_id"`
 	FailIfNotExists bool   `json:"fail_if_not_exists"`
 }
