@@ -37,17 +37,18 @@ type Telegram struct {
 	url     string
 	updates telegramQueue
 
-	mu              sync.Mutex
-	messages        map[Said]telegramMessage
-	sentIn          map[int64]int64 // the number of messages in each chat
-	files           map[string][]byte
-	presses         map[string]bool // whether each has been answered
-	menu            []channels.CommandInfo
-	intercepts      map[string]http.HandlerFunc
-	revoked         bool
-	privacyMode     bool
-	webhook         string
-	pressesUnwanted bool // the last list of allowed updates left them out
+	mu             sync.Mutex
+	messages       map[Said]telegramMessage
+	sentIn         map[int64]int64 // the number of messages in each chat
+	files          map[string][]byte
+	presses        map[string]bool // whether each has been answered
+	menu           []channels.CommandInfo
+	intercepts     map[string]http.HandlerFunc
+	revoked        bool
+	privacyMode    bool
+	webhook        string
+	allowedUpdates []string // empty means all
+	drafts         []Draft
 }
 
 var _ Service = (*Telegram)(nil)
@@ -100,16 +101,55 @@ func (g *Telegram) Say(saying Saying) Said {
 		g.ensureTopic(message.Chat, saying.Thread)
 	}
 	g.situate(&message, saying.Thread, saying.ReplyTo)
-
-	if saying.File == "" {
-		message.Text, message.Entities = telegramText(saying)
-	} else {
-		message.Caption, message.CaptionEntities = telegramText(saying)
+	if saying.Forward != nil {
+		saying = *saying.Forward
+		message.Origin = &telegramOrigin{Type: "user", Date: time.Now().Add(-time.Hour).Unix(), User: telegramPerson(saying.From)}
+	}
+	if saying.File != "" {
 		g.attach(&message, saying.File, saying.Content)
 	}
+	message.novelty = saying.Novelty
+	message.setWords(saying)
 	said := g.record(&message)
-	g.deliver(message)
+	g.deliver("message", message)
 	return said
+}
+
+// Edit changes the words of a message. Its file stays.
+func (g *Telegram) Edit(said Said, now Saying) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	message, ok := g.messages[said]
+	if !ok || message.Origin != nil {
+		g.t.Errorf("telegram: there is no message %+v that can be edited", said)
+		return
+	}
+	message.setWords(now)
+	message.EditDate = time.Now().Unix()
+	g.messages[said] = message
+	g.deliver("edited_message", message)
+}
+
+// Delete removes a message, of which no bot is told.
+func (g *Telegram) Delete(said Said) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	delete(g.messages, said)
+	g.removePostIn(said.Chat, said.ID)
+}
+
+// Drafts returns each showing of a draft, oldest first.
+func (g *Telegram) Drafts() []Draft {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return slices.Clone(g.drafts)
+}
+
+// RefuseDrafts makes the double answer as a server that is older than sendMessageDraft.
+func (g *Telegram) RefuseDrafts() {
+	g.Intercept("sendMessageDraft", func(w http.ResponseWriter, _ *http.Request) {
+		telegramAnswer{Code: http.StatusNotFound, Description: "Not Found: method not found"}.write(w)
+	})
 }
 
 // Invoke picks a command from the menu, which in a room adds the bot's name to it.
@@ -129,7 +169,7 @@ func (g *Telegram) StartThread(room int) string {
 	said := g.record(&root)
 	root.ThreadID = root.ID
 	g.messages[said] = root
-	g.deliver(root)
+	g.deliver("message", root)
 	return said.ID
 }
 
@@ -142,7 +182,7 @@ func (g *Telegram) Redeliver(said Said) {
 		g.t.Errorf("telegram: there is no message %+v to redeliver", said)
 		return
 	}
-	g.deliver(message)
+	g.deliver("message", message)
 }
 
 // Push queues an update as written: kind is its field, such as "edited_message", and content is JSON.
@@ -238,10 +278,12 @@ func (g *Telegram) record(message *telegramMessage) Said {
 	return said
 }
 
-func (g *Telegram) deliver(message telegramMessage) {
-	content, err := json.Marshal(message)
+func (g *Telegram) deliver(kind string, payload any) {
+	content, err := json.Marshal(payload)
 	if err != nil {
 		g.t.Errorf("telegram: %v", err)
 	}
-	g.updates.push("message", content)
+	if len(g.allowedUpdates) == 0 || slices.Contains(g.allowedUpdates, kind) {
+		g.updates.push(kind, content)
+	}
 }

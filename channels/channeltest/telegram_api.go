@@ -11,7 +11,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -26,6 +25,8 @@ var telegramMethods = map[string][]string{
 	"setMyCommands":       {"commands"},
 	"sendChatAction":      {"chat_id", "message_thread_id", "action"},
 	"sendMessage":         {"chat_id", "message_thread_id", "text", "parse_mode", "reply_parameters", "link_preview_options", "reply_markup"},
+	"sendMessageDraft":    {"chat_id", "message_thread_id", "draft_id", "text", "parse_mode"},
+	"getChat":             {"chat_id"},
 	"sendPhoto":           {"chat_id", "message_thread_id", "reply_parameters", "reply_markup"},
 	"sendDocument":        {"chat_id", "message_thread_id", "reply_parameters", "reply_markup"},
 	"editMessageText":     {"chat_id", "message_id", "text", "parse_mode", "link_preview_options", "reply_markup"},
@@ -101,6 +102,10 @@ func (g *Telegram) answer(r *http.Request, method string) telegramAnswer {
 		return g.sendChatAction(r.Form)
 	case "sendMessage":
 		return g.sendMessage(r.Form)
+	case "sendMessageDraft":
+		return g.sendMessageDraft(r.Form)
+	case "getChat":
+		return g.getChat(r.Form)
 	case "sendPhoto":
 		return g.sendFile(r, "photo", telegramLargestPhoto)
 	case "sendDocument":
@@ -141,8 +146,12 @@ func (g *Telegram) getUpdates(r *http.Request) telegramAnswer {
 		return telegramMalformed("offset, limit or timeout is out of range in " + r.Form.Encode())
 	}
 	if allowed := r.Form.Get("allowed_updates"); allowed != "" {
+		var kinds []string
+		if json.Unmarshal([]byte(allowed), &kinds) != nil {
+			return telegramMalformed("allowed_updates is no list")
+		}
 		g.mu.Lock()
-		g.pressesUnwanted = allowed != "[]" && !strings.Contains(allowed, `"callback_query"`)
+		g.allowedUpdates = kinds
 		g.mu.Unlock()
 	}
 	updates, err := g.updates.poll(r.Context(), offset, limit, time.Duration(seconds)*time.Second)

@@ -21,19 +21,12 @@ func (g *Telegram) Press(from Person, post Post, label string) {
 		g.t.Errorf("telegram: there is no button %q on %+v", label, post)
 		return
 	}
-	if g.pressesUnwanted {
-		return
-	}
 	press := telegramPress{
 		ID: fmt.Sprint(len(g.presses) + 1), From: telegramPerson(from), Message: message,
 		Instance: post.Chat, Data: post.Buttons[index].Command,
 	}
-	content, err := json.Marshal(press)
-	if err != nil {
-		g.t.Errorf("telegram: %v", err)
-	}
 	g.presses[press.ID] = false
-	g.updates.push("callback_query", content)
+	g.deliver("callback_query", press)
 }
 
 // UnansweredPresses counts the buttons that still show a spinner.

@@ -32,13 +32,52 @@ func (g *Telegram) destination(form url.Values) (telegramChat, telegramAnswer) {
 	return chat, telegramAnswer{OK: true, Result: true}
 }
 
+func (g *Telegram) getChat(form url.Values) telegramAnswer {
+	chat, answer := g.destination(form)
+	if answer.OK {
+		answer.Result = chat
+	}
+	return answer
+}
+
+// sendChatAction shows the sign in a forum's General topic only if it is given the id 1.
 func (g *Telegram) sendChatAction(form url.Values) telegramAnswer {
 	if form.Get("action") != "typing" {
 		return telegramMalformed("wrong parameter action in request")
 	}
-	_, answer := g.destination(form)
-	if answer.OK {
-		g.addTyping(form.Get("chat_id"), form.Get("message_thread_id"))
+	general := form.Get("message_thread_id") == "1"
+	if general {
+		form.Del("message_thread_id")
+	}
+	chat, answer := g.destination(form)
+	switch thread := form.Get("message_thread_id"); {
+	case !answer.OK:
+	case general && !chat.IsForum:
+		return telegramMalformed("chat is not a forum")
+	case general || thread != "" || !chat.IsForum:
+		g.addTyping(form.Get("chat_id"), thread)
+	}
+	return answer
+}
+
+func (g *Telegram) sendMessageDraft(form url.Values) telegramAnswer {
+	var text string
+	if form.Get("text") != "" { // none shows a placeholder
+		var err error
+		if text, err = telegramShown(form.Get("text"), form.Get("parse_mode")); err != nil {
+			return telegramMalformed(err.Error())
+		}
+	}
+	if id, err := strconv.ParseInt(form.Get("draft_id"), 10, 64); err != nil || id == 0 {
+		return telegramMalformed("RANDOM_ID_INVALID")
+	}
+	chat, answer := g.destination(form)
+	switch {
+	case !answer.OK:
+	case chat.Type != "private":
+		return telegramMalformed("TEXTDRAFT_PEER_INVALID")
+	default:
+		g.drafts = append(g.drafts, Draft{Chat: form.Get("chat_id"), Thread: form.Get("message_thread_id"), ID: form.Get("draft_id"), Text: text})
 	}
 	return answer
 }

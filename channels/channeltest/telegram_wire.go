@@ -1,8 +1,10 @@
 package channeltest
 
 import (
+	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf16"
@@ -40,6 +42,74 @@ type telegramMessage struct {
 	Voice           *telegramFile     `json:"voice,omitempty"`
 	Keyboard        *telegramKeyboard `json:"reply_markup,omitempty"`
 	TopicCreated    *telegramTopic    `json:"forum_topic_created,omitempty"`
+	EditDate        int64             `json:"edit_date,omitempty"`
+	Origin          *telegramOrigin   `json:"forward_origin,omitempty"`
+	Rich            *telegramRich     `json:"rich_message,omitempty"`
+	// novelty names a field that the Bot API does not have yet.
+	novelty string
+}
+
+func (m telegramMessage) MarshalJSON() ([]byte, error) {
+	type fields telegramMessage
+	object, err := json.Marshal(fields(m))
+	if err != nil || m.novelty == "" {
+		return object, err
+	}
+	return fmt.Appendf(object[:len(object)-1], `,%q:{"id":"1"}}`, m.novelty), nil
+}
+
+// setWords makes them the caption of whatever else the message holds.
+func (m *telegramMessage) setWords(saying Saying) {
+	text, entities := telegramText(saying)
+	m.Text, m.Entities, m.Rich = "", nil, nil
+	switch {
+	case m.Document != nil || m.Photo != nil || m.Voice != nil || m.novelty != "":
+		m.Caption, m.CaptionEntities = text, entities
+	case saying.Card != "":
+		m.Rich = &telegramRich{Blocks: []telegramRichNode{
+			{Type: "heading", Size: 2, Text: saying.Card}, {Type: "paragraph", Text: telegramRichText(text, entities)},
+		}}
+	default:
+		m.Text, m.Entities = text, entities
+	}
+}
+
+type telegramOrigin struct {
+	Type string       `json:"type"`
+	Date int64        `json:"date"`
+	User telegramUser `json:"sender_user"`
+}
+
+type telegramRich struct {
+	Blocks []telegramRichNode `json:"blocks"`
+}
+
+// telegramRichNode is a block, or a span of text in one.
+type telegramRichNode struct {
+	Type     string        `json:"type"`
+	Text     any           `json:"text"` // a string, or a list of strings and spans
+	Size     int           `json:"size,omitempty"`
+	Username string        `json:"username,omitempty"`
+	Command  string        `json:"bot_command,omitempty"`
+	User     *telegramUser `json:"user,omitempty"`
+}
+
+func telegramRichText(text string, entities []telegramEntity) (spans []any) {
+	slices.SortFunc(entities, func(a, b telegramEntity) int { return a.Offset - b.Offset })
+	units, done := utf16.Encode([]rune(text)), 0
+	for _, entity := range entities {
+		covered := string(utf16.Decode(units[entity.Offset:][:entity.Length]))
+		span := telegramRichNode{Type: entity.Type, Text: covered, User: entity.User}
+		switch entity.Type {
+		case "mention":
+			span.Username = covered[1:]
+		case "bot_command":
+			span.Command = covered[1:]
+		}
+		spans = append(spans, string(utf16.Decode(units[done:entity.Offset])), span)
+		done = entity.Offset + entity.Length
+	}
+	return append(spans, string(utf16.Decode(units[done:])))
 }
 
 type telegramEntity struct {

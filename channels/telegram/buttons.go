@@ -25,6 +25,14 @@ type button struct {
 	Text  string `json:"text"`
 	Data  string `json:"callback_data"`
 	Style string `json:"style,omitempty"`
+	URL   string `json:"url,omitempty"` // only on others' buttons
+}
+
+func (b button) String() string {
+	if b.URL == "" {
+		return b.Text
+	}
+	return b.Text + " (" + b.URL + ")"
 }
 
 func addButtons(params tgbotapi.Params, buttons []channels.Button) {

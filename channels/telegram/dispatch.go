@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"time"
 
 	"parley/channels"
 	"parley/channels/internal/lanes"
@@ -54,16 +55,21 @@ func (d dispatcher) dispatch(ctx context.Context, updates []json.RawMessage) (of
 }
 
 func (d dispatcher) prepare(ctx context.Context, raw json.RawMessage) job {
-	var incoming update
-	if err := json.Unmarshal(raw, &incoming); err != nil { // a field of the wrong type still leaves the id decoded
-		d.logger.Warn("skipped an update that cannot be read", "update", incoming.ID, "error", err)
-		return job{updateID: incoming.ID}
-	}
-	if incoming.Press != nil {
+	incoming, err := decodeUpdate(raw)
+	prepared := job{updateID: incoming.ID}
+	switch {
+	case incoming.Press != nil && err == nil: // it is checked against its message, so all of that must be read
 		d.presses.answer(ctx, incoming.Press.ID)
-		return job{updateID: incoming.ID, message: d.reader.readPress(incoming.Press)}
+		prepared.message = d.reader.readPress(incoming.Press)
+	case incoming.Edit != nil:
+		prepared.message = d.reader.readEdit(incoming.Edit)
+	default:
+		prepared.message = d.reader.read(incoming.Message, time.Time{})
 	}
-	return job{updateID: incoming.ID, message: d.reader.read(incoming.Message)}
+	if err != nil {
+		d.logger.Warn("part of an update cannot be read", "update", incoming.ID, "skipped", prepared.message == nil, "error", err)
+	}
+	return prepared
 }
 
 func (d dispatcher) handleAll(ctx context.Context, jobs []job) {

@@ -17,16 +17,18 @@ func TestAttachments(t *testing.T) {
 	const sizes = `{"file_id":"large","width":1280,"height":800,"file_size":90000},{"file_id":"small","width":90,"height":60},` +
 		`{"file_id":"too big","width":9000,"height":900,"file_size":30000000}`
 	wantFacts(t, func(m channels.Message) []channels.Attachment { return m.Attachments }, map[string][]channels.Attachment{
-		`"photo":[` + sizes + `]`:               {{Name: "photo.jpg", Kind: channels.Image, MediaType: "image/jpeg", Size: 90000, Ref: "large"}},
-		`"photo":[{"file_size":30000000}]`:      {{Name: "photo.jpg", Kind: channels.Image, MediaType: "image/jpeg", Size: 30000000}},
-		`"document":{"file_name":"plan.pdf"}`:   {{Name: "plan.pdf", Kind: channels.Document}},
-		`"document":{"mime_type":"image/png"}`:  {{Name: "document", Kind: channels.Image, MediaType: "image/png"}},
-		`"document":{"mime_type":"audio/wav"}`:  {{Name: "document", Kind: channels.Audio, MediaType: "audio/wav"}},
-		`"animation":{},"document":{}`:          {{Name: "animation.mp4", Kind: channels.Other}},
-		`"voice":{"file_id":"x"}`:               {{Name: "voice.ogg", Kind: channels.Audio, MediaType: "audio/ogg", Ref: "x"}},
-		`"audio":{"file_name":"song.m4a"}`:      {{Name: "song.m4a", Kind: channels.Audio}},
-		`"sticker":{"file_id":"x"}`:             {{Name: "sticker", Kind: channels.Other, Ref: "x"}},
-		`"venue":{},"location":{"latitude":52}`: {{Name: "location", Kind: channels.Other}},
+		`"photo":[` + sizes + `]`:                  {{Name: "photo.jpg", Kind: channels.Image, MediaType: "image/jpeg", Size: 90000, Ref: "large"}},
+		`"photo":[{"file_size":30000000}]`:         {{Name: "photo.jpg", Kind: channels.Image, MediaType: "image/jpeg", Size: 30000000}},
+		`"document":{"file_name":"plan.pdf"}`:      {{Name: "plan.pdf", Kind: channels.Document}},
+		`"document":{"mime_type":"image/png"}`:     {{Name: "document", Kind: channels.Image, MediaType: "image/png"}},
+		`"document":{"mime_type":"audio/wav"}`:     {{Name: "document", Kind: channels.Audio, MediaType: "audio/wav"}},
+		`"animation":{},"document":{}`:             {{Name: "animation.mp4", Kind: channels.Other}},
+		`"voice":{"file_id":"x"}`:                  {{Name: "voice.ogg", Kind: channels.Audio, MediaType: "audio/ogg", Ref: "x"}},
+		`"audio":{"file_name":"song.m4a"}`:         {{Name: "song.m4a", Kind: channels.Audio}},
+		`"sticker":{"file_id":"x"}`:                nil,
+		`"venue":{},"location":{"latitude":52}`:    nil,
+		`"video":{"file_id":"x"}`:                  {{Name: "video.mp4", Kind: channels.Other, Ref: "x"}},
+		`"document":{"mime_type":"image/svg+xml"}`: {{Name: "document", Kind: channels.Image, MediaType: "image/svg+xml"}},
 	})
 }
 

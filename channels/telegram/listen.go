@@ -17,6 +17,8 @@ import (
 
 const (
 	longPoll = 30 * time.Second
+	// A proxy or an emulator may answer a long poll at once. One that brings nothing new takes this long at least.
+	shortestIdlePoll = 250 * time.Millisecond
 	// The longest retry time that a refused poll is granted before the supervisor takes over.
 	longestPollPause = 10 * time.Minute
 
@@ -44,12 +46,16 @@ func (a *adapter) Listen(ctx context.Context, receiver channels.Receiver) error 
 		a.contested.Store(true)
 		return fmt.Errorf("%w: %s", err, conflictRemedy(failure))
 	case http.StatusTooManyRequests:
-		select {
-		case <-ctx.Done():
-		case <-time.After(min(failure.retryAfter, longestPollPause)):
-		}
+		pause(ctx, min(failure.retryAfter, longestPollPause))
 	}
 	return err
+}
+
+func pause(ctx context.Context, length time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(length):
+	}
 }
 
 // conflictRemedy leaves a webhook for the operator to remove: it may be another service's lifeline.
@@ -86,7 +92,7 @@ func (a *adapter) listen(ctx context.Context, receiver channels.Receiver) error 
 	a.contested.Store(false)
 	receiver.Connected("@" + bot.UserName)
 	return a.relay(ctx, updates, dispatcher{
-		reader:  reader{account: a.account, bot: bot, people: a.people},
+		reader:  reader{account: a.account, bot: bot, people: a.people, forums: a.forums, pastes: a.pastes},
 		presses: presses, handler: receiver, logger: a.logger,
 	})
 }
@@ -94,6 +100,10 @@ func (a *adapter) listen(ctx context.Context, receiver channels.Receiver) error 
 // relay hands over updates, and those of each further poll, until something fails. No offset outlives
 // the poll that confirms it, because Telegram may start its numbers afresh after an idle week.
 func (a *adapter) relay(ctx context.Context, updates []json.RawMessage, dispatcher dispatcher) error {
+	var (
+		lastOffset int64
+		lastPoll   time.Time
+	)
 	for {
 		offset, err := dispatcher.dispatch(ctx, updates)
 		if err != nil {
@@ -102,6 +112,10 @@ func (a *adapter) relay(ctx context.Context, updates []json.RawMessage, dispatch
 			}
 			return err
 		}
+		if offset == 0 || offset == lastOffset {
+			pause(ctx, shortestIdlePoll-time.Since(lastPoll))
+		}
+		lastOffset, lastPoll = offset, time.Now()
 		if updates, err = a.poll(ctx, offset, longPoll); err != nil {
 			return err
 		}
@@ -128,7 +142,7 @@ func (a *adapter) identify(ctx context.Context) (tgbotapi.User, error) {
 // poll confirms the updates below offset and returns the next ones, undecoded.
 func (a *adapter) poll(ctx context.Context, offset int64, wait time.Duration) ([]json.RawMessage, error) {
 	// Telegram keeps the list of whichever program last gave one.
-	params := tgbotapi.Params{"allowed_updates": `["message","callback_query"]`}
+	params := tgbotapi.Params{"allowed_updates": `["message","edited_message","callback_query"]`}
 	params.AddNonZero64("offset", offset)
 	params.AddNonZero("timeout", int(wait/time.Second))
 	result, err := a.api.call(ctx, "getUpdates", params, wait+requestTimeout)

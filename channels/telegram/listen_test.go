@@ -90,12 +90,12 @@ func TestChatsOfOnePollAreHandledSideBySide(t *testing.T) {
 func TestAnUnreadableUpdateBlocksNothing(t *testing.T) {
 	t.Parallel()
 	b := newBench(t)
-	b.Push("message", inRoomWith(`"text":{"not":"a string"}`))
-	b.Say(channeltest.Saying{From: ada, Text: "fine"})
+	b.Push("message", inRoomWith(`"media_group_id":{"not":"a string"},"entities":7,"text":"odd"`))
+	b.Say(channeltest.Saying{From: ada, Room: 1, Text: "fine"})
 	b.Push("message", `17`)
 	b.supervise(t)
 	b.awaitAcknowledgement(t)
-	if got := texts(b.receiver.Messages()); !slices.Equal(got, []string{"fine"}) || len(b.log.with("skipped an update")) != 2 {
+	if got := slices.Sorted(slices.Values(texts(b.receiver.Messages()))); !slices.Equal(got, []string{"fine", "odd"}) || len(b.log.with("cannot be read")) != 2 {
 		t.Errorf("reported %q, logged %q", got, b.log.with(""))
 	}
 }

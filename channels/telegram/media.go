@@ -21,51 +21,58 @@ type photoSize struct {
 	Height int64 `json:"height"`
 }
 
-// media is all that a person can send besides text.
+// media is all that can be posted besides words. A poll, its options, paid media and the blocks of a
+// rich message hold theirs under the same names.
 type media struct {
 	Animation *file       `json:"animation"`
 	Audio     *file       `json:"audio"`
-	Checklist *file       `json:"checklist"`
-	Contact   *file       `json:"contact"`
-	Dice      *file       `json:"dice"`
 	Document  *file       `json:"document"`
-	Game      *file       `json:"game"`
-	Location  *file       `json:"location"`
-	PaidMedia *file       `json:"paid_media"`
+	LivePhoto *livePhoto  `json:"live_photo"`
 	Photo     []photoSize `json:"photo"` // one picture in several sizes
-	Poll      *file       `json:"poll"`
-	Rich      *file       `json:"rich_message"`
-	Sticker   *file       `json:"sticker"`
-	Story     *file       `json:"story"`
 	Video     *file       `json:"video"`
 	VideoNote *file       `json:"video_note"`
 	Voice     *file       `json:"voice"`
+	VoiceNote *file       `json:"voice_note"`
+
+	Checklist       *checklist `json:"checklist"`
+	Contact         *contact   `json:"contact"`
+	Dice            *dice      `json:"dice"`
+	Game            *game      `json:"game"`
+	Giveaway        *giveaway  `json:"giveaway"`
+	GiveawayWinners *giveaway  `json:"giveaway_winners"`
+	Invoice         *invoice   `json:"invoice"`
+	Link            *link      `json:"link"`
+	Location        *location  `json:"location"`
+	PaidMedia       *paidMedia `json:"paid_media"`
+	Poll            *poll      `json:"poll"`
+	Sticker         *sticker   `json:"sticker"`
+	Story           *story     `json:"story"`
+	Venue           *venue     `json:"venue"`
+}
+
+type livePhoto struct {
+	Photo []photoSize `json:"photo"`
 }
 
 // attachments has at most one entry: Telegram sends each file of an album as a message of its own.
-func (m media) attachments() []channels.Attachment {
+func (m *media) attachments() []channels.Attachment {
 	switch {
 	case len(m.Photo) > 0:
 		return bestSize(m.Photo).as(channels.Image, "photo.jpg", "image/jpeg")
-	case m.Voice != nil:
-		return m.Voice.as(channels.Audio, "voice.ogg", "audio/ogg")
+	case m.LivePhoto != nil && len(m.LivePhoto.Photo) > 0:
+		return bestSize(m.LivePhoto.Photo).as(channels.Image, "photo.jpg", "image/jpeg")
+	case m.Voice != nil || m.VoiceNote != nil:
+		return cmp.Or(m.Voice, m.VoiceNote).as(channels.Audio, "voice.ogg", "audio/ogg")
 	case m.Audio != nil:
 		return m.Audio.as(channels.Audio, "audio.mp3", "")
-	case m.Document != nil && m.Animation == nil: // an animation fills in Document too
+	case m.Animation != nil: // it fills in Document too
+		return m.Animation.as(channels.Other, "animation.mp4", "")
+	case m.Document != nil:
 		return m.Document.as(documentKind(m.Document.MediaType), "document", "")
-	}
-	for _, other := range []struct {
-		name string
-		file *file
-	}{
-		{"animation.mp4", m.Animation}, {"checklist", m.Checklist}, {"contact", m.Contact}, {"dice", m.Dice},
-		{"game", m.Game}, {"location", m.Location}, {"paid media", m.PaidMedia}, {"poll", m.Poll},
-		{"rich message", m.Rich}, {"sticker", m.Sticker}, {"story", m.Story},
-		{"video.mp4", m.Video}, {"video message.mp4", m.VideoNote},
-	} {
-		if other.file != nil {
-			return other.file.as(channels.Other, other.name, "")
-		}
+	case m.Video != nil:
+		return m.Video.as(channels.Other, "video.mp4", "")
+	case m.VideoNote != nil:
+		return m.VideoNote.as(channels.Other, "video message.mp4", "")
 	}
 	return nil
 }
@@ -90,12 +97,12 @@ func bestSize(sizes []photoSize) photoSize {
 
 // documentKind recognises what was sent "as a file", which is how a screenshot stays sharp.
 func documentKind(mediaType string) channels.AttachmentKind {
-	switch family, format, _ := strings.Cut(mediaType, "/"); {
-	case family == "image" && format != "svg+xml":
+	switch family, _, _ := strings.Cut(mediaType, "/"); family {
+	case "image":
 		return channels.Image
-	case family == "audio":
+	case "audio":
 		return channels.Audio
-	case family == "video":
+	case "video":
 		return channels.Other
 	}
 	return channels.Document

@@ -19,10 +19,12 @@ type reader struct {
 	account channels.Account
 	bot     tgbotapi.User
 	people  directory
+	forums  forums
+	pastes  pastes
 }
 
-// read returns nil for what adapters do not report.
-func (r reader) read(m *message) *channels.Message {
+// read returns nil for what adapters do not report. For a new message, edited is the zero time.
+func (r reader) read(m *message, edited time.Time) *channels.Message {
 	switch {
 	case m == nil || m.Chat.ID == 0:
 		return nil
@@ -34,32 +36,59 @@ func (r reader) read(m *message) *channels.Message {
 		return nil
 	}
 	r.people.note(m.From)
-	text, attachments := m.body(), m.attachments()
-	if len(text.units) == 0 && len(attachments) == 0 {
-		return nil // a service message, of whatever kind
+	r.forums.note(formatID(m.Chat.ID), m.Chat.IsForum)
+	content := m.content(excerpt{})
+	if content.isEmpty() {
+		return nil
 	}
 	report := &channels.Message{
-		ID:              formatID(m.ID),
-		BotID:           formatID(r.bot.ID),
-		Place:           r.place(m),
-		Sender:          m.sender(),
-		Text:            text.readable(r.bot),
-		Attachments:     attachments,
-		Album:           m.Album,
-		Time:            time.Unix(m.Date, 0),
-		Mentioned:       text.mentions(r.bot),
-		AddressesOthers: text.mentionsOthers(r.bot),
+		ID:          formatID(m.ID),
+		BotID:       formatID(r.bot.ID),
+		Place:       r.place(m),
+		Sender:      m.sender(),
+		Attachments: content.attachments,
+		Album:       m.Album,
+		Time:        time.Unix(m.Date, 0),
+		Edited:      edited,
 	}
-	r.addQuote(report, m)
-	// A forward is someone else's words, which must not run with the rights of whoever passed them on.
+	report.Text, report.Forwards = r.attribute(m, &content.body)
+	if !m.isForward() {
+		report.Mentioned, report.AddressesOthers = content.mentions(r.bot), content.mentionsOthers(r.bot)
+	}
 	if m.Forwarded == nil && !m.AutomaticForward {
-		report.Command = channels.ParseCommand(text.withIDs(r.bot, r.people))
+		report.Command = channels.ParseCommand(content.words.commandLine(r.bot, r.people))
 	}
+	r.pastes.join(report, m)
 	if command := report.Command; command != nil && command.Addressee != "" {
 		command.ForOtherBot = !strings.EqualFold(command.Addressee, r.bot.UserName)
 		report.Mentioned = report.Mentioned || !command.ForOtherBot
 	}
+	r.addQuote(report, m)
 	return report
+}
+
+// readEdit ignores a live location, which is edited each time it moves. No other place can be edited.
+func (r reader) readEdit(m *message) *channels.Message {
+	if m.Location != nil {
+		return nil
+	}
+	return r.read(m, time.Unix(max(m.EditDate, m.Date), 0))
+}
+
+// attribute returns what m says as its sender's text, or else as a forward.
+func (r reader) attribute(m *message, says *body) (string, []channels.Forward) {
+	if m.isForward() {
+		return "", []channels.Forward{{Origin: m.Forwarded.author().Name, Text: says.readable(0)}}
+	}
+	return says.readable(says.afterMention(r.bot)), nil
+}
+
+// isForward does not count a channel's own post in its discussion group, where the channel is the sender.
+func (m *message) isForward() bool {
+	if m.Forwarded == nil {
+		return false
+	}
+	return !m.AutomaticForward || m.SenderChat == nil || m.SenderChat.ID != m.Forwarded.Channel.ID
 }
 
 // migration reports the notices in the old chat and in the new one as the same message. The old
@@ -81,33 +110,30 @@ func (r reader) place(m *message) channels.Place {
 // addQuote adds the message that m replies to, and whom m addresses by replying to it.
 func (r reader) addQuote(report *channels.Message, m *message) {
 	var quote channels.Quote
-	switch earlier := m.repliedTo(); {
+	earlier := m.repliedTo()
+	switch {
 	case earlier != nil:
-		quote = channels.Quote{
-			ID: formatID(earlier.ID), Sender: earlier.sender(), ByUs: earlier.From.ID == r.bot.ID,
-			Text: cmp.Or(m.Excerpt.Text, earlier.body().readable(r.bot)), Attachments: earlier.attachments(),
-		}
+		quote = channels.Quote{ID: formatID(earlier.ID), Sender: earlier.sender(), ByUs: earlier.From.ID == r.bot.ID}
 		report.RepliesToUs = quote.ByUs
 		if author := quote.Sender.ID; !quote.ByUs && author != "" && author != report.Sender.ID {
 			report.AddressesOthers = true
 		}
 	case m.ReplyElsewhere != nil:
-		author := m.ReplyElsewhere.Origin.User
-		quote = channels.Quote{
-			Sender: person(author), ByUs: author.ID == r.bot.ID,
-			Text: m.Excerpt.Text, Attachments: m.ReplyElsewhere.attachments(),
-		}
+		origin := m.ReplyElsewhere.Origin
+		quote, earlier = channels.Quote{Sender: origin.author(), ByUs: origin.User.ID == r.bot.ID}, &m.ReplyElsewhere.message
+	case m.ReplyToStory != nil:
+		quote.Sender, earlier = channels.Sender{Name: m.ReplyToStory.Chat.name()}, &message{media: media{Story: m.ReplyToStory}}
+	default:
+		return
 	}
-	if quote.Text != "" || len(quote.Attachments) > 0 {
-		report.Quoted = &quote
+	content := earlier.content(m.Excerpt)
+	if picked := m.pickedOut(earlier); picked != "" {
+		content.note("the reply is to", picked)
 	}
-}
-
-func (m *message) body() body {
-	if m.Text == "" {
-		return newBody(m.Caption, m.CaptionEntities)
+	if !content.isEmpty() {
+		quote.Text, quote.Forwards = r.attribute(earlier, &content.body)
+		quote.Attachments, report.Quoted = content.attachments, &quote
 	}
-	return newBody(m.Text, m.Entities)
 }
 
 // topic ignores the thread id that a plain chain of replies has too.
@@ -135,7 +161,7 @@ func person(user tgbotapi.User) channels.Sender {
 	if user.ID == 0 {
 		return channels.Sender{}
 	}
-	name := strings.TrimSpace(user.FirstName + " " + user.LastName)
+	name := joinPresent(" ", user.FirstName, user.LastName)
 	return channels.Sender{ID: formatID(user.ID), Name: cmp.Or(name, user.UserName), Bot: user.IsBot}
 }
 

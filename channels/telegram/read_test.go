@@ -79,7 +79,7 @@ func TestMentionsAndText(t *testing.T) {
 		text("@demo_bot:) hi", entity("mention", 0, 9)):              {":) hi", true},
 		text("@demo_bot", entity("mention", 0, 9)):                   {"", true},
 		text("@demo_bot2 hi", entity("mention", 0, 10)):              {"@demo_bot2 hi", false},
-		text("@demo_bot hi", entity("code", 0, 9)):                   {"@demo_bot hi", false},
+		text("@demo_bot hi", entity("code", 0, 9)):                   {"`@demo_bot` hi", false},
 		text("Demo hi", named(channeltest.TelegramBotID)):            {"hi", true},
 		text("Dora hi", named(1002)):                                 {"Dora hi", false},
 		text("Dora hi", entity("text_mention", 0, 4)):                {"Dora hi", false},
@@ -206,10 +206,11 @@ func TestBothMigrationNoticesAreOneMessage(t *testing.T) {
 func TestWhatIsNotReported(t *testing.T) {
 	t.Parallel()
 	for _, test := range []struct{ kind, content string }{
-		{"edited_message", inRoomWith(text("changed"))},
+		{"edited_message", inRoomWith(fromUs + `,"edit_date":1800000005,"text":"mine"`)},
+		{"edited_message", inRoomWith(`"edit_date":1800000005,"location":{"latitude":1,"longitude":2,"live_period":900}`)},
+		{"edited_message", inRoomWith(`"edit_date":1800000900,"location":{"latitude":1,"longitude":2}`)},
 		{"message", inRoomWith(`"new_chat_members":[{"id":4200}]`)},
 		{"message", inRoomWith(`"pinned_message":{"message_id":3,"text":"pinned"}`)},
-		{"message", inRoomWith(`"a_notice_of_the_future":{}`)},
 		{"message", inRoomWith(fromUs + `,"text":"mine"`)},
 		{"message", `{"message_id":7,` + fromAda + `,"text":"in no chat"}`},
 		{"message", `{"message_id":7,` + inRoom + `,"text":"from nobody"}`},

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"net/http"
 	"regexp"
 	"strconv"
@@ -42,11 +43,20 @@ func addText(params tgbotapi.Params, reply channels.Reply) {
 	}
 }
 
-func (a *adapter) Typing(ctx context.Context, to channels.Address) error {
-	params := destination(withoutNewThread(to))
-	params["action"] = tgbotapi.ChatTyping
-	_, err := a.api.call(ctx, "sendChatAction", params, requestTimeout)
-	return classify(err, false)
+// Draft is rejected in a group, and by a server that is older than the method.
+func (a *adapter) Draft(ctx context.Context, reply channels.Reply) error {
+	if isGroup(chatOf(reply.To)) {
+		return rejected(errors.New("telegram: only a private chat shows drafts"))
+	}
+	params := destination(withoutNewThread(reply.To))
+	params["draft_id"] = formatID(int64(crc32.ChecksumIEEE([]byte(reply.Key))>>1 | 1)) // positive in 32 bits
+	addText(params, reply)
+	delete(params, "link_preview_options") // the method has none
+	_, err := a.api.call(ctx, "sendMessageDraft", params, requestTimeout)
+	if failure, ok := errors.AsType[*callError](err); ok && failure.status == http.StatusNotFound {
+		return rejected(err) // it says nothing of the token
+	}
+	return classify(err, !reply.AsPlain)
 }
 
 // withoutNewThread quotes the message instead, since no topic can be opened on one.

@@ -23,6 +23,8 @@ type adapter struct {
 	api     *api
 	menu    *menu
 	people  directory
+	forums  forums
+	pastes  pastes
 	logger  *slog.Logger
 
 	privacyWarning sync.Once
@@ -32,6 +34,7 @@ type adapter struct {
 
 var _ interface {
 	channels.Editor
+	channels.Drafter
 	channels.Downloader
 } = (*adapter)(nil)
 
@@ -44,7 +47,7 @@ func New(settings Settings, options channels.Options) (channels.Channel, error) 
 	account := channels.Account{Platform: channels.Telegram, ID: options.AccountID}
 	logger := cmp.Or(options.Logger, slog.New(slog.DiscardHandler)).With("account", account.String())
 	return &adapter{
-		account: account, api: api, logger: logger, people: newDirectory(),
+		account: account, api: api, logger: logger, people: newDirectory(), forums: newForums(api), pastes: newPastes(),
 		menu: &menu{api: api, logger: logger, entries: menuEntries(options.Commands)},
 	}, nil
 }
