@@ -117,7 +117,7 @@ func (b *body) readable(start int) string {
 		}
 	}
 	slices.Reverse(closing)
-	return b.spliced(start, append(closing, opening...))
+	return strings.TrimPrefix(b.spliced(start, append(closing, opening...)), "\n") // the break before a leading fence
 }
 
 const quoteMark = "> "

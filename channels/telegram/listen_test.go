@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -245,4 +246,22 @@ func TestASlowAndFailingMenuOnlyWarns(t *testing.T) {
 	channeltest.Until(t, "the failure is logged", func() bool { return len(b.log.with("Too Many Requests")) > 0 })
 	b.receiver.AwaitSaid(t, b.Say(channeltest.Saying{From: ada, Text: "after it"}))
 	b.log.wantOneWarning(t, "command menu")
+}
+
+func TestPollsThatBringNothingNewAreSpacedOut(t *testing.T) {
+	t.Parallel()
+	for _, result := range []string{`[]`, `[{"update_id":5}]`} {
+		b := newBench(t)
+		var polls atomic.Int32
+		b.Intercept("getUpdates", func(w http.ResponseWriter, r *http.Request) {
+			polls.Add(1)
+			answer(http.StatusOK, `{"ok":true,"result":`+result+`}`)(w, r)
+		})
+		start := time.Now()
+		b.supervise(t)
+		channeltest.Until(t, "it has polled four times", func() bool { return polls.Load() >= 4 })
+		if took := time.Since(start); took < 500*time.Millisecond {
+			t.Errorf("%s: %d polls in %v", result, polls.Load(), took)
+		}
+	}
 }

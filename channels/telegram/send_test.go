@@ -130,3 +130,58 @@ func TestAnAcceptedSendSucceedsWithoutAnID(t *testing.T) {
 		t.Errorf("got %q, %v", id, err)
 	}
 }
+
+func TestDrafts(t *testing.T) {
+	t.Parallel()
+	b := newBench(t)
+	drafter, reply := ability[channels.Drafter](t, b.channel), b.reply()
+	if err := drafter.Draft(t.Context(), reply); !isRefusal(err, channels.Rejected) {
+		t.Errorf("in a room: %v", err)
+	}
+	reply.To = channels.Address{User: b.UserID(ada), ReplyTo: "7"}
+	for _, key := range []string{"one", "one", "two"} {
+		reply.Key = key
+		if err := drafter.Draft(t.Context(), reply); err != nil {
+			t.Fatal(err)
+		}
+	}
+	got := b.Drafts()
+	if len(got) != 3 || got[0] != got[1] || got[2].ID == got[0].ID || got[0].Chat != b.DirectID(ada) || got[0].Text != reply.Chunk.Plain || len(b.Posts()) > 0 {
+		t.Errorf("the drafts are %+v, and the posts %+v", got, b.Posts())
+	}
+	b.RefuseDrafts()
+	if err := drafter.Draft(t.Context(), reply); !isRefusal(err, channels.Rejected) {
+		t.Errorf("on an older server: %v", err)
+	}
+}
+
+func TestTypingNamesGeneralOnlyInAForum(t *testing.T) {
+	t.Parallel()
+	b := newBench(t)
+	threads := make(chan string, 1)
+	b.Intercept("sendChatAction", func(w http.ResponseWriter, r *http.Request) {
+		threads <- r.Form.Get("message_thread_id")
+		answer(200, `{"ok":true,"result":true}`)(w, r)
+	})
+	wantThread := func(chat, want string) {
+		t.Helper()
+		if err := b.channel.Typing(t.Context(), channels.Address{Place: channels.Place{Chat: chat}}); err != nil {
+			t.Fatal(err)
+		}
+		if got := <-threads; got != want {
+			t.Errorf("typing in %s names the thread %q, want %q", chat, got, want)
+		}
+	}
+	wantThread(b.RoomID(1), "1") // a forum that nothing has been heard from
+	b.Intercept("getChat", refusal(500, "Internal Server Error", ""))
+	wantThread(b.RoomID(1), "1")
+	wantThread(b.RoomID(2), "")
+
+	b.Say(channeltest.Saying{From: ada, Room: 2, Text: "in a forum"})
+	b.Push("message", inRoomWith(`"text":"in a plain group"`))
+	b.supervise(t)
+	b.awaitAcknowledgement(t)
+	wantThread(b.RoomID(2), "1")
+	wantThread("-100", "")
+	wantThread(b.DirectID(ada), "")
+}
