@@ -119,8 +119,6 @@ func remedy(err error) string {
 	case hasCode(err, "missing_scope"):
 		return fmt.Sprintf("add the bot scope %s under OAuth & Permissions at api.slack.com/apps, and reinstall the app",
 			cmp.Or(answer.Needed, "that manifest.yaml lists and the app lacks"))
-	case hasCode(err, "not_authorized", "feature_disabled"):
-		return "for the typing sign, declare the app an agent at api.slack.com/apps, and reinstall it"
 	case hasCode(err, "no_such_subteam"):
 		return "check the user group's id, which starts with S"
 	case hasCode(err, "messages_tab_disabled"):

@@ -16,3 +16,10 @@ func FuzzWhatWasTypedIsReadBack(f *testing.F) {
 		}
 	})
 }
+
+func FuzzAnyMessageCanBeRead(f *testing.F) {
+	f.Add(`{"text":"a","blocks":[{"type":"table","rows":[[{"type":"link","url":"a:b","text":5}]]}],"attachments":[{"title":{},"is_share":true}]}`)
+	f.Fuzz(func(_ *testing.T, message string) {
+		readable(lenient[post]([]byte(message)).content().text, byID)
+	})
+}

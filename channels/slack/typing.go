@@ -28,6 +28,11 @@ func (a *adapter) Typing(ctx context.Context, to channels.Address) (err error) {
 	if needsSession {
 		err = a.sessions.begin(ctx, messageRef{to.Chat, to.Thread})
 	}
+	if needsSession && rejected(err) && !concernsThePlace(err) {
+		a.sessions.warned.Do(func() {
+			a.logger.Warn("no typing sign can be shown; to get it back, declare the app an agent, as docs/slack.md says", "error", a.explain(err))
+		})
+	}
 	if err != nil {
 		return a.classify("setting the status in "+to.Chat, err)
 	}
@@ -41,6 +46,7 @@ type sessions struct {
 	report func(error)
 	lasts  time.Duration
 	inUse  atomic.Bool
+	warned sync.Once
 
 	mu sync.Mutex
 	// endings has a timer for each thread in which the sign shows.
