@@ -38,8 +38,13 @@ func (t *Turn) park(ctx context.Context, call llm.ToolCall) error {
 func (t *Turn) wait(ctx context.Context, asked session.ApprovalAsked) error {
 	asked.ID = rand.Text()[:approvalIDLength]
 	asked.Personal = slices.ContainsFunc(t.journal.turn().Calls, func(open session.OpenCall) bool { return t.toolbox.offered.Personal(open.Name) })
+	answer := session.Answer{To: t.journal.turn().ReplyTo, Approval: &asked}
+	if !t.session.Unattended { // a job says all at its end
+		answer.Asides = t.journal.turn().Asides
+	}
+	asked.WithAsides = len(answer.Asides) > 0
 	t.journal.stage(asked)
-	if err := t.journal.commit(ctx, &session.Answer{To: t.journal.turn().ReplyTo, Approval: &asked}); err != nil {
+	if err := t.journal.commit(ctx, &answer); err != nil {
 		return err
 	}
 	return errParked

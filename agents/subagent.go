@@ -75,7 +75,7 @@ func (t *Turn) spawn(ctx context.Context, _ tools.Env, args spawnArguments) (too
 	if answer.Reason != session.Answered {
 		return tools.Output{}, fmt.Errorf("the sub-agent ended without an answer (%s)", cmp.Or(string(answer.Failure), string(answer.Reason)))
 	}
-	text, _ := session.Visible(answer.Text)
+	text, _ := answer.Visible()
 	return tools.Output{Text: text, Artifacts: artifacts}, nil
 }
 

@@ -172,6 +172,7 @@ func (t *Turn) step(ctx context.Context, models *llm.Failover) (ended bool, err 
 	} else if turn.Repeats >= maxRepeats {
 		return true, t.end(ctx, session.Answer{Reason: session.Repeating})
 	}
+	asides := t.journal.turn().Asides
 	response, err := t.ask(ctx, models)
 	if err != nil {
 		return false, err
@@ -179,9 +180,10 @@ func (t *Turn) step(ctx context.Context, models *llm.Failover) (ended bool, err 
 	if len(response.Message.Calls) > 0 {
 		return false, t.useTools(ctx)
 	}
-	// A model may give its answer beside a tool call, and then have nothing to add.
 	turn := t.journal.turn()
-	answer := session.Answer{To: turn.ReplyTo, Reason: session.Answered, Text: turn.Said, Finish: response.Finish, Shown: turn.Artifacts > 0}
+	answer := session.Answer{
+		To: turn.ReplyTo, Reason: session.Answered, Text: response.Message.Text, Asides: asides, Finish: response.Finish, Shown: turn.Artifacts > 0,
+	}
 	if t.options.Mode == scope.PlanMode {
 		answer.Plan = turn.Todos
 	}
@@ -220,7 +222,10 @@ func (t *Turn) take(inputs ...session.Input) {
 }
 
 func (t *Turn) end(ctx context.Context, answer session.Answer) error {
-	answer.To = t.journal.turn().ReplyTo
+	turn := t.journal.turn()
+	if answer.To = turn.ReplyTo; answer.Reason != session.Answered && answer.Reason != session.Stopped {
+		answer.Asides = turn.Asides // a failure takes nothing from what was said before it
+	}
 	t.answer = answer
 	t.journal.stage(t.journal.state.Close(session.TurnEnd{Reason: answer.Reason, Failure: answer.Failure})...)
 	return t.journal.commit(ctx, &answer)

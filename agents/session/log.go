@@ -3,8 +3,6 @@ package session
 import (
 	"context"
 	"errors"
-
-	"parley/agents/llm"
 )
 
 // ErrConflict means that a batch was made from a stale view: the log has grown since, or an input
@@ -29,21 +27,4 @@ type Batch struct {
 	Claims []InputID
 	// Answer, if it is not nil, is owed to someone from the moment the events are stored.
 	Answer *Answer
-}
-
-// Answer is what a turn has to say.
-type Answer struct {
-	// To is the input that it answers.
-	To InputID
-	// Text is the model's, with internal text still in it. It is empty unless Reason is [Answered].
-	Text    string
-	Finish  llm.Finish
-	Reason  Reason
-	Failure llm.Failure
-	// Shown says that the turn has made artifacts, which are an answer even with no Text.
-	Shown bool
-	// Plan is the plan that a turn in plan mode has made.
-	Plan Plan
-	// Approval, in place of all the above, is a call that waits for a decision.
-	Approval *ApprovalAsked
 }

@@ -119,6 +119,8 @@ type ApprovalAsked struct {
 	Personal bool `json:"personal,omitempty"`
 	// Consent, if it is set, leaves the decision to the turn's speaker alone.
 	Consent *Consent `json:"consent,omitempty"`
+	// WithAsides says that what the model had written until then was posted with the request.
+	WithAsides bool `json:"withAsides,omitempty"`
 }
 
 // Consent is the wait of a call that a service has turned away, until the speaker connects that service.

@@ -15,9 +15,10 @@ type Turn struct {
 	TurnStart
 	// ReplyTo is the newest input of the turn that asks for an answer.
 	ReplyTo InputID
-	// Steps counts the model's messages since that input, and Said is the last text among them.
+	// Steps counts the model's messages since that input.
 	Steps int
-	Said  string
+	// Asides are the texts that the model has written beside tool calls, and that no [Answer] has had yet.
+	Asides []string
 	// Repeats counts the last steps whose calls and results had all been seen before in this turn.
 	Repeats int
 	// Calls are the tool calls that still lack a result.
@@ -130,7 +131,7 @@ func (e TurnEnd) apply(s *State) {
 func (e UserMessage) apply(s *State) {
 	s.history.add(llm.Message{Role: llm.User, Envelope: e.Envelope, Text: e.Text, Images: e.Images})
 	if t := s.turn; t != nil && e.Kind != Inject {
-		t.ReplyTo, t.Steps, t.Said, t.Repeats = e.Input, 0, "", 0
+		t.ReplyTo, t.Steps, t.Repeats = e.Input, 0, 0
 		t.Steered = t.Steered || e.Speaker.ID != t.Speaker.ID
 	}
 }
@@ -143,8 +144,10 @@ func (e AssistantMessage) apply(s *State) {
 	s.turn.asked = true
 	s.turn.Steps++
 	s.turn.Repeats++ // until a result shows otherwise
-	if strings.TrimSpace(e.Text) != "" {
-		s.turn.Said = e.Text
+	if len(e.Calls) == 0 {
+		s.turn.Asides = nil // they are answered together with this message
+	} else if strings.TrimSpace(e.Text) != "" {
+		s.turn.Asides = append(s.turn.Asides, e.Text)
 	}
 	for _, call := range e.Calls {
 		s.turn.Calls = append(s.turn.Calls, OpenCall{ToolCall: call})
@@ -161,6 +164,9 @@ func (e ToolCall) apply(s *State) {
 func (e ApprovalAsked) apply(s *State) {
 	if e.Personal && s.turn != nil {
 		s.history.actAs(s.turn.Speaker.ID)
+	}
+	if e.WithAsides && s.turn != nil {
+		s.turn.Asides = nil
 	}
 	s.changeCall(e.Call.ID, func(call *OpenCall) { *call = OpenCall{ToolCall: call.ToolCall, Asked: e.ID} })
 	if e.Consent == nil {

@@ -38,9 +38,9 @@ func Finish(c *hub.Change, item state.Item, answer session.Answer) error {
 		return err
 	}
 	// Reasoning can use up the output limit, and the silence that is left is no all-clear.
-	visible, silent := session.Visible(answer.Text)
+	visible, silent := answer.Visible()
 	if cutOff := answer.Finish == llm.Truncated && visible == "" && !silent; answer.Reason == session.Answered && !cutOff {
-		run.Outcome, err = e.report(item.ReplyTo, answer.Text, run.Requested)
+		run.Outcome, err = e.report(item.ReplyTo, answer, run.Requested)
 	} else {
 		err = e.giveUp(&run, answer)
 	}
@@ -50,11 +50,17 @@ func Finish(c *hub.Change, item state.Item, answer session.Answer) error {
 	return errors.Join(c.Runs().Update(run), save(c.Tx, e.job))
 }
 
-func (e *entry) report(to channels.Address, reply string, requested bool) (state.RunOutcome, error) {
+func (e *entry) report(to channels.Address, answer session.Answer, requested bool) (state.RunOutcome, error) {
 	if err := e.succeed(); err != nil {
 		return "", err
 	}
-	visible, silent := session.Visible(reply)
+	// An all-clear at the end is the verdict on all that was said on the way to it.
+	if last, _ := session.Visible(answer.Text); last != "" {
+		if _, alerts := heartbeat.Report(last); !alerts {
+			answer.Asides = nil
+		}
+	}
+	visible, silent := answer.Visible()
 	text, deliver := heartbeat.Report(visible)
 	last := e.job.Alert
 	// A schedule may say the same each day on purpose. A job that watches something must not.

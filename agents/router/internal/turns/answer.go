@@ -23,6 +23,8 @@ func (h *host) answer(ctx context.Context, answer session.Answer) (post func(*hu
 	}
 	if asked := answer.Approval; asked != nil {
 		item.Input.Text, item.Input.Context, item.Attachments = "", nil, nil
+		said, _ := answer.Visible()
+		asides := h.Hub.Courier.Compose(delivery.Draft{To: item.ReplyTo, From: h.agent.Identity(), Text: said, ByAgent: true})
 		approval := state.Approval{ApprovalAsked: *asked, Agent: h.agent.ID(), Session: h.record.ID, Turn: item.Input.ID, Item: item}
 		approval.Connector = h.machines.running(asked.Call)
 		return func(c *hub.Change) error {
@@ -31,7 +33,7 @@ func (h *host) answer(ctx context.Context, answer session.Answer) (post func(*hu
 				return err
 			}
 			return approvals.Request(c, h.agent, approval, func(messages []state.Outgoing) ([]state.Outgoing, error) {
-				return preview.Finish(c.Tx, h.record.ID, messages)
+				return preview.Finish(c.Tx, h.record.ID, slices.Concat(asides, messages))
 			})
 		}, h.beforeAnswer(ctx, true)
 	}
@@ -57,7 +59,7 @@ func (h *host) answer(ctx context.Context, answer session.Answer) (post func(*hu
 
 // draft turns an answer into what the chat gets to see. An empty Text is silence.
 func (h *host) draft(item state.Item, answer session.Answer) delivery.Draft {
-	text, silent := session.Visible(answer.Text)
+	text, silent := answer.Visible()
 	draft := delivery.Draft{To: item.ReplyTo, From: h.agent.Identity(), Text: text, ByAgent: true}
 	switch {
 	case len(answer.Plan) > 0:
@@ -66,6 +68,8 @@ func (h *host) draft(item state.Item, answer session.Answer) delivery.Draft {
 	case silent, text == "" && answer.Shown && answer.Finish != llm.Truncated && answer.Finish != llm.Declined:
 	case text == "":
 		draft.Text, draft.ByAgent = notice(h.Hub, h.meter, answer, h.Hub.Prefix(item.ReplyTo)), false
+	case answer.Reason != session.Answered:
+		draft.Text += "\n\n" + notice(h.Hub, h.meter, answer, h.Hub.Prefix(item.ReplyTo))
 	case answer.Finish == llm.Truncated:
 		draft.Text += "\n\n" + h.Hub.Text(phrases.CutShort)
 	}
