@@ -27,14 +27,7 @@ func quoteName(name string) string { return fmt.Sprintf("%.64q", unforgeable(nam
 func (a *Agent) userMessage(input session.Input) session.UserMessage {
 	var envelope strings.Builder
 	for _, quote := range input.Context {
-		label := "said earlier"
-		if quote.RepliedTo {
-			label = "is replied to"
-		}
-		if quote.About != "" {
-			label = "(" + quote.About + ") " + label
-		}
-		fmt.Fprintf(&envelope, "⟦quotation: %s %s⟧ %q\n", quoteName(quote.Name), label, unforgeable(quote.Text))
+		envelope.WriteString(quotation(quote) + "\n")
 	}
 	when := input.Time.In(a.settings.Timezone).Format("Mon 2006-01-02 15:04 -07:00")
 	fmt.Fprintf(&envelope, "⟦%s, %s, %s", quoteName(input.Speaker.Name), input.Speaker.About(), when)
@@ -45,4 +38,20 @@ func (a *Agent) userMessage(input session.Input) session.UserMessage {
 		Input: input.ID, Kind: input.Kind, Speaker: input.Speaker,
 		Envelope: envelope.String() + "⟧", Text: unforgeable(input.Text), Images: input.Images,
 	}
+}
+
+func quotation(quote session.Quote) string {
+	if quote.Missing > 0 {
+		return fmt.Sprintf("%s Messages left out here for lack of room: %d", session.GatewayEnvelope, quote.Missing)
+	}
+	label := "said earlier"
+	if quote.RepliedTo {
+		label = "is replied to"
+	}
+	if quote.ForwardedBy != "" {
+		label = "(forwarded by " + quoteName(quote.ForwardedBy) + ") " + label
+	} else if quote.About != "" {
+		label = "(" + quote.About + ") " + label
+	}
+	return fmt.Sprintf("⟦quotation: %s %s⟧ %q", quoteName(quote.Name), label, unforgeable(quote.Text))
 }

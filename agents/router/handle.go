@@ -1,6 +1,7 @@
 package router
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -25,7 +26,7 @@ const (
 )
 
 // Handle stores a message, its verdict and what follows from it in one transaction. A message that
-// it has handled before changes nothing.
+// it has handled before starts nothing, and only brings what is kept of it up to date.
 func (r *Router) Handle(ctx context.Context, message channels.Message) error {
 	var detour commands.Detour
 	err := r.handle(ctx, message, &detour)
@@ -46,6 +47,9 @@ func (r *Router) handle(ctx context.Context, message channels.Message, detour *c
 			return err
 		}
 		h := &handling{Arrival: arrival, patience: r.patience, detour: detour}
+		if isNew, err := h.takeRevision(); err != nil || !isNew {
+			return err
+		}
 		verdict, err := h.judge()
 		if err != nil {
 			return err
@@ -68,6 +72,35 @@ type handling struct {
 	command  commands.Command
 	detour   *commands.Detour
 	album    state.Item
+}
+
+// takeRevision applies an edit or a deletion, and reports whether the message is still to be decided.
+func (h *handling) takeRevision() (isNew bool, err error) {
+	m := h.Message
+	// An app can change its post without the platform calling that an edit.
+	if m.Edited.IsZero() && !m.Deleted && !m.Sender.Bot {
+		return true, nil
+	}
+	earlier, err := h.Decisions().Of(m)
+	if err != nil || earlier.ID == 0 && m.Edited.IsZero() && !m.Deleted {
+		return true, err
+	}
+	if err := h.Revise(earlier); err != nil {
+		return false, err
+	}
+	unanswered := earlier.Rule == gate.NoMention && earlier.Ending == ""
+	switch {
+	case m.Deleted && earlier.ID == 0: // the platform may yet deliver it
+		_, err = h.record(gate.Verdict{Rule: state.Deleted})
+	case m.Deleted && unanswered: // or an edit of it
+		err = h.Decisions().SetEnding(earlier.ID, state.Deleted)
+	case m.Deleted, !gate.Mentions(m, h.For.GroupChat):
+	case unanswered:
+		return true, h.Reopen(earlier)
+	case earlier.ID == 0: // an older one may have had its answer, and its decision have been pruned
+		return h.Now.Sub(m.Time) < longestDowntime, nil
+	}
+	return false, err
 }
 
 func (h *handling) judge() (verdict gate.Verdict, err error) {
@@ -103,8 +136,9 @@ func (h *handling) judge() (verdict gate.Verdict, err error) {
 // written keeps messages that were spread over a downtime from counting as a burst. A platform's clock
 // is not believed where it would put a message into the future, or among the decisions that are pruned.
 func (h *handling) written() time.Time {
-	if age := h.Now.Sub(h.Message.Time); age > clockSlack && age < longestDowntime {
-		return h.Message.Time
+	written := cmp.Or(h.Message.Edited, h.Message.Time)
+	if age := h.Now.Sub(written); age > clockSlack && age < longestDowntime {
+		return written
 	}
 	return h.Now
 }

@@ -82,6 +82,10 @@ type Quote struct {
 	Text  string `json:"text"`
 	// RepliedTo says that the input is a reply to it.
 	RepliedTo bool `json:"repliedTo,omitempty"`
+	// ForwardedBy names who passed the words on. Name is then their origin, as the platform gives it.
+	ForwardedBy string `json:"forwardedBy,omitempty"`
+	// Missing, in place of all the above, counts the messages that are left out at this point.
+	Missing int `json:"missing,omitempty"`
 }
 
 // Status is how far an input has come.

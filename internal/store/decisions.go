@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"parley/agents/router/state"
+	"parley/channels"
 	"parley/scope"
 )
 
@@ -20,6 +21,15 @@ func (t decisions) Add(d state.Decision) (state.DecisionID, error) {
 		d.Time.UnixMilli(), d.Sender.ID, d.Sender.Name, d.Sender.Rank, d.Agent, d.Rule, d.Outcome))
 }
 
+func (t decisions) Of(m channels.Message) (state.Decision, error) {
+	return orZero(one(t.tx, scanDecision, `SELECT id, `+decisionColumns+` FROM decisions
+		WHERE platform = ? AND account = ? AND bot = ? AND chat = ? AND message = ?`, m.Place.Account.Platform, m.Place.Account.ID, m.BotID, m.Place.Chat, m.ID))
+}
+
+func (t decisions) Remove(id state.DecisionID) error {
+	return t.exec(`DELETE FROM decisions WHERE id = ?`, id)
+}
+
 func (t decisions) SetEnding(id state.DecisionID, ending string) error {
 	return t.exec(`UPDATE decisions SET ending = ? WHERE id = ?`, ending, id)
 }
@@ -31,9 +41,9 @@ func (t decisions) LastSeenAs(rank scope.Rank, since time.Time) ([]string, error
 }
 
 func (t decisions) Recent(f state.DecisionFilter) ([]state.Decision, error) {
-	found, err := all(t.tx, scanDecision, `SELECT `+decisionColumns+` FROM decisions
-		WHERE ?1 IN ('', platform) AND ?2 IN ('', account) AND ?3 IN ('', chat) AND ?4 IN ('', message) AND ?5 IN ('', sender)
-		ORDER BY id DESC LIMIT ?6`, f.Account.Platform, f.Account.ID, f.Chat, f.MessageID, f.Sender, cmp.Or(f.Limit, noLimit))
+	found, err := all(t.tx, scanDecision, `SELECT id, `+decisionColumns+` FROM decisions
+		WHERE ?1 IN ('', platform) AND ?2 IN ('', account) AND ?3 IN ('', chat) AND ?4 IN ('', message) AND ?5 IN ('', sender) AND rule != ?7
+		ORDER BY id DESC LIMIT ?6`, f.Account.Platform, f.Account.ID, f.Chat, f.MessageID, f.Sender, cmp.Or(f.Limit, noLimit), state.Deleted)
 	slices.Reverse(found)
 	return found, err
 }
@@ -55,13 +65,13 @@ func (t decisions) Activity(sender string, since, until time.Time) (activity sta
 }
 
 func (t decisions) LastTurn(agent string, rank scope.Rank) (state.Decision, error) {
-	return one(t.tx, scanDecision, `SELECT `+decisionColumns+` FROM decisions
+	return one(t.tx, scanDecision, `SELECT id, `+decisionColumns+` FROM decisions
 		WHERE outcome = ? AND agent = ? AND rank >= ? AND platform != ? ORDER BY id DESC LIMIT 1`, state.GotTurn, agent, rank, state.API)
 }
 
 func scanDecision(r row) (d state.Decision, err error) {
 	var at int64
-	err = r.Scan(&d.Place.Account.Platform, &d.Place.Account.ID, &d.BotID, &d.Place.Chat, &d.MessageID, &d.Place.Thread,
+	err = r.Scan(&d.ID, &d.Place.Account.Platform, &d.Place.Account.ID, &d.BotID, &d.Place.Chat, &d.MessageID, &d.Place.Thread,
 		&d.Place.Direct, &d.Space, &at, &d.Sender.ID, &d.Sender.Name, &d.Sender.Rank, &d.Agent, &d.Rule, &d.Outcome, &d.Ending)
 	d.Time = time.UnixMilli(at)
 	return d, err

@@ -126,7 +126,7 @@ func TestDecisionsAndWhatFollowsFromThem(t *testing.T) {
 		got(c.Listening().Coverage(bot)).is(c, span)
 
 		for _, text := range []string{"old", "gone", "new"} {
-			c.do(c.Chatter().Add(state.Remark{Place: room, Sender: session.Speaker{ID: text}, Text: text}, 2))
+			c.do(c.Chatter().Add(room, state.Remark{Sender: session.Speaker{ID: text}, Text: text}, 2))
 		}
 		c.do(c.Chatter().RemoveFrom("gone"))
 		pluck(got(c.Chatter().Take(room)), func(r state.Remark) string { return r.Text }).is(c, []string{"new"})

@@ -10,6 +10,8 @@ import (
 
 // Decision is what became of an incoming message. It does not keep the message's text.
 type Decision struct {
+	// ID is set on one that is read.
+	ID        DecisionID
 	Place     channels.Place
 	Space     string
 	BotID     string
@@ -23,6 +25,10 @@ type Decision struct {
 	// Ending says why the turn that it got posted no answer. It is empty for any other.
 	Ending string
 }
+
+// Deleted is the Ending of a message that was deleted before any turn had it. It is the Rule of one that
+// was deleted before it arrived, which has no Sender and is recorded only so that it is never answered.
+const Deleted = "deleted"
 
 // DecisionID names a [Decision].
 type DecisionID int64
@@ -54,8 +60,11 @@ type Activity struct {
 type Decisions interface {
 	// Add returns 0, and changes nothing, if the message was recorded before.
 	Add(Decision) (DecisionID, error)
+	// Of returns the zero Decision for a message that has none.
+	Of(channels.Message) (Decision, error)
+	Remove(DecisionID) error
 	SetEnding(id DecisionID, ending string) error
-	// Recent returns the last decisions, oldest first.
+	// Recent returns the last decisions on messages that arrived, oldest first.
 	Recent(DecisionFilter) ([]Decision, error)
 	Activity(sender string, since, until time.Time) (Activity, error)
 	// LastSeenAs returns the people who had this rank when they last used the bot, if that was since a moment.
@@ -64,20 +73,51 @@ type Decisions interface {
 	LastTurn(agent string, rank scope.Rank) (Decision, error)
 }
 
-// Remark is an unanswered message in a room, kept as context for the next mention there.
+// Remark is what is kept of a chat message, until a turn has had it or it is deleted. One with no
+// MessageID and no Use is no message: it stands for those that are Missing, if any.
 type Remark struct {
-	Place       channels.Place        `json:"-"`
-	Sender      session.Speaker       `json:"sender"`
-	MessageID   string                `json:"messageId"`
-	Text        string                `json:"text"`
+	Sender    session.Speaker `json:"sender,omitzero"`
+	Bot       bool            `json:"bot,omitempty"`
+	ByUs      bool            `json:"byUs,omitempty"`
+	MessageID string          `json:"messageId,omitempty"`
+	Edited    time.Time       `json:"edited,omitzero"`
+	// Lead is what the gateway puts before Text, such as the skill that a command names.
+	Lead        string                `json:"lead,omitempty"`
+	Text        string                `json:"text,omitempty"`
+	Forwards    []channels.Forward    `json:"forwards,omitempty"`
 	Album       string                `json:"album,omitempty"`
 	Attachments []channels.Attachment `json:"attachments,omitempty"`
+	Use         Use                   `json:"use,omitempty"`
+	// Missing counts messages that there was no room for. In the [Chatter], they are the ones that made room for it.
+	Missing int `json:"missing,omitempty"`
 }
 
-// Chatter holds remarks until a mention takes them.
+// Size returns the bytes of its words.
+func (r Remark) Size() int {
+	size := len(r.Text)
+	for _, forward := range r.Forwards {
+		size += len(forward.Text)
+	}
+	return size
+}
+
+// Use is what a [Remark] is to the turn that gets it.
+type Use string
+
+// The uses.
+const (
+	Overheard    Use = ""
+	BeginsThread Use = "begins-thread"
+	RepliedTo    Use = "replied-to"
+	Asks         Use = "asks"
+)
+
+// Chatter holds a room's unanswered messages until a mention takes them.
 type Chatter interface {
-	// Add drops all but the place's newest keep remarks.
-	Add(remark Remark, keep int) error
+	// Add drops all but the place's newest keep remarks, and counts those in the new one's Missing.
+	Add(place channels.Place, remark Remark, keep int) error
+	// Change replaces a message's remark, if there is one, but keeps its Missing.
+	Change(place channels.Place, messageID string, change func(Remark) Remark) error
 	// Take removes a place's remarks and returns them, oldest first.
 	Take(channels.Place) ([]Remark, error)
 	RemoveFrom(sender string) error

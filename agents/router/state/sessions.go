@@ -85,6 +85,10 @@ type Item struct {
 	// Unattended says that it is a job's run, for which nobody is waiting.
 	Unattended bool `json:"unattended,omitempty"`
 
+	// Sources are the chat messages that its text, context and attachments are made from, and made
+	// from anew if one of them is edited or deleted while it waits.
+	Sources []Remark `json:"sources,omitempty"`
+
 	// DecidesFor is the turn that asked for the approval which this input decides.
 	DecidesFor session.InputID `json:"decidesFor,omitempty"`
 

@@ -15,6 +15,9 @@ import (
 // AllowCommand is the one command that is heard in a room that has not been admitted.
 const AllowCommand = "allow"
 
+// NoMention is the rule of the messages that an edit can still turn into a question.
+const NoMention = "no-mention"
+
 // maxBotTurns is how many turns in a row other bots get in one chat.
 const maxBotTurns = 5
 
@@ -90,7 +93,7 @@ func decide(f Facts) Verdict {
 	switch m := f.Message; {
 	case f.Sender.Blocked:
 		return Verdict{Ignore, "blocked"}
-	case m.Sender.Bot && (!f.Account.AllowBots || m.Place.Direct || m.Command != nil):
+	case m.Sender.Bot && m.Place.Direct:
 		return Verdict{Ignore, "bot-author"}
 	case m.Command != nil && m.Command.ForOtherBot:
 		return Verdict{Ignore, "other-bots-command"}
@@ -148,9 +151,12 @@ func room(f Facts) Verdict {
 		return Verdict{Ignore, "groups-disabled"}
 	}
 	var verdict Verdict
-	if f.Message.Command != nil {
+	switch m := f.Message; {
+	case m.Sender.Bot && (!f.Account.AllowBots || m.Command != nil):
+		verdict = Verdict{KeepAsContext, "bot-author"}
+	case m.Command != nil:
 		verdict = roomCommand(f)
-	} else {
+	default:
 		verdict = roomText(f)
 	}
 	switch {
@@ -182,7 +188,7 @@ func roomText(f Facts) Verdict {
 	rule := addressing(f)
 	switch {
 	case rule == "":
-		return Verdict{KeepAsContext, "no-mention"}
+		return Verdict{KeepAsContext, NoMention}
 	case rule != "no-mention-needed" && !f.GroupChat.RespondToMentions:
 		return Verdict{KeepAsContext, "mentions-off"}
 	case f.Place.Paused:
@@ -194,6 +200,11 @@ func roomText(f Facts) Verdict {
 	}
 }
 
+// Mentions reports whether a message names the bot, by the platform's means or by a pattern.
+func Mentions(m channels.Message, groupChat rules.GroupChat) bool {
+	return m.Mentioned || slices.ContainsFunc(groupChat.MentionPatterns, func(p *regexp.Regexp) bool { return p.MatchString(m.Text) })
+}
+
 // addressing returns the rule by which a message is meant for the bot, or "".
 func addressing(f Facts) string {
 	switch m := f.Message; {
@@ -201,7 +212,7 @@ func addressing(f Facts) string {
 		return "no-mention-needed"
 	case m.Mentioned:
 		return "mention"
-	case slices.ContainsFunc(f.GroupChat.MentionPatterns, func(p *regexp.Regexp) bool { return p.MatchString(m.Text) }):
+	case Mentions(m, f.GroupChat):
 		return "mention-pattern"
 	case m.RepliesToUs:
 		return "reply-to-bot"

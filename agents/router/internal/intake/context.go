@@ -1,9 +1,11 @@
 package intake
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"parley/agents/llm"
 	"parley/agents/router/internal/hub"
@@ -14,104 +16,211 @@ import (
 
 const (
 	maxRemarkBytes  = 2000
-	maxRepliedBytes = 8000
+	maxRepliedBytes = 16 << 10
 	maxContextBytes = 32 << 10
 )
 
+// remark returns the message as it is kept, whole.
+func (a *Arrival) remark() state.Remark {
+	m := a.Message
+	return state.Remark{
+		Sender: a.Who.Speaker, Bot: m.Sender.Bot, MessageID: m.ID, Edited: m.Edited,
+		Text: m.Text, Forwards: m.Forwards, Album: m.Album, Attachments: m.Attachments,
+	}
+}
+
 // KeepAsContext holds an unanswered message for the next mention in its place.
 func (a *Arrival) KeepAsContext() error {
-	m, keep := a.Message, a.For.GroupChat.HistoryLimit
+	keep := a.For.GroupChat.HistoryLimit
 	if keep == 0 {
 		return nil
 	}
-	return a.Chatter().Add(state.Remark{
-		Place: a.Where.Home, Sender: a.Who.Speaker, MessageID: m.ID,
-		Text: session.Clip(m.Text, maxRemarkBytes), Album: m.Album, Attachments: m.Attachments,
-	}, keep)
+	return a.Chatter().Add(a.Where.Home, asChatter(a.remark()), keep)
+}
+
+// asChatter leaves the part of an album whole, since a later part may turn it into a question.
+func asChatter(remark state.Remark) state.Remark {
+	if remark.Album != "" {
+		return shortened(remark, maxRepliedBytes)
+	}
+	return shortened(remark, maxRemarkBytes)
 }
 
 // gatherContext adds what the room has said since the last mention, and the message that this one replies to.
 func (e *Entry) gatherContext() (err error) {
 	a, m := e.arrival, e.arrival.Message
-	var remarks []state.Remark
+	var remarks, parts, context []state.Remark
 	if !m.Place.Direct {
 		if remarks, err = a.Chatter().Take(a.Where.Home); err != nil {
 			return err
 		}
 	}
-	var (
-		quotes   []session.Quote
-		captions []string
-	)
-	for _, remark := range remarks[max(len(remarks)-a.For.GroupChat.HistoryLimit, 0):] {
+	var gap state.Remark
+	for i, remark := range remarks {
+		gap.Missing, remark.Missing = gap.Missing+remark.Missing, 0
 		switch {
+		case remark.MessageID == "", m.Quoted != nil && m.Quoted.ID == remark.MessageID:
 		case m.Album != "" && remark.Album == m.Album: // its earlier parts, which had no mention
-			captions = append(captions, remark.Text)
-			e.Attachments = slices.Insert(slices.Clip(e.Attachments), len(e.Attachments)-len(m.Attachments), remark.Attachments...)
-		case m.Quoted == nil || m.Quoted.ID != remark.MessageID:
-			quotes = append(quotes, remark.Sender.Quote(withFileNames(remark.Text, remark.Attachments)))
+			remark.Use = state.Asks
+			parts = append(parts, remark)
+		case len(remarks)-i > a.For.GroupChat.HistoryLimit:
+			gap.Missing++
+		default:
+			context = append(context, shortened(remark, maxRemarkBytes))
 		}
 	}
-	e.Input.Text = strings.TrimSpace(strings.Join(append(captions, e.Input.Text), "\n"))
-	if quoted := m.Quoted; quoted != nil {
-		quote, _, err := quoteOf(a.Hub, a.Tx, m.Place.Account, *quoted, maxRepliedBytes)
+	if m.Quoted != nil {
+		quoted, _, err := remarkOf(a.Hub, a.Tx, m.Place.Account, *m.Quoted)
 		if err != nil {
 			return err
 		}
-		quote.RepliedTo = true
-		quotes = append(quotes, quote)
-		if !quoted.ByUs {
-			e.Attachments = slices.Concat(e.Attachments, slices.DeleteFunc(slices.Clone(quoted.Attachments), isNoFile))
-		}
+		quoted.Use = state.RepliedTo
+		context = append(context, shortened(quoted, maxRepliedBytes))
 	}
 	if e.first && m.Place.Thread != "" && a.For.GroupChat.HistoryLimit > 0 {
 		e.ThreadBefore = m.ID
 	}
-	e.Input.Context = fitContext(quotes, a.For.Model())
+	e.Sources = slices.Concat([]state.Remark{gap}, context, parts, e.Sources)
+	compose(&e.Item, a.For.Model())
 	return nil
 }
 
-func isNoFile(attachment channels.Attachment) bool { return attachment.Kind == channels.Other }
-
-// ThreadContext returns an item's context with a thread's earlier messages in place of its remarks.
+// ThreadContext returns an item's context with a thread's earlier messages in place of the room's.
 func ThreadContext(h *hub.Hub, tx state.Tx, item state.Item, earlier []channels.Quote, model llm.Spec) ([]session.Quote, error) {
-	var quotes []session.Quote
-	for _, message := range earlier {
-		quote, blocked, err := quoteOf(h, tx, item.ReplyTo.Account, message, maxRemarkBytes)
+	own := slices.DeleteFunc(slices.Clone(item.Sources), func(source state.Remark) bool { return source.Use == state.Overheard })
+	if len(own) == 0 {
+		return item.Input.Context, nil
+	}
+	item.Sources = nil
+	for i, message := range earlier {
+		remark, blocked, err := remarkOf(h, tx, item.ReplyTo.Account, message)
 		if err != nil {
 			return nil, err
-		} else if !blocked {
-			quotes = append(quotes, quote)
 		}
+		maxBytes := maxRemarkBytes
+		if i == 0 {
+			remark.Use, maxBytes = state.BeginsThread, maxRepliedBytes
+		}
+		if !blocked && !slices.ContainsFunc(own, func(source state.Remark) bool { return source.MessageID == message.ID }) {
+			item.Sources = append(item.Sources, shortened(remark, maxBytes))
+		}
+		item.Sources = append(item.Sources, state.Remark{Missing: message.Skipped})
 	}
-	replied := slices.DeleteFunc(slices.Clone(item.Input.Context), func(quote session.Quote) bool { return !quote.RepliedTo })
-	return fitContext(append(quotes, replied...), model), nil
+	item.Sources = append(item.Sources, own...)
+	compose(&item, model)
+	return item.Input.Context, nil
 }
 
-func quoteOf(h *hub.Hub, tx state.Tx, on channels.Account, message channels.Quote, maxBytes int) (quote session.Quote, blocked bool, err error) {
-	text := withFileNames(session.Clip(message.Text, maxBytes), message.Attachments)
+func remarkOf(h *hub.Hub, tx state.Tx, on channels.Account, message channels.Quote) (remark state.Remark, blocked bool, err error) {
+	remark = state.Remark{
+		MessageID: message.ID, Bot: message.Sender.Bot, ByUs: message.ByUs,
+		Text: message.Text, Forwards: message.Forwards, Attachments: message.Attachments,
+	}
 	if message.ByUs {
-		return session.Quote{Name: "assistant", About: "you", Text: text}, false, nil
+		return remark, false, nil
 	}
 	who, err := h.Identify(tx, on, message.Sender)
-	return who.Quote(text), who.Blocked, err
+	remark.Sender = who.Speaker
+	return remark, who.Blocked, err
 }
 
-func withFileNames(text string, attachments []channels.Attachment) string {
-	for _, attachment := range attachments {
-		text += fmt.Sprintf(" (attached: %.100s)", attachment.Name)
+// shortened gives a remark's own words and its forwards equal shares of maxBytes.
+func shortened(remark state.Remark, maxBytes int) state.Remark {
+	if remark.Size() <= maxBytes {
+		return remark
 	}
-	return strings.TrimSpace(text)
+	share := maxBytes / (len(remark.Forwards) + min(len(remark.Text), 1))
+	remark.Text, remark.Forwards = shorten(remark.Text, share), slices.Clone(remark.Forwards)
+	for i, forward := range remark.Forwards {
+		remark.Forwards[i].Text = shorten(forward.Text, share)
+	}
+	return remark
 }
 
-// fitContext keeps the newest quotations that fill about a quarter of the model's window at most.
-func fitContext(quotes []session.Quote, model llm.Spec) []session.Quote {
-	const bytesOfLabel = 90
-	room := min(model.ContextWindow, maxContextBytes)
-	for i, quote := range slices.Backward(quotes) {
-		if room -= len(quote.Text) + bytesOfLabel; room < 0 && !quote.RepliedTo {
-			return quotes[i+1:]
+// shorten leaves out a text's middle, and says how much that was.
+func shorten(text string, maxBytes int) string {
+	const bytesOfNote = 40
+	if len(text) <= maxBytes {
+		return text
+	}
+	half := max(maxBytes-bytesOfNote, 0) / 2
+	start, end := strings.ToValidUTF8(text[:half], ""), strings.ToValidUTF8(text[len(text)-half:], "")
+	return fmt.Sprintf("%s [… %d characters are left out …] %s", start, utf8.RuneCountInString(text[len(start):len(text)-len(end)]), end)
+}
+
+// compose makes an item's text, context and attachments from its sources.
+func compose(item *state.Item, model llm.Spec) {
+	item.Sources = fit(item.Sources, model)
+	item.Input.Context, item.Attachments = nil, nil
+	var (
+		texts    []string
+		forwards bool
+	)
+	for _, source := range item.Sources {
+		item.Input.Context = append(item.Input.Context, quotes(source)...)
+		if source.Use == state.Asks {
+			texts, forwards = append(texts, source.Lead+source.Text), forwards || len(source.Forwards) > 0
+		}
+		for _, file := range source.Attachments {
+			if source.Use == state.Asks || source.Use == state.RepliedTo && !source.ByUs && file.Kind != channels.Other {
+				item.Attachments = append(item.Attachments, file)
+			}
 		}
 	}
-	return quotes
+	if item.Input.Text = strings.TrimSpace(strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n")); forwards {
+		item.Input.Text = cmp.Or(item.Input.Text, "(forwards what is quoted, and adds nothing)")
+	}
+}
+
+// quotes returns what a model gets of a remark as quotations, which is all but the asker's own words.
+func quotes(remark state.Remark) (all []session.Quote) {
+	if remark.Missing > 0 {
+		return []session.Quote{{Missing: remark.Missing}}
+	}
+	text := remark.Text
+	for _, attachment := range remark.Attachments {
+		text += fmt.Sprintf(" (attached: %.100s)", attachment.Name)
+	}
+	own := remark.Sender.Quote(strings.TrimSpace(text))
+	if remark.ByUs {
+		own.Name, own.About = "assistant", "you"
+	} else if remark.Bot {
+		own.About += ", a bot"
+	}
+	if own.RepliedTo = remark.Use == state.RepliedTo; own.Text != "" && remark.Use != state.Asks {
+		all = append(all, own)
+	}
+	for _, forward := range remark.Forwards {
+		all = append(all, session.Quote{
+			Name: cmp.Or(forward.Origin, "unknown"), ForwardedBy: cmp.Or(own.Name, "someone"), Text: forward.Text, RepliedTo: own.RepliedTo,
+		})
+	}
+	return all
+}
+
+// fit keeps the newest of what was overheard that fills about a quarter of the model's window at most.
+// One gap stands for each run of what is left out.
+func fit(sources []state.Remark, model llm.Spec) (kept []state.Remark) {
+	const bytesOfLabel = 90
+	room := min(model.ContextWindow, maxContextBytes)
+	for _, source := range sources {
+		if source.Use == state.RepliedTo || source.Use == state.BeginsThread {
+			room -= source.Size() + bytesOfLabel
+		}
+	}
+	for _, source := range slices.Backward(sources) {
+		if source.Use == state.Overheard && source.MessageID != "" {
+			if room -= source.Size() + bytesOfLabel; room < 0 {
+				source = state.Remark{Missing: 1}
+			}
+		}
+		switch last := len(kept) - 1; {
+		case source.Missing > 0 && last >= 0 && kept[last].Missing > 0:
+			kept[last].Missing += source.Missing
+		case source.Missing > 0 || source.MessageID != "" || source.Use != state.Overheard:
+			kept = append(kept, source)
+		}
+	}
+	slices.Reverse(kept)
+	return kept
 }

@@ -58,8 +58,20 @@ func (a *Arrival) NewEntry(kind session.Kind, text string, to channels.Address) 
 	}
 	return &Entry{arrival: a, queue: conversation.Queue, first: first, earlier: earlier, Item: state.Item{
 		Session: conversation.Session, Sender: &a.Message.Sender, Decision: a.Decision, ReplyTo: to, Space: a.Message.Space,
-		Input: session.Input{Kind: kind, Speaker: a.Who.Speaker, Text: text, Time: cmp.Or(a.Message.Time, a.Now), Options: conversation.Options},
+		Sources: []state.Remark{a.request(text)},
+		Input:   session.Input{Kind: kind, Speaker: a.Who.Speaker, Text: text, Time: cmp.Or(a.Message.Time, a.Now), Options: conversation.Options},
 	}}, err
+}
+
+// request returns the message as the source of an input with this text, which may differ from its own
+// by what a command puts before its arguments.
+func (a *Arrival) request(text string) state.Remark {
+	source := a.remark()
+	if source.Use = state.Asks; a.Message.Command != nil {
+		source.Lead = strings.TrimSuffix(text, a.Message.Command.Args)
+		source.Text = text[len(source.Lead):]
+	}
+	return source
 }
 
 // Ask gives the message a turn, with its files and the room's context. Text stands for its own.
@@ -68,7 +80,7 @@ func (a *Arrival) Ask(text string) error {
 	if err != nil {
 		return err
 	}
-	entry.Album, entry.Attachments = a.Message.Album, a.Message.Attachments
+	entry.Album = a.Message.Album
 	if err := entry.gatherContext(); err != nil {
 		return err
 	}
@@ -111,14 +123,23 @@ func (e *Entry) lastJoinable() (last state.Item, joinable bool) {
 	}
 	last = e.earlier[len(e.earlier)-1]
 	return last, last.Input.Status == session.Waiting && last.Input.Kind == session.Followup && last.ReplyTo.Place == e.ReplyTo.Place &&
-		len(last.Input.Text)+len(e.Input.Text) <= maxJoinedBytes && reflect.DeepEqual(last.Input.Options, e.Input.Options)
+		len(last.Sources) > 0 && asked(last)+asked(e.Item) <= maxJoinedBytes && reflect.DeepEqual(last.Input.Options, e.Input.Options)
+}
+
+// asked returns the bytes of an item's sources, but for the context that [fit] bounds.
+func asked(item state.Item) (size int) {
+	for _, source := range item.Sources {
+		if source.Use != state.Overheard {
+			size += len(source.Lead) + source.Size()
+		}
+	}
+	return size
 }
 
 // join replaces a waiting item. The new one has another id, so a turn that has read the old one cannot claim it.
 func (a *Arrival) join(waiting, next state.Item) error {
-	waiting.Input.Text = strings.TrimSpace(waiting.Input.Text + "\n" + next.Input.Text)
-	waiting.Input.Context = fitContext(append(waiting.Input.Context, next.Input.Context...), a.For.Model())
-	waiting.Attachments = append(waiting.Attachments, next.Attachments...)
+	waiting.Sources = append(waiting.Sources, next.Sources...)
+	compose(&waiting, a.For.Model())
 	waiting.Album, waiting.NotBefore = cmp.Or(next.Album, waiting.Album), next.NotBefore
 	if err := a.Inbox().Remove(waiting.Input.ID); err != nil {
 		return err
@@ -133,7 +154,8 @@ func (a *Arrival) WaitingAlbum() (item state.Item, found bool, err error) {
 	}
 	items, err := a.Inbox().From(a.Who.ID, "")
 	i := slices.IndexFunc(items, func(item state.Item) bool {
-		return item.Album == a.Message.Album && item.Input.Status == session.Waiting && item.ReplyTo.Account == a.Message.Place.Account
+		return item.Album == a.Message.Album && item.Input.Status == session.Waiting && item.ReplyTo.Account == a.Message.Place.Account &&
+			len(item.Sources) > 0
 	})
 	if i < 0 {
 		return item, false, err
@@ -143,7 +165,5 @@ func (a *Arrival) WaitingAlbum() (item state.Item, found bool, err error) {
 
 // JoinAlbum adds the message to the item that WaitingAlbum returned.
 func (a *Arrival) JoinAlbum(waiting state.Item) error {
-	return a.join(waiting, state.Item{
-		Input: session.Input{Text: a.Message.Text}, Attachments: a.Message.Attachments, NotBefore: a.Now.Add(albumWait),
-	})
+	return a.join(waiting, state.Item{Sources: []state.Remark{a.request(a.Message.Text)}, NotBefore: a.Now.Add(albumWait)})
 }

@@ -17,6 +17,7 @@ var endings = map[string]Phrase{
 	"stopped":           {"it got a turn, which was stopped", "已处理，但被停止"},
 	"awaiting-approval": {"it got a turn, which needed an approval (tools.ask)", "已处理，但需要审批（tools.ask）"},
 	"broken":            {"it got a turn, which failed; see the log", "已处理，但出错了；见日志"},
+	"deleted":           {"it was deleted before any turn had it", "在处理之前已被删除"},
 	"too-many-waiting":  {"refused, since its sender had 200 messages waiting", "发送者已有 200 条消息排队，已拒绝"},
 }
 
@@ -36,7 +37,7 @@ var explanations = map[string]Phrase{
 	"own-thread":         {"answered in a thread opened for its sender (groupChat.threadMode)", "在为发送者开启的话题中，已回答（groupChat.threadMode）"},
 	"no-mention-needed":  {"answered, since the room has requireMention: false", "本群设置了 requireMention: false，已回答"},
 	"api-run":            {"answered as a run of the HTTP API", "HTTP API 的运行，已回答"},
-	"album":              {"joined with the rest of its album", "已与同一相册的其他内容合并"},
+	"album":              {"joined with the rest of its album or long text", "已与同一相册或长文的其他部分合并"},
 	"command":            {"taken as a command", "作为命令处理"},
 	"not-paired":         {"the sender is not paired; use parley pair approve, or dmPolicy: open", "发送者未配对；可用 parley pair approve，或设置 dmPolicy: open"},
 	"not-on-allowlist":   {"ignored, since the sender is not in allowFrom; see dmPolicy", "发送者不在 allowFrom 中，已忽略；见 dmPolicy"},
@@ -48,7 +49,7 @@ var explanations = map[string]Phrase{
 	"commands-off":       {"ignored under groupChat.respondToBotCommands: false", "groupChat.respondToBotCommands: false，已忽略"},
 	"unknown-command":    {"ignored as a command that this bot does not have; /help lists its own", "不是本机器人的命令，已忽略；/help 可列出命令"},
 	"other-bots-command": {"ignored, since it names another bot", "指定了其他机器人，已忽略"},
-	"bot-author":         {"ignored, since a bot wrote it; see allowBots", "由机器人发送，已忽略；见 allowBots"},
+	"bot-author":         {"not answered, since a bot wrote it; see allowBots", "由机器人发送，未作回答；见 allowBots"},
 	"bot-loop":           {"ignored, since bots have had their turns here until a person speaks to the bot (allowBots)", "机器人连续对话已达上限，需有人先与机器人对话（allowBots）"},
 	"blocked":            {"ignored, since the sender is blocked; use /unblock", "发送者已被屏蔽，已忽略；可用 /unblock"},
 	"paused":             {"ignored, since the bot is paused here; use /resume", "机器人在这里已暂停，已忽略；可用 /resume"},

@@ -22,7 +22,7 @@ func (h *host) answer(ctx context.Context, answer session.Answer) (post func(*hu
 		item.ReplyTo, item.Decision = h.items[at].ReplyTo, h.items[at].Decision
 	}
 	if asked := answer.Approval; asked != nil {
-		item.Input.Text, item.Input.Context, item.Attachments = "", nil, nil
+		item.Input.Text, item.Input.Context, item.Attachments, item.Sources = "", nil, nil, nil
 		said, _ := answer.Visible()
 		asides := h.Hub.Courier.Compose(delivery.Draft{To: item.ReplyTo, From: h.agent.Identity(), Text: said, ByAgent: true})
 		approval := state.Approval{ApprovalAsked: *asked, Agent: h.agent.ID(), Session: h.record.ID, Turn: item.Input.ID, Item: item}
