@@ -120,17 +120,12 @@ func (r *round) deliver(p parcel, logger *slog.Logger) (messageID string, err er
 	if account == nil {
 		return "", errNoAccount
 	}
-	if p.Replaces != "" {
-		if messageID, err = r.replace(account, p.Outgoing); messageID != "" && err == nil || p.OnlyEdit || p.Chunk.Text == "" {
-			return messageID, err
-		}
-		// What cannot be finished must not stay half-written. If this fails too, it was gone or out of reach.
-		gone := p.Outgoing
-		gone.Chunk = channels.Chunk{}
-		_, _ = r.replace(account, gone)
-	}
 	s := &sending{round: r, account: account, reply: p.Reply, doubtful: p.doubtful, logger: logger}
-	err = s.run(r.ctx)
+	if p.Replaces != "" {
+		err = s.replace(r.ctx, p.Outgoing)
+	} else {
+		err = s.run(r.ctx)
+	}
 	return s.messageID, err
 }
 

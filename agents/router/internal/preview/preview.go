@@ -1,5 +1,5 @@
-// Package preview shows a reply while it is written, as one message that is edited. That message is
-// first sent as a neutral placeholder through the outbox, so that the reply replaces it even after a crash.
+// Package preview shows a reply while it is written: as a draft where the platform has those, and else as
+// one message that is edited. That message goes through the outbox, so that the reply replaces it even after a crash.
 package preview
 
 import (
@@ -32,23 +32,25 @@ const (
 // Preview follows one session's live events.
 type Preview struct {
 	hub         *hub.Hub
-	session     session.ID
-	to          channels.Address
+	channel     channels.Channel
+	asked       state.Item
 	from        identity.Identity
 	unsubscribe func()
 	begin       func()
 
-	mu      sync.Mutex
+	mu sync.Mutex
+	// earlier is what the turn's finished steps have shown, and written the present step's text.
+	earlier string
 	written strings.Builder
 	tools   string
 	showing *delivery.Delayed
 }
 
-// Start begins to follow a session. Nothing is posted before there is something to show.
-func Start(ctx context.Context, h *hub.Hub, id session.ID, to channels.Address, from identity.Identity) *Preview {
-	p := &Preview{hub: h, session: id, to: to, from: from}
+// Start begins to follow the turn that an item opens. Nothing is posted before there is something to show.
+func Start(ctx context.Context, h *hub.Hub, channel channels.Channel, asked state.Item, from identity.Identity) *Preview {
+	p := &Preview{hub: h, channel: channel, asked: asked, from: from}
 	p.begin = sync.OnceFunc(func() { p.showing = delivery.After(ctx, firstWait, p.run) })
-	p.unsubscribe = h.Registry.Subscribe(id, p.watch)
+	p.unsubscribe = h.Registry.Subscribe(asked.Session, p.watch)
 	return p
 }
 
@@ -75,74 +77,114 @@ func (p *Preview) watch(event agents.LiveEvent) {
 		p.written.WriteString(event.Text)
 		p.begin()
 	case agents.ToolsRunning:
+		if said, _ := session.Visible(p.written.String()); said != "" && len(p.earlier) < maxShownBytes {
+			p.earlier += said + "\n\n"
+		}
+		p.written.Reset()
 		p.tools = event.Text
 		p.begin()
 	}
 }
 
-func (p *Preview) current() (written, tools string) {
+func (p *Preview) current() (earlier, written, tools string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.written.String(), p.tools
+	return p.earlier, p.written.String(), p.tools
 }
 
-func (p *Preview) text() string {
-	written, tools := p.current()
-	text := session.VisibleSoFar(written)
-	text = strings.ToValidUTF8(text[:min(len(text), maxShownBytes)], "")
-	if tools != "" {
-		text += "\n\n" + p.hub.Text(phrases.Using, phrases.Inline(tools))
+// text returns the model's words so far, and those with the tools that are running.
+func (p *Preview) text() (words, all string) {
+	earlier, written, tools := p.current()
+	words = earlier + session.VisibleSoFar(written)
+	words = strings.TrimSpace(strings.ToValidUTF8(words[:min(len(words), maxShownBytes)], ""))
+	if tools == "" {
+		return words, words
 	}
-	return strings.TrimSpace(text)
+	return words, strings.TrimSpace(words + "\n\n" + p.hub.Text(phrases.Using, phrases.Inline(tools)))
+}
+
+// fill gives a reply the text so far, and reports whether there is any.
+func (p *Preview) fill(reply *channels.Reply) bool {
+	words, all := p.text()
+	messages := p.hub.Courier.Compose(delivery.Draft{To: reply.To, Text: all, From: p.from, ByAgent: true})
+	if len(messages) == 0 {
+		return false
+	}
+	if prefix := p.from.PerChannelPrefix[string(reply.To.Account.Platform)]; prefix != "" && words != "" {
+		words = prefix + " " + words
+	}
+	reply.Chunk, reply.Preview = messages[0].Chunk, &channels.Preview{Markdown: words, Space: p.asked.Space}
+	if sender := p.asked.Sender; sender != nil {
+		reply.Preview.For = sender.ID
+	}
+	return true
 }
 
 func (p *Preview) run(ctx context.Context) {
-	var (
-		message   state.Outgoing
-		messageID string
-		shown     channels.Chunk
-		err       error
-	)
-	for wait := time.Duration(0); err == nil; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(wait):
-		}
-		wait = lookEvery
-		switch text := p.text(); {
-		case text == "":
-		case message.Key == "":
-			message, err = p.post(ctx)
-		case messageID == "":
-			messageID, err = p.hub.Courier.KeptID(ctx, message.Key)
-		default:
-			chunks := p.hub.Courier.Compose(delivery.Draft{To: message.To, Text: text, From: p.from, ByAgent: true})
-			if wait = editEvery; len(chunks) == 0 || chunks[0].Chunk == shown {
-				continue
-			}
-			if message.Chunk = chunks[0].Chunk; p.hub.Courier.Revise(messageID, message.Reply) {
-				shown = message.Chunk
-			} else {
-				wait = editEvery / 4
-			}
-		}
+	message := delivery.Blank(p.asked.ReplyTo, p.from)
+	if _, hasDrafts := p.channel.(channels.Drafter); hasDrafts && message.To.Direct {
+		p.follow(ctx, "", message.Reply) // which returns early if this chat has no drafts
 	}
-	if ctx.Err() == nil {
+	for ctx.Err() == nil && !p.fill(&message.Reply) {
+		pause(ctx, lookEvery)
+	}
+	if ctx.Err() != nil {
+		return
+	}
+	message, err := p.post(ctx, message)
+	var messageID string
+	for err == nil && messageID == "" && pause(ctx, lookEvery) {
+		messageID, err = p.hub.Courier.KeptID(ctx, message.Key)
+	}
+	if err != nil && ctx.Err() == nil {
 		p.hub.Logger.Warn("could not show a reply while it is written", "error", err)
+	}
+	if messageID != "" {
+		p.follow(ctx, messageID, message.Reply)
 	}
 }
 
-// post returns the session's placeholder, which a process that crashed may have left.
-func (p *Preview) post(ctx context.Context) (message state.Outgoing, err error) {
+// follow keeps a message, or a draft if there is no id, up to date until the platform rejects that.
+func (p *Preview) follow(ctx context.Context, messageID string, reply channels.Reply) {
+	shown, shownAt := reply.Chunk, time.Now()
+	for wait := time.Duration(0); pause(ctx, wait); {
+		fades := messageID == "" && time.Since(shownAt) > channels.DraftLasts/2
+		if wait = editEvery / 4; !p.fill(&reply) || reply.Chunk == shown && !fades {
+			continue
+		}
+		outcome := p.hub.Courier.Show(messageID, reply)
+		if wait = max(editEvery, outcome.RetryAfter); outcome.Rejected {
+			return
+		} else if outcome.Shown {
+			shown, shownAt = reply.Chunk, time.Now()
+		}
+	}
+}
+
+// pause reports whether ctx is still going on after the wait.
+func pause(ctx context.Context, wait time.Duration) bool {
+	select {
+	case <-ctx.Done():
+	case <-time.After(wait):
+	}
+	return ctx.Err() == nil
+}
+
+// post returns the session's preview: this one, or one that a process has left when it crashed.
+func (p *Preview) post(ctx context.Context, first state.Outgoing) (message state.Outgoing, err error) {
+	// Where a send cannot be looked up it may be repeated, and the copy would keep its words for good.
+	if _, canLook := p.channel.(channels.Finder); !canLook {
+		first.Chunk = channels.Chunk{Text: placeholder, Plain: placeholder}
+	}
+	first.Keep = true
 	err = p.hub.Update(ctx, func(c *hub.Change) error {
-		if message, err = c.Previews().Get(p.session); !errors.Is(err, state.ErrNotFound) {
+		if message, err = c.Previews().Get(p.asked.Session); !errors.Is(err, state.ErrNotFound) {
+			message.Chunk = channels.Chunk{} // it may show anything by now
 			return err
 		}
-		message = delivery.Blank(p.to, p.from)
-		message.Chunk, message.Keep = channels.Chunk{Text: placeholder, Plain: placeholder}, true
+		message = first
 		c.Post(message)
-		return c.Previews().Put(p.session, message)
+		return c.Previews().Put(p.asked.Session, message)
 	})
 	return message, err
 }

@@ -30,7 +30,7 @@ func (h *host) show(ctx context.Context) {
 	h.display = display{typing: h.Hub.Courier.StartTyping(ctx, to, humanDelay)}
 	// A person who types does not show half a sentence either.
 	if _, canEdit := account.Channel.(channels.Editor); canEdit && account.Rules.Streaming && humanDelay == 0 {
-		h.preview = preview.Start(ctx, h.Hub, h.record.ID, to, h.agent.Identity())
+		h.preview = preview.Start(ctx, h.Hub, account.Channel, h.opener, h.agent.Identity())
 	}
 }
 
