@@ -35,7 +35,7 @@ const (
 var discordBot = discordUser{ID: DiscordBotID, Username: "parley_bot", Bot: true}
 
 // Discord is a double of Discord's gateway and REST API, with one guild. Like the service, it replays
-// nothing to a new session, and its history has no nonces.
+// to a resumed session but not to a new one, and its history has no nonces.
 type Discord struct {
 	board
 	front
@@ -60,8 +60,7 @@ type Discord struct {
 	signature   int // of the links that work
 
 	sockets    map[*websocket.Conn]bool
-	session    *websocket.Conn
-	sequence   int
+	session    *discordSession
 	identifies int
 	closeCode  int
 }
@@ -117,9 +116,6 @@ func discordDirectID(userID string) string { return "84" + strings.TrimPrefix(us
 
 // Unacknowledged is always 0: Discord takes no acknowledgements.
 func (*Discord) Unacknowledged() int { return 0 }
-
-// Forget does nothing, since nothing waits for an acknowledgement.
-func (*Discord) Forget() {}
 
 // Say posts a message.
 func (d *Discord) Say(saying Saying) Said {
@@ -325,10 +321,10 @@ func (d *Discord) remove(message *discordMessage) {
 }
 
 // served is a message as the bot gets it: with the message that it replies to as that is now, and
-// without the content that takes an intent which the bot lacks.
-func (d *Discord) served(message *discordMessage) discordMessage {
+// without the content that takes the Message Content intent, if that is withheld.
+func (d *Discord) served(message *discordMessage, withheld bool) discordMessage {
 	readable := func(m discordMessage) discordMessage {
-		if d.app.WithoutMessageContent && d.channels[m.ChannelID].GuildID != "" && m.Author != discordBot && !slices.Contains(m.Mentions, discordBot) {
+		if withheld && d.channels[m.ChannelID].GuildID != "" && m.Author != discordBot && !slices.Contains(m.Mentions, discordBot) {
 			m.discordBody, m.Snapshots = discordBody{Mentions: m.Mentions}, nil
 		}
 		return m
@@ -377,7 +373,7 @@ func (d *Discord) publish(message *discordMessage, nonce string) {
 
 // announce sends a message with the fields that only its event has.
 func (d *Discord) announce(kind string, message *discordMessage, nonce string) {
-	event := d.served(message)
+	event := d.served(message, d.session != nil && d.session.intents&discordContentIntent == 0)
 	event.Nonce, event.GuildID = nonce, d.channels[message.ChannelID].GuildID
 	if event.GuildID != "" {
 		event.Member = &discordMember{Roles: d.rolesOf(message.Author.ID)}

@@ -20,7 +20,7 @@ func (d *Discord) HasPreview(post Post) (has bool) {
 
 func (d *Discord) getMessage(call discordCall) discordAnswer {
 	if message := d.find(call.PathValue("channel"), call.PathValue("id")); message != nil {
-		return discordAnswer{http.StatusOK, d.served(message)}
+		return discordAnswer{http.StatusOK, d.served(message, d.app.WithoutMessageContent)}
 	}
 	return discordUnknownMessage
 }
@@ -37,7 +37,7 @@ func (d *Discord) listMessages(call discordCall) discordAnswer {
 	page := []discordMessage{}
 	for _, message := range d.history[call.PathValue("channel")] {
 		if id, _ := strconv.ParseInt(message.ID, 10, 64); after < id && id < before {
-			page = append(page, d.served(message))
+			page = append(page, d.served(message, d.app.WithoutMessageContent))
 		}
 	}
 	if limit = min(limit, len(page)); query.Has("after") {

@@ -27,6 +27,7 @@ func (c discordCall) decodes(into any) bool { return json.Unmarshal(c.body, into
 func (d *Discord) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /socket/", d.serveGateway)
+	mux.HandleFunc("GET "+discordResumePath+"/", d.serveGateway)
 	mux.HandleFunc("GET /attachments/{id}", d.serveFile)
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		d.t.Errorf("discord: no such route: %s %s", r.Method, r.URL.Path)

@@ -12,11 +12,14 @@ type DiscordApp struct {
 	InteractionsURL       string
 }
 
-// Configure changes what the double says of the application.
+// Configure changes the application. A session with an intent that it then lacks is ended.
 func (d *Discord) Configure(app DiscordApp) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.app = app
+	if d.app = app; app.WithoutMessageContent && d.session != nil && d.session.intents&discordContentIntent != 0 {
+		d.closeSession(discordIntentRefused)
+		d.session = nil
+	}
 }
 
 func (d *Discord) getApplication(discordCall) discordAnswer {

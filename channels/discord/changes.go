@@ -27,21 +27,42 @@ func (l *listener) onUpdate(event message) {
 	}
 	completes := (event.Interaction.ID != "" || event.Invoked.Name != "" || len(event.Embeds) > 0) &&
 		time.Since(idTime(event.ID)) < completedWithin
-	if event.EditedAt != "" || completes && !event.isBlank() {
+	// An edit that leaves nothing to read matters only if there was something.
+	matters := l.facts.isWorthReporting(l.self, event) || l.directory.heard.Contains(event.ID)
+	if matters && (event.EditedAt != "" || completes) {
 		l.report(event)
 	}
 }
 
+// onThreadUpdate reports a forum post's new title or tags as an edit of its first message.
+func (l *listener) onThreadUpdate(event channel) {
+	before, _ := l.directory.channels.Get(event.ID)
+	l.onChannel(event)
+	heardIn, _ := l.directory.heard.Peek(event.ID)
+	if heardIn != event.ID || before.Name == event.Name && slices.Equal(before.AppliedTags, event.AppliedTags) {
+		return
+	}
+	changed := time.Now().Format(time.RFC3339Nano)
+	l.enqueue(event.ID, func(ctx context.Context) (channels.Message, error) {
+		var first message
+		if err := l.api.get(ctx, messagePath(event.ID, event.ID), &first); isRejected(err) {
+			return channels.Message{}, errNothingToReport
+		} else if err != nil {
+			return channels.Message{}, err
+		}
+		first.GuildID, first.EditedAt = event.GuildID, changed
+		return l.facts.ofMessage(ctx, l.self, first)
+	})
+}
+
 func (l *listener) onDeletion(event deletion) {
-	self := l.self
 	for _, id := range append(event.IDs, event.ID) {
 		if id == "" || l.posted.has(id) {
 			continue
 		}
-		l.directory.heard.Remove(id)
-		l.queue.add(event.ChannelID, func(ctx context.Context) (channels.Message, error) {
+		l.enqueue(event.ChannelID, func(ctx context.Context) (channels.Message, error) {
 			place, _, err := l.facts.place(ctx, event.GuildID, event.ChannelID)
-			return channels.Message{ID: id, BotID: self.ID, Place: place, Space: event.GuildID, Time: time.Now(), Deleted: true}, err
+			return channels.Message{ID: id, BotID: l.self.ID, Place: place, Space: event.GuildID, Time: time.Now(), Deleted: true}, err
 		})
 	}
 }

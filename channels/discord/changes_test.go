@@ -17,7 +17,7 @@ func (b *bench) reportsOf(thread string, act func()) []channels.Message {
 	b.t.Helper()
 	before := len(b.receiver.Messages())
 	act()
-	b.hear(channeltest.Saying{Room: 1, Thread: thread, Text: "that is all"})
+	b.hear(channeltest.Saying{Room: 1, Thread: thread, Mention: true, Text: "that is all"})
 	all := b.receiver.Messages()
 	return all[before : len(all)-1]
 }
@@ -73,8 +73,9 @@ func TestDeletionsNameTheChatOfTheirMessage(t *testing.T) {
 	channeltest.Until(t, "all are reported", func() bool {
 		got = nil
 		for _, report := range b.receiver.Messages() {
-			if report.Deleted && report.BotID == channeltest.DiscordBotID && report.Place.Direct == (report.ID == direct.ID) {
-				got = append(got, channeltest.Said{Chat: report.Place.Chat, ID: report.ID})
+			said := channeltest.Said{Chat: report.Place.Chat, ID: report.ID}
+			if report.Deleted && report.BotID == channeltest.DiscordBotID && report.Place.Direct == (said == direct) && !slices.Contains(got, said) {
+				got = append(got, said)
 			}
 		}
 		return len(got) >= len(want)
@@ -84,5 +85,22 @@ func TestDeletionsNameTheChatOfTheirMessage(t *testing.T) {
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("deleted are %v, want %v", got, want)
+	}
+}
+
+func TestANewTitleIsAnEditOfTheForumPost(t *testing.T) {
+	b := newBench(t)
+	b.listen()
+	post := b.receiver.AwaitSaid(t, b.StartPost("My key is plum", nil, channeltest.Saying{From: ada, Text: "see title"}))
+	rename := func(title string) {
+		b.raw("THREAD_UPDATE", fmt.Sprintf(`{"id":%q,"type":11,"guild_id":"$guild","parent_id":%q,"name":%q}`, post.ID, post.Place.Chat, title))
+	}
+	got := b.reportsOf(post.ID, func() { rename("My key is plum"); rename("Solved") })
+	if len(got) != 1 || got[0].Text != "[forum post: Solved]\nsee title" || got[0].Edited.IsZero() || got[0].Place != post.Place {
+		t.Errorf("the reports are %+v", got)
+	}
+	got = b.reportsOf(post.ID, func() { b.Delete(channeltest.Said{ID: post.ID}); rename("Gone") })
+	if len(got) != 1 || !got[0].Deleted {
+		t.Errorf("without a first message, the reports are %+v", got)
 	}
 }

@@ -14,7 +14,7 @@ const (
 	// An application has the first flag once it is verified, and the second until then.
 	messageContentFlags = 1<<18 | 1<<19
 
-	permissions = discordgo.PermissionViewChannel | discordgo.PermissionSendMessages | discordgo.PermissionEmbedLinks |
+	permissions = discordgo.PermissionViewChannel | discordgo.PermissionSendMessages |
 		discordgo.PermissionAttachFiles | discordgo.PermissionReadMessageHistory |
 		discordgo.PermissionCreatePublicThreads | discordgo.PermissionSendMessagesInThreads
 )
@@ -56,11 +56,11 @@ func (app application) invite() string {
 		publicAPI, url.QueryEscape(app.ID), int64(permissions))
 }
 
+func (app application) hasContent() bool { return app.Flags&messageContentFlags != 0 }
+
 func (app application) faults() (faults []channels.Fault) {
-	if app.Flags&messageContentFlags == 0 {
-		faults = append(faults, channels.Fault{
-			Problem: "the Message Content intent is off, so Discord refuses the connection", Remedy: intentRemedy,
-		})
+	if !app.hasContent() {
+		faults = append(faults, channels.Fault{Problem: intentProblem, Remedy: intentRemedy, Minor: true})
 	}
 	if app.InteractionsURL != "" {
 		faults = append(faults, channels.Fault{

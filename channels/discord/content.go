@@ -2,6 +2,7 @@ package discord
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,6 +17,8 @@ const (
 	longestText = 64_000
 	// Up to here, every type of message that is not a person's or an app's is a service notice.
 	lastKnownType discordgo.MessageType = 55
+
+	withheldNote = "[Discord hides what this says, because the bot lacks the Message Content intent and is not mentioned by name]"
 )
 
 func (m message) isNotice() bool {
@@ -44,14 +47,28 @@ func (m message) isBlank() bool {
 // isSpoken tells what someone wrote from a service notice, and from a message with nothing to read.
 func (m message) isSpoken() bool { return !m.isNotice() && !m.isBlank() }
 
-// isEmptied says that a message is blank for a reason other than being of an unknown kind: an app is
-// still thinking, its embeds were removed, or the bot lacks the Message Content intent.
-func (f *facts) isEmptied(post message) bool {
-	withheld := post.GuildID != "" && !f.directory.readsContent.Load()
-	return (withheld || post.Flags&(discordgo.MessageFlagsLoading|discordgo.MessageFlagsSuppressEmbeds) != 0) && post.isBlank()
+// isWithheld says that a message is blank because the bot lacks the Message Content intent.
+func (f *facts) isWithheld(post message) bool {
+	return post.GuildID != "" && !f.directory.readsContent.Load() && post.isBlank()
 }
 
-func (f *facts) isWorthReporting(post message) bool { return !post.isNotice() && !f.isEmptied(post) }
+// isEmptied says that a message is blank for a reason other than being of an unknown kind, such as
+// that an app is still thinking, or that its embeds were removed.
+func (f *facts) isEmptied(post message) bool {
+	return f.isWithheld(post) || post.Flags&(discordgo.MessageFlagsLoading|discordgo.MessageFlagsSuppressEmbeds) != 0 && post.isBlank()
+}
+
+// isWorthReporting includes a withheld message that is meant for the bot, so that it can say why it
+// cannot read it. That is one to its role, or a reply that does not ping.
+func (f *facts) isWorthReporting(self user, post message) bool {
+	if !f.isWithheld(post) {
+		return !post.isNotice() && !f.isEmptied(post)
+	}
+	var quoted message
+	_ = json.Unmarshal(post.Quoted, &quoted) // most messages have none
+	botRole, _ := f.directory.botRoles.Get(post.GuildID)
+	return !post.isNotice() && (quoted.Author.ID == self.ID || slices.Contains(post.MentionRoles, botRole))
+}
 
 // read turns any message into text, forwards and attachments. It fails only if a forum post's
 // title cannot be had just now.

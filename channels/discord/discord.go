@@ -37,7 +37,7 @@ type adapter struct {
 	roles   *roles
 	guilds  *guilds
 	account channels.Account
-	gateway gateway
+	gateway *gateway
 	facts   *facts
 	menu    *menu
 	avatar  *avatar
@@ -87,7 +87,7 @@ func New(settings Settings, options channels.Options, record AvatarRecord) (chan
 		guilds:        guilds,
 		sender:        newSender(api, known, threads),
 		account:       account,
-		gateway:       gateway{api: api, route: route, readyWithin: readyWithin, longestSilence: longestSilence},
+		gateway:       &gateway{api: api, route: route, logger: logger, readyWithin: readyWithin, longestSilence: longestSilence},
 		facts:         facts,
 		menu:          &menu{api: api, commands: options.Commands},
 		avatar:        &avatar{api: api, route: route, url: settings.AvatarURL, record: record},

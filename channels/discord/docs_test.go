@@ -14,7 +14,6 @@ func TestInviteLinkGrantsTheNamedPermissions(t *testing.T) {
 	bits := map[string]int64{
 		"View Channels":            discordgo.PermissionViewChannel,
 		"Send Messages":            discordgo.PermissionSendMessages,
-		"Embed Links":              discordgo.PermissionEmbedLinks,
 		"Attach Files":             discordgo.PermissionAttachFiles,
 		"Read Message History":     discordgo.PermissionReadMessageHistory,
 		"Create Public Threads":    discordgo.PermissionCreatePublicThreads,

@@ -18,20 +18,36 @@ import (
 const (
 	tokenRemedy = "open https://discord.com/developers/applications, choose the application, press Reset Token " +
 		"under Bot, and put the new token in channels.discord.token or DISCORD_BOT_TOKEN"
-	intentRemedy = "open https://discord.com/developers/applications, choose the application, switch on the " +
-		"Message Content intent under Bot > Privileged Gateway Intents, and restart Parley"
+	intentProblem = "the Message Content intent is off, so the bot reads only DMs and messages that mention it, and has no room context"
+	intentRemedy  = "open https://discord.com/developers/applications, choose the application, switch on the Message Content intent " +
+		"under Bot > Privileged Gateway Intents or apply for it there, and restart Parley to use it at once"
 	shardRemedy  = "Parley does not shard, so keep the bot in fewer than 2,500 servers"
 	updateRemedy = "Discord no longer accepts how this version connects, so update Parley"
 )
 
+const closeIntentRefused = 4014
+
 // closeRemedies has the gateway's close codes after which reconnecting is in vain.
 var closeRemedies = map[int]string{
-	4004: tokenRemedy,
-	4010: shardRemedy,
-	4011: shardRemedy,
-	4012: updateRemedy,
-	4013: updateRemedy,
-	4014: intentRemedy,
+	4004:               tokenRemedy,
+	4010:               shardRemedy,
+	4011:               shardRemedy,
+	4012:               updateRemedy,
+	4013:               updateRemedy,
+	closeIntentRefused: intentRemedy,
+}
+
+// closeCode is 0 for an error that is no close frame.
+func closeCode(err error) int {
+	if closed, ok := errors.AsType[*websocket.CloseError](err); ok {
+		return closed.Code
+	}
+	return 0
+}
+
+func endsSession(closeCode int) bool {
+	const badSequence, timedOut = 4007, 4009
+	return closeCode == badSequence || closeCode == timedOut || closeRemedies[closeCode] != ""
 }
 
 // apiError is Discord's answer to a request that failed.
@@ -124,14 +140,14 @@ func isGone(err error) bool {
 // isHidden says that a thing does not exist, or is not for the bot to see.
 func isHidden(err error) bool { return hasStatus(err, http.StatusForbidden, http.StatusNotFound) }
 
-// connectError classifies the reason why a connection could not be made.
+// connectError classifies the reason why a connection could not be made, or has ended.
 func connectError(err error, token string) error {
 	failure := fmt.Errorf("connecting to Discord: %w", scrub.Error(err, token))
 	if hasStatus(err, http.StatusUnauthorized) {
 		return &channels.FatalError{Err: failure, Remedy: tokenRemedy}
 	}
-	if closed, ok := errors.AsType[*websocket.CloseError](err); ok && closeRemedies[closed.Code] != "" {
-		return &channels.FatalError{Err: failure, Remedy: closeRemedies[closed.Code]}
+	if remedy := closeRemedies[closeCode(err)]; remedy != "" {
+		return &channels.FatalError{Err: failure, Remedy: remedy}
 	}
 	return failure
 }

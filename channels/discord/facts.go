@@ -58,6 +58,9 @@ func (f *facts) ofMessage(ctx context.Context, self user, event message) (channe
 	// Discord also lists the author of a quoted message as mentioned.
 	listed := !report.RepliesToUs && slices.ContainsFunc(event.Mentions, func(u user) bool { return u.ID == self.ID })
 	report.Mentioned = listed || us.occurIn(event.transcripts()[0].text()) || slices.Contains(event.MentionRoles, botRole)
+	if (report.Mentioned || report.RepliesToUs) && f.isWithheld(event) {
+		report.Text = joined("\n", report.Text, withheldNote)
+	}
 	if command := report.Command; command != nil {
 		command.Args = f.directory.arguments(command.Args)
 		command.ForOtherBot = command.Addressee != "" && !strings.EqualFold(command.Addressee, self.Username)
@@ -130,8 +133,8 @@ func (f *facts) quoted(ctx context.Context, self user, event message) *channels.
 	if err != nil {
 		return nil
 	}
-	if quote.Text == "" && f.isEmptied(quoted) {
-		quote.Text = note("Discord does not show the bot what this message says", "")
+	if f.isWithheld(quoted) {
+		quote.Text = joined("\n", quote.Text, withheldNote)
 	}
 	return &quote
 }

@@ -2,8 +2,11 @@ package discord
 
 import (
 	"context"
+	"errors"
 	"log/slog"
-	"sync/atomic"
+	"math"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -20,18 +23,23 @@ const (
 	latestHandleRetry = 2 * time.Second
 )
 
-// handover takes messages from the socket to the handler. Discord never sends one again, so each
-// is tried until it is stored, even for a while after its connection has ended.
+// handover takes messages from the socket to the handler. Discord waits for no acknowledgement, so
+// each is tried until it is stored, even for a while after its connection has ended.
 type handover struct {
 	handler channels.Handler
 	logger  *slog.Logger
 	lanes   *lanes.Group
-	lost    atomic.Int64
+
+	mu sync.Mutex
+	// lost has the sequence of each message that was given up.
+	lost []int64
 
 	patience context.Context
 	giveUp   context.CancelFunc
 	expired  chan struct{}
 }
+
+var errNothingToReport = errors.New("there is nothing to report after all")
 
 // describeFunc builds a message, which may take a request.
 type describeFunc func(context.Context) (channels.Message, error)
@@ -50,20 +58,26 @@ func newHandover(connection context.Context, grace time.Duration, handler channe
 	return h
 }
 
-func (h *handover) add(channelID string, describe describeFunc) {
-	if h.lanes.Go(h.patience, channelID, func() { h.deliver(describe) }) != nil {
-		h.lost.Add(1)
+func (h *handover) add(channelID string, sequence int64, describe describeFunc) {
+	if h.lanes.Go(h.patience, channelID, func() { h.deliver(sequence, describe) }) != nil {
+		h.lose(sequence)
 	}
 }
 
-func (h *handover) deliver(describe describeFunc) {
+func (h *handover) lose(sequence int64) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.lost = append(h.lost, sequence)
+}
+
+func (h *handover) deliver(sequence int64, describe describeFunc) {
 	waits := &backoff.ExponentialBackOff{InitialInterval: firstHandleRetry, MaxInterval: latestHandleRetry, Multiplier: 2}
 	for level := slog.LevelWarn; h.patience.Err() == nil; level = slog.LevelDebug {
 		message, err := describe(h.patience)
 		if err == nil {
 			err = h.handler.Handle(h.patience, message)
 		}
-		if err == nil {
+		if err == nil || errors.Is(err, errNothingToReport) {
 			return
 		}
 		h.logger.Log(h.patience, level, "a message is not stored yet; trying again", "error", err)
@@ -72,15 +86,18 @@ func (h *handover) deliver(describe describeFunc) {
 		case <-h.patience.Done():
 		}
 	}
-	h.lost.Add(1)
+	h.lose(sequence)
 }
 
-// finish waits for the queue. The connection must have ended.
-func (h *handover) finish() {
+// finish waits for the queue, and returns the sequence of the first message that is not stored, or
+// the highest there is. The connection must have ended.
+func (h *handover) finish() int64 {
 	h.lanes.Wait()
 	h.giveUp()
 	<-h.expired
-	if lost := h.lost.Load(); lost > 0 {
-		h.logger.Error("messages were lost: they could not be stored before the connection was given up", "count", lost)
+	if len(h.lost) == 0 {
+		return math.MaxInt64
 	}
+	h.logger.Error("messages were not stored before their connection ended; only resuming or catching up can bring them back", "count", len(h.lost))
+	return slices.Min(h.lost)
 }

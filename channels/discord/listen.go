@@ -1,6 +1,7 @@
 package discord
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"sync"
@@ -10,36 +11,56 @@ import (
 	"parley/channels"
 )
 
-func (a *adapter) Listen(ctx context.Context, receiver channels.Receiver) error {
+// Listen resumes the last session if it can, and else starts a new one. It reports Connected at most
+// once, so whatever session follows a gap begins with a new call.
+func (a *adapter) Listen(ctx context.Context, receiver channels.Receiver) (err error) {
 	defer a.api.transport.CloseIdleConnections()
-	address, err := a.gateway.locate(ctx)
-	if err != nil {
-		return err
+	last := a.gateway.takeSession(ctx)
+	defer func() { a.gateway.last.Store(last) }() // also if Discord could not be reached, for the next attempt
+	for next := last; ; next = nil {
+		resuming := next.canResume()
+		if !resuming {
+			if next, err = a.gateway.newSession(ctx); err != nil {
+				return err
+			}
+		}
+		link := a.gateway.newConnection(ctx, next)
+		if err = a.follow(ctx, link, receiver); link.accepted {
+			last = next
+		}
+		refused := closeCode(err) == closeIntentRefused && next.hasContent()
+		if refused {
+			a.gateway.doWithoutContent()
+		} else {
+			err = connectError(err, a.api.token)
+		}
+		if link.accepted || ctx.Err() != nil || !resuming && !refused {
+			return err
+		}
 	}
-	link := a.gateway.newConnection(ctx, address)
-	events := &listener{adapter: a, receiver: receiver, life: link.life, overview: newOverview(nil)}
-	events.queue = newHandover(link.life, a.handoverGrace, receiver, a.logger)
-	defer events.finish()
-	defer link.end(nil)
-	return link.run(events.dispatch)
+}
+
+// follow reports a connection's events until it ends, and leaves its session at the last that is stored.
+func (a *adapter) follow(ctx context.Context, link *connection, receiver channels.Receiver) error {
+	l := &listener{adapter: a, session: link.session, link: link, receiver: receiver}
+	l.queue = newHandover(link.life, a.handoverGrace, receiver, a.logger)
+	defer func() {
+		a.guilds.live.CompareAndSwap(l.overview, nil)
+		l.sequence = min(link.received.Load(), l.queue.finish()-1)
+		l.background.Wait()
+	}()
+	return link.run(ctx, l.dispatch)
 }
 
 // listener acts on the events of one connection. It runs on the goroutine that reads the socket,
 // so it leaves every request to another.
 type listener struct {
 	*adapter
+	*session
+	link       *connection
 	receiver   channels.Receiver
-	life       context.Context
 	queue      *handover
 	background sync.WaitGroup
-	self       user
-	overview   *overview
-}
-
-func (l *listener) finish() {
-	l.guilds.live.CompareAndSwap(l.overview, nil)
-	l.queue.finish()
-	l.background.Wait()
 }
 
 func (l *listener) dispatch(kind string, data json.RawMessage) {
@@ -47,6 +68,8 @@ func (l *listener) dispatch(kind string, data json.RawMessage) {
 	switch kind {
 	case "READY":
 		err = decodeFor(l.onReady, data)
+	case "RESUMED":
+		l.onConnected()
 	case "MESSAGE_CREATE":
 		err = decodeFor(l.onMessage, data)
 	case "MESSAGE_UPDATE":
@@ -61,8 +84,10 @@ func (l *listener) dispatch(kind string, data json.RawMessage) {
 		err = decodeFor(l.overview.removeGuild, data)
 	case "GUILD_ROLE_CREATE", "GUILD_ROLE_UPDATE":
 		err = decodeFor(l.directory.addRole, data)
-	case "CHANNEL_CREATE", "CHANNEL_UPDATE", "THREAD_CREATE", "THREAD_UPDATE":
+	case "CHANNEL_CREATE", "CHANNEL_UPDATE", "THREAD_CREATE":
 		err = decodeFor(l.onChannel, data)
+	case "THREAD_UPDATE":
+		err = decodeFor(l.onThreadUpdate, data)
 	case "THREAD_LIST_SYNC":
 		err = decodeFor(l.onThreads, data)
 	case "CHANNEL_DELETE", "THREAD_DELETE":
@@ -83,25 +108,26 @@ func decodeFor[Event any](handle func(Event), data json.RawMessage) error {
 }
 
 func (l *listener) onReady(ready greeting) {
-	again := l.self.ID != ""
-	l.self = ready.User
+	l.id, l.address = ready.SessionID, cmp.Or(ready.ResumeURL, l.address)
+	l.self, l.applicationID, l.overview = ready.User, ready.Application.ID, newOverview(ready.Guilds)
 	l.directory.setBot(ready.User)
-	l.directory.readsContent.Store(true)
-	l.overview = newOverview(ready.Guilds)
+	l.directory.readsContent.Store(l.hasContent())
+	l.onConnected()
+}
+
+// onConnected follows any replay, so the overview has missed nothing.
+func (l *listener) onConnected() {
 	l.guilds.live.Store(l.overview)
-	l.receiver.Connected(ready.User.Username) // each new session has a gap before it
-	if again {
-		return
-	}
+	l.receiver.Connected(l.self.Username)
 	l.chore("slash commands were not registered; typed commands still work", func() error {
-		return l.menu.register(l.life, ready.Application.ID)
+		return l.menu.register(l.link.life, l.applicationID)
 	})
-	l.chore("updating the bot's avatar failed", func() error { return l.avatar.update(l.life, ready.User.ID) })
+	l.chore("updating the bot's avatar failed", func() error { return l.avatar.update(l.link.life, l.self.ID) })
 }
 
 func (l *listener) chore(warning string, work func() error) {
 	l.background.Go(func() {
-		if err := work(); err != nil && l.life.Err() == nil {
+		if err := work(); err != nil && l.link.life.Err() == nil {
 			l.logger.Warn(warning, "error", err)
 		}
 	})
@@ -127,16 +153,20 @@ func (l *listener) onMessage(event message) {
 	l.overview.addMessage(event)
 	if event.Author.ID == l.self.ID {
 		l.posted.note(event.ID, string(event.Nonce))
-	} else if l.facts.isWorthReporting(event) {
+	} else if l.facts.isWorthReporting(l.self, event) {
 		l.report(event)
 	}
 }
 
+// enqueue hands over a message that comes of the current event.
+func (l *listener) enqueue(channelID string, describe describeFunc) {
+	l.queue.add(channelID, l.link.received.Load(), describe)
+}
+
 func (l *listener) report(event message) {
-	self := l.self
 	l.directory.heard.Add(event.ID, event.ChannelID)
-	l.queue.add(event.ChannelID, func(ctx context.Context) (channels.Message, error) {
-		return l.facts.ofMessage(ctx, self, event)
+	l.enqueue(event.ChannelID, func(ctx context.Context) (channels.Message, error) {
+		return l.facts.ofMessage(ctx, l.self, event)
 	})
 }
 
@@ -146,10 +176,10 @@ func (l *listener) onInteraction(event interaction) {
 	}
 	event.Channel.GuildID = event.GuildID
 	l.directory.addChannel(event.Channel)
-	self, deferred := l.self, make(chan struct{})
+	deferred := make(chan struct{})
 	l.background.Go(func() {
 		defer close(deferred)
-		if err := l.invocations.acknowledge(context.WithoutCancel(l.life), event); err != nil {
+		if err := l.invocations.acknowledge(context.WithoutCancel(l.link.life), event); err != nil {
 			l.logger.Warn("a command was not acknowledged; it gets an ordinary answer", "error", err)
 		}
 	})
@@ -158,8 +188,8 @@ func (l *listener) onInteraction(event interaction) {
 		l.logger.Debug("a press that holds no command was dropped", "channel", event.ChannelID)
 		return
 	}
-	l.queue.add(event.ChannelID, func(ctx context.Context) (channels.Message, error) {
+	l.enqueue(event.ChannelID, func(ctx context.Context) (channels.Message, error) {
 		<-deferred // an answer that overtook the acknowledgement would be refused
-		return l.facts.ofInteraction(ctx, self, event, *command)
+		return l.facts.ofInteraction(ctx, l.self, event, *command)
 	})
 }

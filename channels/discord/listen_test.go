@@ -2,10 +2,12 @@ package discord
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -20,16 +22,16 @@ import (
 
 const (
 	helloFrame          = `{"op":10,"d":{"heartbeat_interval":41250}}`
-	readyFrame          = `{"op":0,"t":"READY","s":1,"d":{"user":{"id":"1","username":"bot"},"application":{"id":"1"}}}`
+	readyFrame          = `{"op":0,"t":"READY","s":1,"d":{"session_id":"s","user":{"id":"1","username":"bot"},"application":{"id":"1"}}}`
 	reconnectFrame      = `{"op":7}`
 	invalidSessionFrame = `{"op":9,"d":false}`
 	heartbeatAckFrame   = `{"op":11}`
 )
 
-// script stands in for the gateway: it greets, and answers the first identify and each later one.
+// script stands in for the gateway: it greets, and answers each identify and each resume.
 type script struct {
-	greeting, first, later []string
-	identifies             atomic.Int64
+	greeting, identified, resumed []string
+	identifies, resumes, beats    atomic.Int64
 }
 
 func (s *script) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -42,14 +44,22 @@ func (s *script) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		for _, frame := range frames {
 			_ = socket.WriteMessage(websocket.TextMessage, []byte(frame))
 		}
-		var heard struct{ Op int }
+		var heard struct {
+			Op int
+			D  json.RawMessage
+		}
 		if socket.ReadJSON(&heard) != nil {
 			return
 		}
-		if frames = nil; heard.Op == 2 {
-			if frames = s.later; s.identifies.Add(1) == 1 {
-				frames = s.first
-			}
+		switch frames = nil; {
+		case heard.Op == 1 && string(heard.D) == "1":
+			s.beats.Add(1)
+		case heard.Op == 2:
+			frames = s.identified
+			s.identifies.Add(1)
+		case heard.Op == 6:
+			frames = s.resumed
+			s.resumes.Add(1)
 		}
 	}
 }
@@ -67,21 +77,21 @@ func wantRetryable(t *testing.T, err error, text string) {
 	}
 }
 
-func TestWatchdogEndsAStuckHandshake(t *testing.T) {
+func TestAFailedHandshakeEndsTheConnection(t *testing.T) {
 	t.Parallel()
 	for name, stuck := range map[string]*script{
 		"no hello":                     {},
 		"no READY":                     {greeting: []string{helloFrame}},
 		"reconnect before hello":       {greeting: []string{reconnectFrame}},
-		"reconnect before READY":       {greeting: []string{helloFrame}, first: []string{reconnectFrame}},
-		"acknowledgement before READY": {greeting: []string{helloFrame}, first: []string{heartbeatAckFrame}},
-		"invalid session before READY": {greeting: []string{helloFrame}, first: []string{invalidSessionFrame}},
+		"reconnect before READY":       {greeting: []string{helloFrame}, identified: []string{reconnectFrame}},
+		"acknowledgement before READY": {greeting: []string{helloFrame}, identified: []string{heartbeatAckFrame}},
+		"invalid session before READY": {greeting: []string{helloFrame}, identified: []string{invalidSessionFrame}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := newBench(t)
 			b.play(stuck)
 			b.adapter.gateway.readyWithin = 500 * time.Millisecond
-			wantRetryable(t, b.adapter.Listen(t.Context(), b.receiver), errNotReady.Error())
+			wantRetryable(t, b.adapter.Listen(t.Context(), b.receiver), "the gateway")
 
 			b.override("GET", "/gateway/bot", nil)
 			b.adapter.gateway.readyWithin = readyWithin
@@ -93,29 +103,113 @@ func TestWatchdogEndsAStuckHandshake(t *testing.T) {
 
 func TestSilenceEndsTheConnection(t *testing.T) {
 	b := newBench(t)
-	b.play(&script{greeting: []string{helloFrame}, first: []string{readyFrame}})
+	b.play(&script{greeting: []string{helloFrame}, identified: []string{readyFrame}})
 	b.adapter.gateway.longestSilence = 500 * time.Millisecond
 	wantRetryable(t, b.adapter.Listen(t.Context(), b.receiver), "silent")
 }
 
-func TestReconnectRequestEndsTheConnection(t *testing.T) {
-	b := newBench(t)
-	gateway := &script{greeting: []string{helloFrame}, first: []string{readyFrame, reconnectFrame}}
-	b.play(gateway)
-	wantRetryable(t, b.adapter.Listen(t.Context(), b.receiver), "gateway")
-	if n := gateway.identifies.Load(); n != 1 {
-		t.Errorf("%d identifies", n)
+func TestHeartbeatsComeUnaskedAndOnRequest(t *testing.T) {
+	t.Parallel()
+	for name, gateway := range map[string]*script{
+		"unasked":    {greeting: []string{`{"op":10,"d":{"heartbeat_interval":20}}`}, identified: []string{readyFrame}},
+		"on request": {greeting: []string{`{"op":10,"d":{"heartbeat_interval":1e12}}`}, identified: []string{readyFrame, `{"op":1}`, `{"op":1}`}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := newBench(t)
+			b.play(gateway)
+			b.listen()
+			channeltest.Until(t, "two heartbeats have the sequence", func() bool { return gateway.beats.Load() >= 2 })
+		})
 	}
 }
 
-func TestInvalidSessionsCauseNoFloodOfIdentifies(t *testing.T) {
-	b := newBench(t)
-	gateway := &script{greeting: []string{helloFrame}, first: []string{readyFrame, invalidSessionFrame}, later: []string{invalidSessionFrame}}
-	b.play(gateway)
-	wantRetryable(t, b.adapter.Listen(t.Context(), b.receiver), errIdentifyLoop.Error())
-	if n := gateway.identifies.Load(); n >= spareIdentifies {
-		t.Errorf("%d identifies", n)
+func TestWhichEndsOfAConnectionAreResumed(t *testing.T) {
+	t.Parallel()
+	const resumedFrame = `{"op":0,"t":"RESUMED","s":2,"d":{}}`
+	for name, c := range map[string]struct {
+		end, onResume       string
+		identifies, resumes int64
+	}{
+		"a request to reconnect":      {reconnectFrame, resumedFrame, 1, 1},
+		"a resumable invalid session": {`{"op":9,"d":true}`, resumedFrame, 1, 1},
+		"an invalid session":          {invalidSessionFrame, resumedFrame, 2, 0},
+		"a resume that is refused":    {reconnectFrame, invalidSessionFrame, 2, 1},
+		"a resume that is put off":    {reconnectFrame, reconnectFrame, 2, 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := newBench(t)
+			gateway := &script{greeting: []string{helloFrame}, identified: []string{readyFrame, c.end}, resumed: []string{c.onResume, c.end}}
+			b.play(gateway)
+			for range 2 {
+				wantRetryable(t, b.adapter.Listen(t.Context(), b.receiver), "the gateway")
+			}
+			if gateway.identifies.Load() != c.identifies || gateway.resumes.Load() != c.resumes || len(b.receiver.Connections()) != 2 {
+				t.Errorf("%d identifies, %d resumes, connections %q", gateway.identifies.Load(), gateway.resumes.Load(), b.receiver.Connections())
+			}
+		})
 	}
+}
+
+// dropAfter connects, acts, and returns once the adapter has given up the connection that is then cut.
+func (b *bench) dropAfter(act func()) {
+	b.t.Helper()
+	ended, before := make(chan error, 1), len(b.receiver.Connections())
+	go func() { ended <- b.adapter.Listen(b.t.Context(), b.receiver) }()
+	channeltest.Until(b.t, "the adapter connects", func() bool { return len(b.receiver.Connections()) > before })
+	act()
+	b.Disconnect()
+	wantRetryable(b.t, <-ended, "")
+}
+
+func TestResumingBringsTheCommandsAndPressesOfTheGap(t *testing.T) {
+	b := newBench(t)
+	question := b.reply(b.room(), "May I?")
+	question.Buttons = []channels.Button{{Label: "Yes", Command: "/approve K7"}}
+	post := b.post(question)
+	b.dropAfter(func() { b.hear(channeltest.Saying{Room: 1, Text: "before"}) })
+	b.Invoke(ada, 1, "help")
+	b.Press(ada, post, "Yes")
+	b.say(2, "", "in the gap")
+	stop := b.listen()
+	for _, text := range []string{"/help", "/approve K7", "in the gap"} {
+		b.receiver.Await(t, text)
+	}
+	b.wantMissed(channels.Place{Chat: b.RoomID(2)}, time.Time{}, "in the gap")
+	if got := b.receiver.Messages(); len(got) != 4 || b.Identifies() != 1 {
+		t.Errorf("after %d identifies, the reports are %+v", b.Identifies(), got)
+	}
+	stop()
+	channeltest.Until(t, "stopping ends the session", func() bool { return !b.HasSession() })
+}
+
+func TestResumingReplaysWhatWasNotStored(t *testing.T) {
+	b := newBench(t)
+	b.adapter.handoverGrace = time.Millisecond
+	var release func()
+	b.dropAfter(func() {
+		b.hear(channeltest.Saying{Text: "stored"})
+		release = b.receiver.Block()
+		b.say(0, "", "keep me")
+		b.awaitRead()
+	})
+	release()
+	b.listen()
+	b.receiver.Await(t, "keep me")
+	b.receiver.Await(t, "/help")
+	if got := b.receiver.Messages(); len(got) != 3 {
+		t.Errorf("the reports are %+v", got)
+	}
+}
+
+func TestASessionOutlastsAnOutage(t *testing.T) {
+	b := newBench(t)
+	b.dropAfter(func() {})
+	b.Invoke(ada, 1, "help")
+	b.CloseWith(4000)
+	wantRetryable(t, b.adapter.Listen(t.Context(), b.receiver), "4000")
+	b.CloseWith(0)
+	b.listen()
+	b.receiver.Await(t, "/help")
 }
 
 func TestLastIdentifiesAreKept(t *testing.T) {
@@ -153,15 +247,51 @@ func TestCloseCodes(t *testing.T) {
 	}
 }
 
-func TestIntentWithdrawnInUseStopsTheAccount(t *testing.T) {
+func TestWithoutTheContentIntentMentionsAndDMsGoOn(t *testing.T) {
 	b := newBench(t)
-	ended := make(chan error)
-	go func() { ended <- channels.Supervise(t.Context(), b.adapter, b.receiver, b.options.Logger) }()
-	channeltest.Until(t, "it connects", b.Connected)
-	b.CloseWith(4014)
-	if err := <-ended; err == nil || b.logged("Message Content intent") != 1 || b.Identifies() != 2 {
-		t.Errorf("after %d identifies: %v", b.Identifies(), err)
+	b.Configure(channeltest.DiscordApp{WithoutMessageContent: true})
+	for range 2 {
+		b.dropAfter(func() {
+			var unread channeltest.Said
+			got := b.reportsOf("", func() {
+				unread = b.say(1, "", "chatter")
+				b.Edit(unread, channeltest.Saying{Text: "more chatter"})
+				b.raw("MESSAGE_CREATE", `{"id":"9","guild_id":"$guild","channel_id":"$room","mention_roles":["$role"]}`)
+				b.raw("MESSAGE_CREATE", `{"id":"9","guild_id":"$guild","channel_id":"$room","referenced_message":{"author":{"id":"$bot"}}}`)
+			})
+			if len(got) != 2 || !got[0].Mentioned || !got[1].RepliesToUs || got[0].Text != withheldNote || got[1].Text != withheldNote {
+				t.Errorf("of the empty messages, these are reported: %+v", got)
+			}
+			asked := b.hear(channeltest.Saying{Room: 1, Mention: true, ReplyTo: unread.ID, Text: "true?"})
+			if direct := b.hear(channeltest.Saying{Text: "hi"}); direct.Text != "hi" || asked.Text != "true?" || asked.Quoted.Text != withheldNote {
+				t.Errorf("the DM is %+v, and the mention %+v quotes %+v", direct, asked, asked.Quoted)
+			}
+			if slices.ContainsFunc(b.missed(asked.Place, time.Time{}), func(m channels.Message) bool { return m.ID == unread.ID }) {
+				t.Error("an empty message is caught up on")
+			}
+		})
 	}
+	if b.logged("Message Content intent is off") != 1 || b.Identifies() != 2 {
+		t.Errorf("after %d identifies, the log is:\n%s", b.Identifies(), &b.log)
+	}
+
+	b.Configure(channeltest.DiscordApp{})
+	b.listen()
+	if got := b.hear(channeltest.Saying{Room: 1, Text: "chatter"}); got.Text != "chatter" {
+		t.Errorf("with the intent granted, the report is %+v", got)
+	}
+}
+
+func TestAnIntentWithdrawnInUseDoesNotStopTheAccount(t *testing.T) {
+	b := newBench(t)
+	var running sync.WaitGroup
+	t.Cleanup(running.Wait)
+	running.Go(func() { _ = channels.Supervise(t.Context(), b.adapter, b.receiver, b.options.Logger) })
+	channeltest.Until(t, "it connects", b.Connected)
+	b.Configure(channeltest.DiscordApp{WithoutMessageContent: true})
+	b.awaitLog("Message Content intent is off")
+	channeltest.Until(t, "it connects again", b.Connected)
+	b.hear(channeltest.Saying{Room: 1, Mention: true, Text: "still there?"})
 }
 
 // awaitRead returns once the adapter has read all that was said so far.
@@ -197,7 +327,7 @@ func TestHandoverGivesUpAndSaysSo(t *testing.T) {
 	b.receiver.Block()
 	b.Say(channeltest.Saying{From: ada, Text: "never stored"})
 	b.awaitRead()
-	if stop(); b.logged("messages were lost") != 1 || b.logged("count=2") != 1 {
+	if stop(); b.logged("messages were not stored") != 1 || b.logged("count=2") != 1 {
 		t.Errorf("the log is:\n%s", &b.log)
 	}
 }

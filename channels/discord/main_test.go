@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"log/slog"
@@ -23,14 +22,7 @@ import (
 	"parley/channels/channeltest"
 )
 
-func TestMain(m *testing.M) {
-	// The tests spend their time in the second that the library sleeps when it closes.
-	if err := flag.Set("test.parallel", "32"); err != nil {
-		panic(err)
-	}
-	// Nothing can end the library's deadlocked Open.
-	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/bwmarrin/discordgo.(*Session).Open"))
-}
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 func TestContract(t *testing.T) {
 	t.Parallel()

@@ -132,7 +132,7 @@ func (h *historian) messagesAfter(ctx context.Context, channelID string, after u
 func (h *historian) hand(ctx context.Context, source channel, post message, handler channels.Handler) error {
 	post.GuildID = source.GuildID
 	self, err := patiently(ctx, func() (user, error) { return h.directory.bot(ctx) })
-	if err != nil || !h.facts.isWorthReporting(post) || post.Author.ID == self.ID {
+	if err != nil || !h.facts.isWorthReporting(self, post) || post.Author.ID == self.ID {
 		return err
 	}
 	h.directory.heard.Add(post.ID, post.ChannelID)

@@ -71,7 +71,7 @@ func (r request) timeout() time.Duration {
 	return requestTimeout
 }
 
-// newSession returns a session that neither retries nor reconnects nor logs.
+// newSession returns a session that neither retries nor logs.
 func (r *rest) newSession(transport http.RoundTripper) *discordgo.Session {
 	session, _ := discordgo.New("Bot " + r.token) // it never fails
 	session.Client = &http.Client{
@@ -80,8 +80,6 @@ func (r *rest) newSession(transport http.RoundTripper) *discordgo.Session {
 	}
 	session.MaxRestRetries = 0
 	session.ShouldRetryOnRateLimit = false
-	session.ShouldReconnectOnError = false
-	session.StateEnabled = false
 	session.LogLevel = discordgo.LogError - 1 // its lines quote URLs and payloads
 	return session
 }

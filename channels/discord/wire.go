@@ -128,6 +128,8 @@ type threadList struct {
 
 // greeting is the READY event.
 type greeting struct {
+	SessionID   string       `json:"session_id"`
+	ResumeURL   string       `json:"resume_gateway_url"`
 	User        user         `json:"user"`
 	Application identified   `json:"application"`
 	Guilds      []identified `json:"guilds"`

@@ -57,6 +57,33 @@ func TestWhatWasMissedBetweenTwoConnectionsIsAnswered(t *testing.T) {
 	})
 }
 
+func TestWhatWasMissedAfterDiscordEndedTheSessionIsAnswered(t *testing.T) {
+	t.Parallel()
+	discord := channeltest.NewDiscord(t)
+	w := newWorld(t, discord).start("")
+	w.askAndRead(saying{From: gus, Room: 1, Mention: true, Text: "before"})
+	discord.InvalidateSession()
+	w.Say(saying{From: gus, Room: 1, Mention: true, Text: "in the gap"})
+	w.await("re: in the gap")
+	w.stop()
+	equal(t, "posts", len(w.Posts()), 2)
+}
+
+func TestACommandBetweenTwoConnectionsToDiscordIsAnswered(t *testing.T) {
+	t.Parallel()
+	discord := channeltest.NewDiscord(t)
+	w := newWorld(t, discord).start("")
+	w.askAndRead(saying{From: gus, Room: 1, Mention: true, Text: "before"})
+	w.Disconnect()
+	w.Invoke(gus, 1, "whoami")
+	w.Say(saying{From: gus, Room: 1, Mention: true, Text: "in the gap"})
+	w.await(w.UserID(gus))
+	w.await("re: in the gap")
+	w.stop()
+	equal(t, "posts", len(w.Posts()), 3)
+	equal(t, "identifies", discord.Identifies(), 1)
+}
+
 func TestWhatIsOlderThanTheCatchUpAgeIsLeft(t *testing.T) {
 	onThreadedPlatforms(t, func(t *testing.T, w *world) {
 		w.start(`channels: {CHANNEL: {catchUpAge: 1ms}}`)

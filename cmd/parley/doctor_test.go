@@ -104,8 +104,8 @@ func TestDoctorOnDiscord(t *testing.T) {
 	w := newWorld(t, discord)
 	w.configure(withoutBash)
 	discord.Configure(channeltest.DiscordApp{WithoutMessageContent: true, InteractionsURL: "https://other.example"})
-	report := w.examine(1)
-	finds(t, report, doctor.Failed, "Message Content intent", "Privileged Gateway Intents")
+	report := w.examine(0)
+	finds(t, report, doctor.Warning, "Message Content intent", "Privileged Gateway Intents")
 	finds(t, report, doctor.Warning, "slash commands", "Interactions Endpoint URL")
 }
 
