@@ -1,0 +1,42 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"parley/channels/channeltest"
+)
+
+func TestAPasteThatTelegramCutsIsOneTurn(t *testing.T) {
+	for name, mentionIn := range map[string]int{"mention first": 0, "mention last": 2} {
+		t.Run(name, func(t *testing.T) {
+			w := onTelegram(t)
+			parts := []string{strings.Repeat("one ", 1000) + "first", strings.Repeat("two ", 1000) + "second", "the end"}
+			for i, part := range parts {
+				w.Say(saying{From: mia, Room: 1, Mention: i == mentionIn, Text: part})
+			}
+			w.start("")
+			w.await("the end")
+			w.stop()
+			equal(t, "model requests", len(w.model.Requests()), 1)
+			has(t, readByModel(w.lastRequest()), strings.Join(parts, "\n"))
+		})
+	}
+}
+
+// Telegram reports the first reaction to a message as an edit that changes nothing.
+func TestAReactionOnTelegramStartsNoTurn(t *testing.T) {
+	t.Parallel()
+	telegram := channeltest.NewTelegram(t)
+	w := newWorld(t, telegram).start("")
+	for _, question := range []saying{{From: mia, Text: "in private"}, {From: mia, Room: 1, Mention: true, Text: "in the room"}} {
+		said := w.Say(question)
+		w.await("re: " + question.Text)
+		telegram.Edit(said, question)
+		question.Text = "after " + question.Text
+		w.Say(question)
+		w.await("re: " + question.Text)
+	}
+	w.stop()
+	equal(t, "model requests", len(w.model.Requests()), 4)
+}
