@@ -19,7 +19,6 @@ const (
 var (
 	bullets         = []string{"• ", "◦ ", "▪ "}
 	languagePattern = regexp.MustCompile(`^[\w+#.-]{1,32}$`)
-	writtenMarker   = regexp.MustCompile(`^\s*(\d{1,9})[.)]`)
 )
 
 func (b *builder) blocks(parent ast.Node) {
@@ -48,11 +47,6 @@ func (b *builder) block(node ast.Node) {
 		b.writeCode(b.lines(node), "")
 	case *extast.Table:
 		b.table(node)
-	case *ast.LinkReferenceDefinition:
-		// "[Note]: done" is a definition too, and would vanish.
-		if !b.links.isReferenced(node) {
-			b.write(b.lines(node), look{})
-		}
 	default:
 		b.writeSpans(b.inlines(node, 0))
 	}
@@ -81,7 +75,7 @@ func (b *builder) followsBlankLine(offset int) bool {
 }
 
 func (b *builder) lines(node ast.Node) string {
-	return strings.TrimSuffix(string(node.Lines().Value(b.source)), "\n")
+	return unmask(strings.TrimSuffix(string(node.Lines().Value(b.source)), "\n"))
 }
 
 func (b *builder) heading(node *ast.Heading) {
@@ -103,24 +97,27 @@ func (b *builder) fencedCode(node *ast.FencedCodeBlock) {
 	}
 	// Anything more than a language may be a file's name, or the code's own first line.
 	if node.Info != nil && string(node.Info.Value(b.source)) != language {
-		b.write(string(node.Info.Value(b.source)), look{})
+		b.write(unmask(string(node.Info.Value(b.source))), look{})
 	}
 	b.writeCode(code, language)
 }
 
 func (b *builder) list(list *ast.List) {
 	b.listDepth++
-	number := list.Start - 1
+	// A platform that draws lists counts for itself, so it must not see a list in other numbers.
+	disguise := ""
+	if b.nativeBlocks && list.Marker == '.' && !countsUp(list) {
+		disguise = zeroWidthSpace
+	}
 	for item := list.FirstChild(); item != nil; item = item.NextSibling() {
 		b.separate(item)
 		marker := bullets[(b.listDepth-1)%len(bullets)]
 		switch {
 		case list.IsOrdered():
-			number = b.itemNumber(item, list.Start, number+1)
-			marker = strconv.Itoa(number) + string(list.Marker) + " "
-		case !item.HasChildren():
+			marker = disguise + itemNumber(item) + string(list.Marker) + " "
+		case !item.HasChildren() || list.Marker == '+': // a plus marks a gain, or a line that a diff adds
 			marker = string(list.Marker) + " "
-		case b.nativeBlocks:
+		case b.nativeBlocks || adjoinsPlus(list):
 			marker = "- "
 		}
 		b.item(item, marker)
@@ -128,14 +125,24 @@ func (b *builder) list(list *ast.List) {
 	b.listDepth--
 }
 
-// itemNumber is the number as written, unless the list repeats its first one to have it counted.
-func (b *builder) itemNumber(item ast.Node, first, next int) int {
-	if match := writtenMarker.FindSubmatch(b.source[min(max(item.Pos(), 0), len(b.source)):]); match != nil {
-		if written, err := strconv.Atoi(string(match[1])); err == nil && written != first {
-			return written
-		}
+// adjoinsPlus says that a list's dashes are minus signs.
+func adjoinsPlus(list *ast.List) bool {
+	isPlus := func(node ast.Node) bool {
+		other, ok := node.(*ast.List)
+		return ok && other.Marker == '+'
 	}
-	return next
+	return list.Marker == '-' && (isPlus(list.PreviousSibling()) || isPlus(list.NextSibling()))
+}
+
+func countsUp(list *ast.List) bool {
+	next := max(list.Start, 1)
+	for item := list.FirstChild(); item != nil; item = item.NextSibling() {
+		if itemNumber(item) != strconv.Itoa(next) {
+			return false
+		}
+		next++
+	}
+	return true
 }
 
 func (b *builder) item(item ast.Node, marker string) {

@@ -8,14 +8,13 @@ import (
 	"github.com/yuin/goldmark/text"
 )
 
-// goldmark takes quadratic time over deep nesting, sparse tables, long rows of link definitions,
-// and brackets, backticks and emphasis that never close. The wrappers here hold it to linear time.
+// goldmark takes quadratic time over deep nesting, sparse tables, and brackets, backticks and
+// emphasis that never close. The wrappers here hold it to linear time.
 // What they keep from the parser shows as it was typed.
 const (
-	maxDepth           = 24 // a quote is one level, a list two
-	maxDefinitionLines = 500
-	baseSteps          = 16 << 20
-	stepsPerByte       = 64
+	maxDepth     = 24 // a quote is one level, a list two
+	baseSteps    = 16 << 20
+	stepsPerByte = 64
 )
 
 // shallow opens no block beyond maxDepth.
@@ -31,14 +30,6 @@ func (p shallow) Open(parent ast.Node, reader text.Reader, pc parser.Context) (a
 		return nil, parser.NoChildren
 	}
 	return p.BlockParser.Open(parent, reader, pc)
-}
-
-type fewDefinitions struct{ parser.ParagraphTransformer }
-
-func (t fewDefinitions) Transform(node *ast.Paragraph, reader text.Reader, pc parser.Context) {
-	if node.Lines().Len() <= maxDefinitionLines {
-		t.ParagraphTransformer.Transform(node, reader, pc)
-	}
 }
 
 // isSparseTable says that padding each line to the widest would make more cells than there are bytes.
@@ -135,7 +126,7 @@ func (m *meter) countDelimiter(block ast.Node, next *parser.Delimiter) {
 	}
 	m.steps -= len(m.unmatched)
 	if last := len(m.unmatched) - 1; last >= 0 && next.CanClose {
-		if open := m.unmatched[last]; open.CanOpen && open.Char == next.Char && open.Length == next.Length {
+		if open := m.unmatched[last]; open.Length == next.Length && open.Processor.CanOpenCloser(open, next) {
 			m.unmatched = m.unmatched[:last]
 			return
 		}

@@ -23,7 +23,13 @@ func hostile(size int) map[string]string {
 		"nested quotes":       fill(">") + "a",
 		"nested lists":        fill("- ") + "a",
 		"definitions":         fill("[a]: b\n"),
-		"references":          "[a]: https://e.test/" + strings.Repeat("b", 900) + "\n\n" + fill("[a] "),
+		"paths":               fill(`C:\a\_b `),
+		"one path":            fill(`\_a`),
+		"names":               fill("__a__ "),
+		"one name":            fill("_a"),
+		"globs":               fill("**/a/** "),
+		"unequal emphasis":    fill("**a ") + fill("b* "),
+		"calls":               fill("a[b](c"),
 		"sparse table":        fill("|a") + "\n" + fill("|-") + fill("\na"),
 		"long header":         fill("a") + "|b\n-|-" + fill("\na|b"),
 		"pipes in code":       "a|b\n-|-" + fill("\n`\\|`|b"),
@@ -39,7 +45,7 @@ func TestHostileInputMakesBoundedOutput(t *testing.T) {
 	t.Parallel()
 	for name, markdown := range hostile(4000) {
 		size := len(allPlain(platforms[1].checked(t, markdown, "", 2000)))
-		if size > baseURLBytes+16*len(markdown) {
+		if size > 16*len(markdown) {
 			t.Errorf("%s: %d bytes from %d", name, size, len(markdown))
 		}
 	}

@@ -25,13 +25,13 @@ type builder struct {
 }
 
 func build(markdown, prefix string, nativeBlocks bool, limit int) *document {
-	b := &builder{nativeBlocks: nativeBlocks, links: newLinkPolicy(len(markdown)+len(prefix), limit)}
+	b := &builder{nativeBlocks: nativeBlocks, links: newLinkPolicy(limit)}
 	b.prefix(prefix)
 	if isPlainLine(markdown) {
 		b.write(markdown, look{})
 		return &b.doc
 	}
-	b.source = []byte(markdown)
+	b.source = maskText(markdown)
 	root := parse(b.source)
 	if !startsWithParagraph(root) {
 		b.breakLine(1)
@@ -47,7 +47,7 @@ func build(markdown, prefix string, nativeBlocks bool, limit int) *document {
 // isPlainLine spares most short replies the parser.
 func isPlainLine(markdown string) bool {
 	first, _ := utf8.DecodeRuneInString(markdown)
-	return (unicode.IsLetter(first) || unicode.Is(unicode.So, first)) && !strings.ContainsAny(markdown, "\n\\`*_~[<&")
+	return (unicode.IsLetter(first) || unicode.Is(unicode.So, first)) && !strings.ContainsAny(markdown, "\n\\`*_~[<")
 }
 
 func (b *builder) prefix(prefix string) {
@@ -55,7 +55,7 @@ func (b *builder) prefix(prefix string) {
 		return
 	}
 	if !isPlainLine(prefix) {
-		b.source = []byte(prefix)
+		b.source = maskText(prefix)
 		b.blocks(parseWith(prefixParser(), b.source))
 	}
 	if isBlank(string(b.doc.text)) {

@@ -10,9 +10,11 @@ var (
 	discordBlock = regexp.MustCompile(`^(?:#{1,3}|-#|>|>>>|[-*]|\d{1,9}\.)[ \t]`)
 	// discordTag is the start of a mention, an emoji, a time, a command or a link.
 	discordTag = regexp.MustCompile(`^<(?:[@#]|a?:\w|(?:t|id|sound|tel|sms|mailto):[^:]|/[\w -]+:\d|[\w+.-]+:/)`)
+	// discordEmoji are the names of emoji that occur in MAC and IPv6 addresses.
+	discordEmoji = regexp.MustCompile(`^:(?:a|b|ab|abc|abcd|bed|bee|cd|100|1234):`)
 )
 
-// lookahead is as much text as discordBlock and discordTag need.
+// lookahead is as much text as the patterns above need.
 const lookahead = 64
 
 // escapeDiscord puts a backslash before the text that would otherwise be markup, and nowhere else,
@@ -54,6 +56,8 @@ func markupAt(d *draft, i int) (int, bool) {
 		return i, !isAlphanumeric(d.at(i+1)) && !isSpace(d.at(i+1))
 	case char == '<':
 		return i, discordTag.Match(ahead)
+	case char == ':':
+		return i, (isAlphanumeric(d.at(i-1)) || d.at(i-1) == ':') && discordEmoji.Match(ahead)
 	case char == '(':
 		return i, d.at(i-1) == ']'
 	case isDigit(char) && d.startsLine(i):

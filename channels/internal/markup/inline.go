@@ -1,36 +1,11 @@
 package markup
 
 import (
-	"html"
-	"regexp"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
 	extast "github.com/yuin/goldmark/extension/ast"
-	"github.com/yuin/goldmark/util"
 )
-
-var escapeOrEntity = regexp.MustCompile(`\\[[:punct:]]|&(?:#\d{1,7}|#[xX][[:xdigit:]]{1,6}|[[:alnum:]]{1,32});`)
-
-// unescape resolves backslash escapes and entities in one pass, so that `\&amp;` stays "&amp;".
-func unescape(source []byte) string {
-	text := string(source)
-	if !strings.ContainsAny(text, `\&`) {
-		return text
-	}
-	return escapeOrEntity.ReplaceAllStringFunc(text, func(match string) string {
-		if match[0] == '\\' {
-			return match[1:]
-		}
-		if match[1] == '#' {
-			return clean(html.UnescapeString(match))
-		}
-		if entity, ok := util.LookUpHTML5EntityByName(match[1 : len(match)-1]); ok {
-			return clean(string(entity.Characters))
-		}
-		return match
-	})
-}
 
 func (b *builder) writeSpans(spans []span) {
 	for _, s := range spans {
@@ -41,14 +16,14 @@ func (b *builder) writeSpans(spans []span) {
 // inlineReader collects the spans of one block.
 type inlineReader struct {
 	source  []byte
-	links   *linkPolicy
+	links   linkPolicy
 	inTable bool
 	inLabel bool
 	spans   []span
 }
 
 func (b *builder) inlines(block ast.Node, base style) []span {
-	r := inlineReader{source: b.source, links: &b.links, inTable: block.Kind() == extast.KindTableCell}
+	r := inlineReader{source: b.source, links: b.links, inTable: block.Kind() == extast.KindTableCell}
 	r.children(block, base)
 	return r.spans
 }
@@ -75,9 +50,9 @@ func (r *inlineReader) children(parent ast.Node, outer style) {
 		case *extast.Strikethrough:
 			r.children(node, outer|struck)
 		case *ast.Link:
-			r.link(node, inline.Destination, outer)
+			r.link(node, inline.Destination, inline.Title, outer)
 		case *ast.Image:
-			r.link(node, inline.Destination, outer)
+			r.link(node, inline.Destination, inline.Title, outer)
 		case *ast.AutoLink:
 			r.autoLink(inline, outer)
 		case *extast.TaskCheckBox:
@@ -87,7 +62,7 @@ func (r *inlineReader) children(parent ast.Node, outer style) {
 }
 
 // text reads a stretch of text and returns its last node. The parser may have cut it anywhere,
-// even inside an entity.
+// even inside an escape.
 func (r *inlineReader) text(node *ast.Text, outer style) ast.Node {
 	start := node.Segment.Start
 	for !node.SoftLineBreak() && !node.HardLineBreak() {
@@ -97,7 +72,7 @@ func (r *inlineReader) text(node *ast.Text, outer style) ast.Node {
 		}
 		node = next
 	}
-	text := unescape(r.source[start:node.Segment.Stop])
+	text := unescape(r.withPipes(r.source[start:node.Segment.Stop]))
 	if node.SoftLineBreak() || node.HardLineBreak() {
 		text = strings.TrimRight(text, " \t") + "\n"
 	}
@@ -112,10 +87,15 @@ func (r *inlineReader) code(node *ast.CodeSpan) string {
 			code = append(code, text.Value(r.source)...)
 		}
 	}
+	return unmask(strings.ReplaceAll(r.withPipes(code), "\n", " "))
+}
+
+// withPipes resolves the escape that a table needs even in code and in a pattern.
+func (r *inlineReader) withPipes(source []byte) string {
 	if r.inTable {
-		return strings.ReplaceAll(string(code), `\|`, "|")
+		return strings.ReplaceAll(string(source), maskedBackslash+maskedPipe, "|")
 	}
-	return strings.ReplaceAll(string(code), "\n", " ")
+	return string(source)
 }
 
 func checkBox(checked bool) string {
@@ -126,7 +106,7 @@ func checkBox(checked bool) string {
 }
 
 // link adds a link or an image as one span, with the emphasis that its whole label has.
-func (r *inlineReader) link(node ast.Node, destination []byte, outer style) {
+func (r *inlineReader) link(node ast.Node, destination, title []byte, outer style) {
 	if r.inLabel {
 		r.children(node, outer)
 		return
@@ -141,10 +121,13 @@ func (r *inlineReader) link(node ast.Node, destination []byte, outer style) {
 	}
 	label := strings.ReplaceAll(joinText(inner.spans), "\n", " ")
 	r.spans = append(r.spans, r.links.span(label, destination, outer))
+	if title := oneLine(unescape(string(title))); title != "" && title != label {
+		r.add(" ("+title+")", look{style: outer}) // no chat shows a tooltip
+	}
 }
 
 func (r *inlineReader) autoLink(node *ast.AutoLink, outer style) {
-	label := string(node.Label(r.source))
+	label := unmask(string(node.Label(r.source)))
 	if r.source[node.Pos()] != '<' {
 		r.add(label, look{style: outer})
 	} else if target, ok := r.links.target(label); ok {

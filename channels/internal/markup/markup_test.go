@@ -56,7 +56,7 @@ func TestInlineStyles(t *testing.T) {
 	t.Parallel()
 	checkExamples(t, []example{
 		{
-			name: "each", markdown: "__b__ _i_ ~~s~~ 'c'", plain: "b i s c",
+			name: "each", markdown: "**b** *i* ~~s~~ 'c'", plain: "b i s c",
 			telegram: "<b>b</b> <i>i</i> <s>s</s> <code>c</code>", discord: "**b** *i* ~~s~~ 'c'", slack: "*b* _i_ ~s~ 'c'",
 		},
 		{
@@ -69,14 +69,19 @@ func TestInlineStyles(t *testing.T) {
 		},
 		{name: "inside a word", markdown: "这是**重点**啊", telegram: "这是<b>重点</b>啊", slack: "这是⁰*重点*⁰啊", plain: "这是重点啊"},
 		{
-			name: "touching", markdown: "**a**_b_", plain: "ab",
-			telegram: "<b>a</b><i>b</i>", discord: "**a**⁰*b*", slack: "*a*⁰_b_",
+			name: "touching", markdown: "**a**_é_", plain: "aé",
+			telegram: "<b>a</b><i>é</i>", discord: "**a**⁰*é*", slack: "*a*⁰_é_",
 		},
 		{
 			name: "backtick in code", markdown: "''a'b''", plain: "a'b",
 			telegram: "<code>a'b</code>", discord: "'' a'b ''", slack: "a'b",
 		},
-		everywhere("hard breaks", "a  \nb\\\nc", "a\nb\nc"),
+		{
+			name: "underscores around words", markdown: "__a b__ _c d_", plain: "a b c d",
+			telegram: "<b>a b</b> <i>c d</i>", discord: "**a b** *c d*", slack: "*a b* _c d_",
+		},
+		{name: "code inside a word", markdown: "用'ls'看", telegram: "用<code>ls</code>看", slack: "用⁰'ls'⁰看", plain: "用ls看"},
+		everywhere("hard break", "a  \nb", "a\nb"),
 	})
 }
 
@@ -92,14 +97,14 @@ func TestTextStaysText(t *testing.T) {
 			telegram: "<code>&lt;!here&gt;</code>", slack: "'&lt;!here&gt;'",
 		},
 		{
-			name: "entities", markdown: `&copy; &#65; &#27;&lt;!here> \&lt; &notit;`, plain: "© A <!here> &lt; &notit;",
-			telegram: "© A &lt;!here&gt; &amp;lt; &amp;notit;", discord: "© A <!here> &lt; &notit;",
-			slack: "© A &lt;!here&gt; &amp;lt; &amp;notit;",
+			name: "entities", markdown: "&copy; &#27;&lt;!here", telegram: "&amp;copy; &amp;#27;&amp;lt;!here",
+			slack: "&amp;copy; &amp;#27;&amp;lt;!here",
 		},
 		{
-			name: "escaped emphasis", markdown: `\*a\* \_b\_ \'c\'`, plain: "*a* _b_ 'c'",
-			telegram: "*a* _b_ 'c'", discord: `\*a* \_b_ \'c'`, slack: "¬*¬a* ¬_¬b_ ¬'¬c'",
+			name: "escaped emphasis", markdown: `\*a a\* \_b b\_ \'c\'`, plain: "*a a* _b b_ 'c'",
+			telegram: "*a a* _b b_ 'c'", discord: `\*a a* \_b b_ \'c'`, slack: "¬*¬a a* ¬_¬b b_ ¬'¬c'",
 		},
+		{name: "name", markdown: "See a/__init__.py.", discord: `See a/\_\_init__.py.`, slack: "See 'a/__init__.py'."},
 		{name: "odd backticks", markdown: "a 'b''", discord: `a \'b\'\'`, slack: "a ¬'¬b¬'¬¬'¬"},
 		{name: "arithmetic", markdown: "2*3 and 4*5", discord: `2\*3 and 4*5`},
 		{name: "spoiler", markdown: "a || b || c", discord: `a \|\| b || c`},
@@ -120,7 +125,7 @@ func TestLinks(t *testing.T) {
 			slack: "<https://e.test/a_(b)?c&amp;d|cat>",
 		},
 		{
-			name: "reference", markdown: "[**a**][1]\n\n[1]: https://e.test", plain: "a (https://e.test)",
+			name: "bold label", markdown: "[**a**](https://e.test)", plain: "a (https://e.test)",
 			telegram: `<b><a href="https://e.test">a</a></b>`, discord: "**[a](https://e.test)**", slack: "*<https://e.test|a>*",
 		},
 		{
@@ -135,7 +140,13 @@ func TestLinks(t *testing.T) {
 			plain:    "><!here> (https://e.test/%22%7C%3E%3C!channel%3E)",
 		},
 		everywhere("mention scheme", "[you](tg://user?id=1)", "you (tg://user?id=1)"),
-		everywhere("ping as address", "[all](!channel)", "all (!channel)"),
+		{name: "ping as address", markdown: "[all](!channel)", discord: `[all]\(!channel)`},
+		{
+			name: "title", markdown: `Go![a](https://e.test?b&amp;c "Why")`, plain: "Go!a (https://e.test?b&c) (Why)",
+			telegram: `Go!<a href="https://e.test?b&amp;c">a</a> (Why)`, discord: "Go![a](https://e.test?b&c) (Why)",
+			slack: "Go!<https://e.test?b&amp;c|a> (Why)",
+		},
+		everywhere("file", "[the guide](docs/a_b.md)", "the guide (docs/a_b.md)"),
 		everywhere("mail", "[a@e.test](mailto:a@e.test)", "a@e.test"),
 		everywhere("local host", "[app](http://localhost:3000)", "app (http://localhost:3000)"),
 	})
@@ -153,8 +164,17 @@ func TestBlocks(t *testing.T) {
 			name: "nested list", markdown: "* a\n    * b\nmore\n        * [x] c\n* [ ] d", telegram: list, slack: list, plain: list,
 			discord: "- a\n  - b\n    more\n    - ☑ c\n- ☐ d",
 		},
-		{name: "written numbers", markdown: "Steps:\n1. a\n\n   more\n\n2. b\n7. c"},
-		everywhere("counted numbers", "3) a\n3) b", "3) a\n4) b"),
+		{name: "numbers that count up", markdown: "Steps:\n1. a\n\n   more\n\n2. b"},
+		{name: "other numbers", markdown: "1. a\n1. b\n7. c", discord: "⁰1. a\n⁰1. b\n⁰7. c"},
+		{
+			name: "numbers after tabs", markdown: "- a\n\t1. b\n\t2. c\n\n>\t3. d", plain: "• a\n  1. b\n  2. c\n\n> 3. d",
+			telegram: "• a\n  1. b\n  2. c\n\n<blockquote>3. d</blockquote>",
+			discord:  "- a\n  1. b\n  2. c\n\n> 3. d", slack: "• a\n  1. b\n  2. c\n\n> 3. d",
+		},
+		{name: "more than", markdown: "- > 5", telegram: "• &gt; 5", discord: `- \> 5`, slack: "• &gt; 5", plain: "• > 5"},
+		{name: "heading that ends in a sign", markdown: "# Dial #", telegram: "<b>Dial #</b>", discord: "# Dial #⁰", slack: "*Dial #*", plain: "Dial #"},
+		everywhere("spaced rule", "* * *", "———"),
+		everywhere("rule under text", "a\n---\nb", "a\n———\nb"),
 		{
 			name: "quotes", markdown: "> a\n>\n> > b\n\n> c\n\nd", plain: "> a\n> \n> b\n\n> c\n\nd",
 			telegram: "<blockquote>a\n\nb</blockquote>\n\n<blockquote>c</blockquote>\n\nd",
@@ -181,6 +201,7 @@ func TestBlocks(t *testing.T) {
 func TestTables(t *testing.T) {
 	t.Parallel()
 	const aligned = "Name |   n\n-----+----\n名前 |   1\n🌧️   | a|b"
+	const pipes = "A    | B\n-----+----\na|b  | c|d\n\\d|e | f"
 	long := strings.Repeat("x", widestGrid)
 	checkExamples(t, []example{
 		{
@@ -195,6 +216,10 @@ func TestTables(t *testing.T) {
 			plain:    "A: 1\nB: " + long + "\n\nA: 2\nB: 3|4",
 		},
 		{
+			name: "pipes", markdown: "A|B\n-|-\n'a|b'|c\\|d\n\\d\\|e|f", plain: pipes,
+			telegram: "<pre>" + pipes + "</pre>", discord: "'''\n" + pipes + "\n'''", slack: "'''\n" + pipes + "\n'''",
+		},
+		{
 			name: "with a link", markdown: "|A|\n|-|\n|[b](https://e.test)|", plain: "A: b (https://e.test)",
 			telegram: `<b>A:</b> <a href="https://e.test">b</a>`, discord: "**A:** [b](https://e.test)", slack: "*A:* <https://e.test|b>",
 		},
@@ -205,6 +230,7 @@ func TestPrefix(t *testing.T) {
 	t.Parallel()
 	checkExamples(t, []example{
 		{name: "text", prefix: " [bot]\n", markdown: "(hi)", telegram: "[bot] (hi)", discord: "[bot] (hi)", slack: "[bot] (hi)", plain: "[bot] (hi)"},
+		{name: "italic name", prefix: "_Al_", markdown: "hi", telegram: "<i>Al</i> hi", discord: "*Al* hi", slack: "_Al_ hi", plain: "Al hi"},
 		{name: "quote mark", prefix: ">", markdown: "hi", telegram: "&gt; hi", discord: `\> hi`, slack: "⁰&gt; hi", plain: "> hi"},
 		{name: "list mark", prefix: "1.", markdown: "hi", telegram: "1. hi", discord: `1\. hi`, slack: "1. hi", plain: "1. hi"},
 		{name: "open emphasis", prefix: "*a", markdown: "b*", telegram: "*a b*", discord: `\*a b*`, slack: "¬*¬a b*", plain: "*a b*"},

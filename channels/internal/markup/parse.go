@@ -13,45 +13,40 @@ import (
 	"github.com/yuin/goldmark/util"
 )
 
-// replyParser reads GitHub's Markdown without raw HTML, which thus stays text. The priorities are
-// goldmark's own.
+// replyParser reads GitHub's Markdown without raw HTML, underlined headings and link definitions,
+// which thus stay text. The priorities are goldmark's own.
 var replyParser = sync.OnceValue(func() parser.Parser {
 	return parser.NewParser(
 		parser.WithBlockParsers(
-			util.Prioritized(parser.NewSetextHeadingParser(), 100),
 			util.Prioritized(parser.NewThematicBreakParser(), 200),
 			util.Prioritized(shallow{parser.NewListParser()}, 300),
-			util.Prioritized(parser.NewListItemParser(), 400),
+			util.Prioritized(numberedItems{parser.NewListItemParser()}, 400),
 			util.Prioritized(parser.NewCodeBlockParser(), 500),
 			util.Prioritized(parser.NewATXHeadingParser(), 600),
 			util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
-			util.Prioritized(shallow{parser.NewBlockquoteParser()}, 800),
+			util.Prioritized(shallow{spacedQuotes{parser.NewBlockquoteParser()}}, 800),
 			util.Prioritized(parser.NewParagraphParser(), 1000),
 		),
-		parser.WithParagraphTransformers(
-			util.Prioritized(fewDefinitions{parser.LinkReferenceParagraphTransformer}, 100),
-			util.Prioritized(wholeTables{extension.NewTableParagraphTransformer()}, 200),
-		),
-		inlineParsers(),
+		parser.WithParagraphTransformers(util.Prioritized(wholeTables{extension.NewTableParagraphTransformer()}, 200)),
+		inlineParsers(emphasisParser{keepsNames: true}),
 	)
 })
 
 // prefixParser knows no blocks, so that a prefix such as "-" or ">" is text.
 var prefixParser = sync.OnceValue(func() parser.Parser {
-	return parser.NewParser(parser.WithBlockParsers(util.Prioritized(parser.NewParagraphParser(), 1000)), inlineParsers())
+	return parser.NewParser(parser.WithBlockParsers(util.Prioritized(parser.NewParagraphParser(), 1000)), inlineParsers(emphasisParser{}))
 })
 
 // urlPattern is wider than goldmark's, which misses hosts such as localhost.
 var urlPattern = regexp.MustCompile(`^https?://(?:[\w!#-)+-/:;=?@^{|}~]|\*[/.])+`)
 
-func inlineParsers() parser.Option {
+func inlineParsers(emphasis emphasisParser) parser.Option {
 	return parser.WithInlineParsers(
 		util.Prioritized(extension.NewTaskCheckBoxParser(), 0),
 		util.Prioritized(meteredCode{parser.NewCodeSpanParser()}, 100),
 		util.Prioritized(meteredLinks{parser.NewLinkParser()}, 200),
 		util.Prioritized(parser.NewAutoLinkParser(), 300),
-		util.Prioritized(meteredEmphasis{deliberate{parser.NewEmphasisParser()}}, 500),
-		util.Prioritized(meteredEmphasis{deliberate{extension.NewStrikethroughParser()}}, 500),
+		util.Prioritized(meteredEmphasis{emphasis}, 500),
 		util.Prioritized(bareURLs{extension.NewLinkifyParser(extension.WithLinkifyURLRegexp(urlPattern))}, 999),
 	)
 }
@@ -62,27 +57,38 @@ func parseWith(p parser.Parser, source []byte) ast.Node {
 	return p.Parse(text.NewReader(source), parser.WithContext(newMeter(len(source))))
 }
 
-// deliberate passes over delimiters that CommonMark accepts but a writer seldom means. Taking them
-// for markup would turn "2*3 or 4*5" into "23 or 45", and "1~2 or 3~4" into "12 or 34".
-type deliberate struct{ parser.InlineParser }
+// numberedItems notes each item's number as it is written. goldmark keeps only a list's first.
+type numberedItems struct{ parser.BlockParser }
 
-func (p deliberate) Parse(parent ast.Node, block text.Reader, pc parser.Context) ast.Node {
-	line, segment := block.PeekLine()
-	before, length := byte(' '), 1
-	if segment.Start > 0 {
-		before = block.Source()[segment.Start-1]
+const numberAttribute = "number"
+
+func (p numberedItems) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	line, _ := reader.PeekLine()
+	item, state := p.BlockParser.Open(parent, reader, pc)
+	if item != nil {
+		line = bytes.TrimLeft(line, " \t")
+		item.SetAttributeString(numberAttribute, string(line[:len(line)-len(bytes.TrimLeft(line, "0123456789"))]))
 	}
-	if before == line[0] && !bytes.HasSuffix(block.Source()[:segment.Start-1], []byte(`\`)) {
-		return nil // the rest of a row that was passed over
+	return item, state
+}
+
+func itemNumber(item ast.Node) string {
+	attribute, _ := item.AttributeString(numberAttribute)
+	number, _ := attribute.(string)
+	return number
+}
+
+// spacedQuotes opens a quote only at a ">" that stands alone, and not in ">=2", ">>> x" or "- > 5 ms".
+type spacedQuotes struct{ parser.BlockParser }
+
+func (p spacedQuotes) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	line, _ := reader.PeekLine()
+	rest := bytes.TrimPrefix(bytes.TrimLeft(line, " \t"), []byte(">"))
+	startsItem := parent.Kind() == ast.KindListItem && !parent.HasChildren()
+	if len(rest) > 0 && !isSpace(rest[0]) || startsItem && len(rest) > 1 && isDigit(rest[1]) {
+		return nil, parser.NoChildren
 	}
-	for length < len(line) && line[length] == line[0] {
-		length++
-	}
-	inWord := isAlphanumeric(before) && length < len(line) && isAlphanumeric(line[length])
-	if line[0] == '~' && length == 1 || line[0] == '*' && inWord && (length == 1 || isDigit(line[length])) {
-		return nil
-	}
-	return p.InlineParser.Parse(parent, block, pc)
+	return p.BlockParser.Open(parent, reader, pc)
 }
 
 // bareURLs keeps the underscores in a URL from becoming emphasis. The platforms make the link, so

@@ -18,6 +18,7 @@ type author struct {
 var noise = []string{
 	"*", "**", "_", "__", "~", "~~", "`", "```", `\`, "||", "<", ">", "&", "&lt;", "[", "]", "(", ")", "#", "- ", "1. ", "\n",
 	" ", "\t", "<!channel>", "<@U1>", "@everyone", "</b>", "🌧", "👩‍👩‍👧", "名。", "\xff", "\x00", "\u200b", "https://e.test/_",
+	"\n---\n.", "\n===\n.", "]: ", "07. ", "|", "/", ".", "!", "&#65;", `\(`, "\ufdd0",
 }
 
 func (a *author) pick(choices ...string) string { return choices[a.IntN(len(choices))] }
@@ -96,6 +97,7 @@ func FuzzRender(f *testing.F) {
 	f.Add("# a\n**b _c_** [d](https://e.test) <!here>\n\n- [x] e\n  1. `f`\n\n> g\n\n```go\nh\n```", "**A**", uint8(60))
 	f.Add("a|b\n-|-\n名|🌧\n\n[c]: https://e.test 'd'\n\n![e][c] &amp; ~~f~~ www.e.test\n===", ">", uint8(0))
 	f.Add("0\n0\n-|\n-", "", uint8(9))
+	f.Add(`D:\a\.b \*c\* __d__.py **注：**e **/*.f g[h] &amp;`+"\n\t07. i\n+ j\n[k]: l", "", uint8(40))
 	f.Fuzz(checkAnything)
 }
 
@@ -116,6 +118,33 @@ func checkAnything(t *testing.T, markdown, prefix string, room uint8) {
 	whole := build(clean(markdown), oneLine(clean(prefix)), false, limit)
 	if got, want := ink(shown.String()), ink(string(whole.text)); got != want {
 		t.Fatalf("%q at limit %d shows %q, want %q", markdown, limit, got, want)
+	}
+	checkOnlyMarkupIsDropped(t, clean(markdown), whole)
+}
+
+// linkOrTask is markup that takes letters and brackets with it.
+var linkOrTask = regexp.MustCompile(`\]\(|\[[\sxX]\]`)
+
+// checkOnlyMarkupIsDropped counts characters, since a table may show them in another order.
+func checkOnlyMarkupIsDropped(t *testing.T, markdown string, doc *document) {
+	if linkOrTask.MatchString(markdown) {
+		return
+	}
+	missing := map[rune]int{}
+	for _, char := range ink(markdown) {
+		missing[char]++
+	}
+	kept := string(doc.text)
+	for _, r := range doc.runs {
+		kept += r.target
+	}
+	for _, char := range kept {
+		missing[char]--
+	}
+	for char, count := range missing {
+		if count > 0 && !strings.ContainsRune("\\*_~`#<>|-:", char) {
+			t.Fatalf("%q loses %q: it shows %q", markdown, char, doc.text)
+		}
 	}
 }
 

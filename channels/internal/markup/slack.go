@@ -1,14 +1,21 @@
 package markup
 
 import (
+	"regexp"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
 // softHyphen is invisible, and to Slack a part of a word, inside which nothing is markup.
 const softHyphen = "\u00ad"
 
-var slackMarkers = map[style]string{bold: "*", italic: "_", struck: "~"}
+var (
+	slackMarkers = map[style]string{bold: "*", italic: "_", struck: "~"}
+	urlOrName    = regexp.MustCompile(bareURL.String() + `|[\w./\\*~:@%+#-]*[\w/\\*~]`)
+	// styledName holds both ends of a style.
+	styledName = regexp.MustCompile(`(?:^|[\W_])(?:_.+_|\*.+\*|~.+~)(?:[\W_]|$)`)
+)
 
 // Slack renders Markdown as mrkdwn. The limit is on the bytes that are sent; 0 is none.
 func Slack(markdown, prefix string, limit int) []Message {
@@ -23,11 +30,11 @@ func slackFits(message Message, limit int) bool {
 func writeSlack(spans []span) Message {
 	d := newDraft(spans)
 	var previous token
-	for _, t := range tokenize(spans, adaptToSlack) {
-		// Emphasis works only at the edge of a word, so it is given one.
-		if t.opens > quoted && previous.opens == 0 && (previous.closes > quoted || joinsWord(d.at(len(d.text)-1))) ||
-			previous.closes > quoted && t.role == prose && t.text != "" && joinsWord(t.text[0]) ||
-			previous.role == inlineCode && t.role == inlineCode {
+	for _, t := range tokenize(namesAsCode(spans), adaptToSlack) {
+		// Emphasis and code work only at the edge of a word, so they are given one.
+		starts, ended := t.opens > quoted || t.role == inlineCode, previous.closes > quoted || previous.role == inlineCode
+		if starts && previous.opens == 0 && (ended || needsEdge(d.at(len(d.text)-1))) ||
+			ended && t.role == prose && t.text != "" && needsEdge(t.text[0]) {
 			d.add(zeroWidthSpace, marker, 0)
 		}
 		addToSlack(d, t)
@@ -36,7 +43,34 @@ func writeSlack(spans []span) Message {
 	return Message{Text: escapeSlack(d), Plain: writePlain(spans)}
 }
 
-func joinsWord(c byte) bool { return isAlphanumeric(c) || c >= utf8.RuneSelf }
+func needsEdge(c byte) bool { return isAlphanumeric(c) || c >= utf8.RuneSelf }
+
+// namesAsCode sets as code the names that Slack would style, such as "__init__.py". People copy
+// them, and would copy the invisible characters that otherwise keep text from being markup.
+func namesAsCode(spans []span) []span {
+	out := make([]span, 0, len(spans))
+	for _, s := range spans {
+		done := 0
+		if s.role == prose && strings.ContainsAny(s.text, "_*~") && !strings.Contains(s.text, "`") {
+			for _, at := range urlOrName.FindAllStringIndex(s.text, -1) {
+				name := s.text[at[0]:at[1]]
+				if strings.Contains(name, "://") || !styledName.MatchString(name) || !strings.ContainsFunc(name, inWord) {
+					continue
+				}
+				if at[0] > done {
+					out = append(out, span{s.look, s.text[done:at[0]]})
+				}
+				out, done = append(out, span{look{style: s.style, role: inlineCode}, name}), at[1]
+			}
+		}
+		if done < len(s.text) {
+			out = append(out, span{s.look, s.text[done:]})
+		}
+	}
+	return out
+}
+
+func inWord(r rune) bool { return unicode.In(r, unicode.L, unicode.N, unicode.M) }
 
 func addToSlack(d *draft, t token) {
 	switch {
@@ -101,8 +135,10 @@ func slackDelimiters(d *draft) []bool {
 			clear(closedLater[:])
 			continue
 		}
-		opens := r.char == '`' || !joinsWord(r.before) && !isSpace(r.after)
-		closes := r.char == '`' || !isSpace(r.before) && !joinsWord(r.after)
+		before, _ := utf8.DecodeLastRune(d.text[:r.start])
+		after, _ := utf8.DecodeRune(d.text[r.end:])
+		opens := r.char == '`' || !inWord(before) && !isSpace(r.after)
+		closes := r.char == '`' || !isSpace(r.before) && !inWord(after)
 		breaksOut := closes && closesOwnStyle(r) || r.char == '`' && (r.length() > 1 || r.before == '`')
 		if r.origin != literal || !breaksOut && (!opens || !closedLater[r.char]) {
 			closedLater[r.char] = closedLater[r.char] || closes
