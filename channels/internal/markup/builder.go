@@ -31,7 +31,8 @@ func build(markdown, prefix string, nativeBlocks bool, limit int) *document {
 		b.write(markdown, look{})
 		return &b.doc
 	}
-	b.source = maskText(markdown)
+	// goldmark drops one character after a fence that ends its input.
+	b.source = maskText(strings.TrimSuffix(markdown, "\n") + "\n")
 	root := parse(b.source)
 	if !startsWithParagraph(root) {
 		b.breakLine(1)

@@ -194,6 +194,7 @@ func TestBlocks(t *testing.T) {
 			discord:  "1. run\n   a/b.sh\n'''\n  x\n'''", slack: "1. run\n   a/b.sh\n'''\n  x\n'''",
 		},
 		everywhere("fence without code", "run:\n'''ls", "run:\nls"),
+		everywhere("fence and a letter", "run:\n'''w", "run:\nw"),
 		everywhere("rule", "a\n\n***\nb", "a\n\n———\nb"),
 	})
 }
@@ -214,6 +215,11 @@ func TestTables(t *testing.T) {
 			discord:  "**A:** 1\n**B:** " + long + "\n\n**A:** 2\n**B:** 3|4",
 			slack:    "*A:* 1\n*B:* " + long + "\n\n*A:* 2\n*B:* 3|4",
 			plain:    "A: 1\nB: " + long + "\n\nA: 2\nB: 3|4",
+		},
+		{
+			name: "a cell too many before a rule", markdown: "|A|\n|-|\n|" + long + "|b|\n---",
+			telegram: "<b>A:</b> " + long + "|b\n\n———", discord: "**A:** " + long + "|b\n\n———",
+			slack: "*A:* " + long + "|b\n\n———", plain: "A: " + long + "|b\n\n———",
 		},
 		{
 			name: "pipes", markdown: "A|B\n-|-\n'a|b'|c\\|d\n\\d\\|e|f", plain: pipes,

@@ -117,10 +117,14 @@ func (t wholeTables) Transform(node *ast.Paragraph, reader text.Reader, pc parse
 	if isSparseTable(node.Lines(), source) {
 		return
 	}
-	// The paragraph is its parent's last child, and a table made from it comes next.
-	parent := node.Parent()
+	// A table takes the place after the paragraph, and the block that ended both may be there already.
+	parent, next := node.Parent(), node.NextSibling()
 	t.ParagraphTransformer.Transform(node, reader, pc)
-	table, ok := parent.LastChild().(*extast.Table)
+	made := parent.LastChild()
+	if next != nil {
+		made = next.PreviousSibling()
+	}
+	table, ok := made.(*extast.Table)
 	if !ok {
 		return
 	}
