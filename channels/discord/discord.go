@@ -118,7 +118,7 @@ func (a *adapter) Limits() channels.Limits {
 	perChannel := channels.Rate{Every: time.Second, Burst: 5}
 	return channels.Limits{
 		Markup:       channels.DiscordMarkdown,
-		MaxLength:    2000,
+		MaxLength:    longestMessage,
 		MaxUpload:    largestUpload,
 		TypingLasts:  10 * time.Second,
 		DeliversOnce: true,

@@ -11,8 +11,10 @@ import (
 )
 
 const (
-	longestLabel = 80
-	// placeholder is what a streamed reply first shows.
+	longestLabel    = 80
+	longestMessage  = 2000
+	watermarkDigits = 16
+	// placeholder is what a streamed reply shows while it has no text.
 	placeholder = "…"
 )
 
@@ -66,7 +68,7 @@ func draftOf(reply channels.Reply) draft {
 }
 
 func revisionOf(reply channels.Reply) draft {
-	reply.File = nil
+	reply.File, reply.Preview = nil, nil
 	made := draftOf(reply)
 	if made.Components == nil {
 		made.Components = []buttonRow{}
@@ -98,7 +100,7 @@ func textOf(reply channels.Reply) string {
 	switch {
 	case reply.File != nil:
 		return ""
-	case strings.TrimSpace(text) == placeholder:
+	case strings.TrimSpace(text) == placeholder, reply.Preview != nil && clip(text, longestMessage-watermarkDigits) == text:
 		return text + watermark(reply.Key)
 	default:
 		return text
@@ -107,13 +109,12 @@ func textOf(reply channels.Reply) string {
 
 var invisibleDigits = []rune("\u2061\u2062\u2063\u2064")
 
-// watermark spells a key in characters that do not show. All placeholders read the same and history
+// watermark spells a key in characters that do not show. Streamed replies often begin alike and history
 // has no nonces, so without it Find could pick another reply's, whose text an edit would then destroy.
 func watermark(key string) string {
-	const digits = 16
 	var mark strings.Builder
 	sum := crc32.ChecksumIEEE([]byte(key))
-	for range digits {
+	for range watermarkDigits {
 		mark.WriteRune(invisibleDigits[sum%4])
 		sum /= 4
 	}

@@ -2,6 +2,7 @@ package discord
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -163,4 +164,23 @@ func TestFindWithoutHistory(t *testing.T) {
 	}
 	b.override("GET", "/messages", refusing(403, 50001))
 	b.settle(reply, 1)
+}
+
+func TestFindDoesNotTakeAnotherReplyForAPreviewThatBeginsAlike(t *testing.T) {
+	b := newBench(t)
+	preview := b.reply(b.room(), "Yes.")
+	preview.Preview, preview.Created = &channels.Preview{Markdown: "Yes."}, time.Now().Add(-time.Hour)
+	b.post(b.reply(b.room(), "Yes."))
+	b.restart()
+	if id, found, err := b.adapter.Find(t.Context(), preview); found || err != nil {
+		t.Errorf("before it is sent, Find gives %q, %v", id, err)
+	}
+	sent := b.post(preview)
+	b.restart()
+	if id, _, err := b.adapter.Find(t.Context(), preview); id != sent.ID || err != nil {
+		t.Errorf("Find gives %q, %v; want %q", id, err, sent.ID)
+	}
+	full := b.reply(b.room(), strings.Repeat("x", longestMessage))
+	full.Preview = preview.Preview
+	b.post(full)
 }
