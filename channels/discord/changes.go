@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/bwmarrin/discordgo"
+
 	"parley/channels"
 )
 
@@ -27,9 +29,12 @@ func (l *listener) onUpdate(event message) {
 	}
 	completes := (event.Interaction.ID != "" || event.Invoked.Name != "" || len(event.Embeds) > 0) &&
 		time.Since(idTime(event.ID)) < completedWithin
+	heard := l.directory.heard.Contains(event.ID)
+	if heard && event.author().Bot && event.Flags&discordgo.MessageFlagsSuppressEmbeds != 0 {
+		event.EditedAt = time.Now().Format(time.RFC3339Nano) // Discord dates no edit when a moderator removes an app's embeds
+	}
 	// An edit that leaves nothing to read matters only if there was something.
-	matters := l.facts.isWorthReporting(l.self, event) || l.directory.heard.Contains(event.ID)
-	if matters && (event.EditedAt != "" || completes) {
+	if (heard || l.facts.isWorthReporting(l.self, event)) && (event.EditedAt != "" || completes) {
 		l.report(event)
 	}
 }

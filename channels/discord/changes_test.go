@@ -104,3 +104,15 @@ func TestANewTitleIsAnEditOfTheForumPost(t *testing.T) {
 		t.Errorf("without a first message, the reports are %+v", got)
 	}
 }
+
+func TestRemovingAnAppsEmbedsIsAnEdit(t *testing.T) {
+	b := newBench(t)
+	b.listen()
+	card := b.hearRaw(`"author":{"id":"5","bot":true},"embeds":[{"title":"The key is plum"}]`)
+	got := b.reportsOf("", func() {
+		b.raw("MESSAGE_UPDATE", `{"id":"`+card.ID+`","guild_id":"$guild","channel_id":"$room","author":{"id":"5","bot":true},"flags":4}`)
+	})
+	if len(got) != 1 || got[0].Text != "" || got[0].Edited.IsZero() {
+		t.Errorf("the reports are %+v", got)
+	}
+}
