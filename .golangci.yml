@@ -29,8 +29,13 @@ linters:
         leaves:
           list-mode: lax
           files: ["**/scope/*.go", "**/identity/*.go", "**/heartbeat/*.go", "**/agents/llm/*.go", "!$test"]
+          allow: [parley/internal/textfile$]
           deny: &ours
             - {pkg: parley/, desc: "imports go one way: see docs/architecture.md"}
+        textfile:
+          list-mode: lax
+          files: ["**/internal/textfile/*.go"]
+          deny: *ours
         sandbox:
           list-mode: lax
           files: ["**/scope/*/**.go", "!$test"]
@@ -49,7 +54,14 @@ linters:
         session-and-tools:
           list-mode: lax
           files: ["**/agents/session/**.go", "**/agents/tools/**.go", "!$test"]
-          allow: [parley/agents/llm$, parley/scope$, parley/agents/tools$, parley/agents/tools/internal/, parley/agents/tools/mcp/oauth$]
+          allow:
+            - parley/agents/llm$
+            - parley/agents/tools$
+            - parley/agents/tools/document$
+            - parley/agents/tools/internal/
+            - parley/agents/tools/mcp/oauth$
+            - parley/internal/textfile$
+            - parley/scope$
           deny: *ours
         agents:
           list-mode: lax
@@ -65,11 +77,13 @@ linters:
             - parley/agents/router/
             - parley/agents/session$
             - parley/agents/tools$
+            - parley/agents/tools/document$
             - parley/agents/tools/mcp/oauth$
             - parley/agents/tools/memory$
             - parley/channels$
             - parley/heartbeat$
             - parley/identity$
+            - parley/internal/textfile$
             - parley/scope$
           deny: *ours
         sql:

@@ -31,8 +31,13 @@ var parsedBundle = sync.OnceValue(func() (skills []Skill) {
 })
 
 func readBundled(name string) (string, error) {
-	content, err := bundle.ReadFile(name)
-	return lineEndings.Replace(string(content)), err
+	file, err := bundle.Open(name)
+	if err != nil {
+		return "", err
+	}
+	defer release(file)
+	text, _, err := readText(file, maxSkillBytes)
+	return text, err
 }
 
 func bundledShelfIn(stateDir string) string {

@@ -22,16 +22,14 @@ func FuzzASkillReadsTheSameFromAnyEditor(f *testing.F) {
 		if err == nil && (skill.Name == "" || unsafeInSkillName.MatchString(skill.Name) || strings.Contains(skill.Description, "\n")) {
 			t.Fatalf("it is offered as %+v", skill)
 		}
-		if cut || text == "" {
+		if cut || text == "" || strings.Contains(text, "\uFFFD") {
 			return
 		}
 		windows := strings.ReplaceAll(text, "\n", "\r\n")
 		saved := []string{"\uFEFF" + windows + " \t\r\n", strings.ReplaceAll(text, "\n", "\r"), strings.ReplaceAll(text, "\n", "\r\r\n")}
 		for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
 			marked, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(windows)
-			if saved = append(saved, marked); text[0] < utf8.RuneSelf {
-				saved = append(saved, marked[2:])
-			}
+			saved = append(saved, marked)
 		}
 		for _, file := range saved {
 			if got, _, _ := readText(strings.NewReader(file), maxSkillBytes); got != text {

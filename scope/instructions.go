@@ -4,12 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"parley/internal/textfile"
 )
 
 // instructionNames are the files that are read in each layer, in this order.
@@ -103,6 +107,20 @@ func (s *Scope) read(path string, limit int) (text string, cut bool, err error) 
 	return readText(file, limit)
 }
 
+// readText returns at most limit bytes of a file's text, and whether there was more.
+func readText(file io.Reader, limit int) (text string, cut bool, err error) {
+	// Dropping CRs halves a text at most, and the margin is for blank space around it.
+	text, cut, err = textfile.Decode(file, 2*limit+1024)
+	if text = strings.TrimSpace(text); len(text) <= limit {
+		return text, cut, err
+	}
+	// Half a rule may say the opposite of the whole, so end with a line unless that wastes too much.
+	if end := strings.LastIndexByte(text[:limit+1], '\n'); end > limit/2 {
+		limit = end
+	}
+	return strings.TrimSpace(strings.ToValidUTF8(text[:limit], "")), true, nil
+}
+
 // open goes through the workspace for a file of it, because a command may change a link meanwhile.
 func (s *Scope) open(path string) (*os.File, error) {
 	path, inWorkspace, err := s.trace(path)
@@ -118,7 +136,8 @@ func (s *Scope) open(path string) (*os.File, error) {
 // machineFault returns nil for an error that lies in the file itself, and so would fail every turn.
 func machineFault(path string, err error) error {
 	ofTheFile := []error{nil, fs.ErrNotExist, fs.ErrPermission, ErrOutside, ErrFolder, ErrSpecial, errLinkLoop}
-	if slices.ContainsFunc(ofTheFile, func(kind error) bool { return errors.Is(err, kind) }) {
+	_, notText := errors.AsType[*textfile.EncodingError](err)
+	if notText || slices.ContainsFunc(ofTheFile, func(kind error) bool { return errors.Is(err, kind) }) {
 		return nil
 	}
 	return fmt.Errorf("read %s: %w", path, withoutPaths(err))

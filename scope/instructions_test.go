@@ -2,6 +2,7 @@ package scope_test
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"os"
 	"slices"
@@ -107,9 +108,9 @@ func TestOddFilesDoNotStopTheRest(t *testing.T) {
 	tr.link("a/b/AGENTS.md", "AGENTS.md")
 	tr.link("a/b/.clawconfig.md", "missing")
 	tr.write("a/CLAUDE.md", "rules")
-	tr.write("CLAUDE.md", "huge")
+	tr.write("CLAUDE.md", strings.Repeat("huge\n", 1000))
 	must(t, os.Truncate(tr.path("CLAUDE.md"), 1<<32))
-	tr.wantTexts(tr.scope("", "a/b"), 100, "✂", "rules", "huge✂")
+	tr.wantTexts(tr.scope("", "a/b"), 100, "✂", "rules", strings.Repeat("huge\n", 18)+"huge✂")
 }
 
 func TestUnreadableFileIsLeftOut(t *testing.T) {
@@ -130,14 +131,28 @@ func TestAnyEditorsFileReadsAsCleanText(t *testing.T) {
 		"\xef\xbb\xbfé\r\nb\r\n":              "é\nb",
 		"\xff\xfe\xe9\x00\r\x00\n\x00b\x00":   "é\nb",
 		"\xfe\xff\x00\xe9\x00\r\x00\n\x00b":   "é\nb",
-		"a\x00\r\x00\n\x00b\x00":              "a\nb",
-		"caf\xe9\rb":                          "caf\uFFFD\nb",
 		strings.Repeat("a\r\n", 49) + "b\r\n": strings.Repeat("a\n", 49) + "b",
 	} {
 		tr.write("agent/AGENTS.md", content)
 		tr.wantTexts(s, 100, want)
 		if got, err := s.AgentFile("AGENTS.md"); got.Text != want || err != nil {
 			t.Errorf("AgentFile made %q, %v of %q", got.Text, err, content)
+		}
+	}
+}
+
+func TestAFileInAnotherEncodingIsLeftOutWithItsReason(t *testing.T) {
+	tr := newTree(t)
+	s := tr.scope("", "agent")
+	for _, content := range []string{"caf\xe9", "a\x00b\x00"} {
+		tr.write("agent/AGENTS.md", content)
+		tr.wantTexts(s, 100, "✂")
+		if got, err := s.AgentFile("AGENTS.md"); got.Text != "" || err != nil || !strings.Contains(fmt.Sprint(got.Problem), "save the file as UTF-8") {
+			t.Errorf("AgentFile made %+v, %v of %q", got, err, content)
+		}
+		tr.write("agent/skills/tidy/SKILL.md", "---\nname: tidy\ndescription: Tidies.\n---\n"+content)
+		if got := fmt.Sprint(s.SkillProblems()); !strings.Contains(got, "line 5 is not UTF-8") {
+			t.Errorf("the skill's problems are %s", got)
 		}
 	}
 }

@@ -76,17 +76,14 @@ func TestAnAgentsFilesReadTheSameFromAnyEditor(t *testing.T) {
 	}
 	want := asked(func(text string) string { return text })
 	has(t, want, "Be kind", "höflich 🤖", "Räumt auf", "café", "Be Zoë")
-	utf16 := func(order unicode.Endianness, mark unicode.BOMPolicy) func(string) string {
-		return func(text string) string {
-			encoded, _ := unicode.UTF16(order, mark).NewEncoder().String(strings.ReplaceAll(text, "\n", "\r\n"))
-			return encoded
-		}
+	utf16 := func(text string) string {
+		encoded, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(text, "\n", "\r\n"))
+		return encoded
 	}
 	for name, save := range map[string]func(string) string{
 		"BOM and CRLF":     func(text string) string { return "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n") },
 		"CR":               strings.NewReplacer("\n", "\r").Replace,
-		"UTF-16 LE":        utf16(unicode.LittleEndian, unicode.UseBOM),
-		"UTF-16 unmarked":  utf16(unicode.BigEndian, unicode.IgnoreBOM),
+		"UTF-16 LE":        utf16,
 		"no final newline": strings.TrimSpace,
 	} {
 		equal(t, name, asked(save), want)
@@ -108,7 +105,7 @@ func TestEndlessFilesHoldUpNoTurn(t *testing.T) {
 		w.must(os.Symlink("/dev/zero", w.path(name)))
 	}
 	defer func() { w.must(os.RemoveAll(w.path("state/agents/own"))) }() // or the search for secrets would wait on it
-	w.write("work/AGENTS.md", "the first rule\n")
+	w.write("work/AGENTS.md", strings.Repeat("the first rule\n", 100_000))
 	w.must(os.Truncate(w.path("work/AGENTS.md"), 8<<30))
 	has(t, w.ask(saying{From: ada, Text: "hello"}).Text, "hello")
 	has(t, w.lastRequest().System, "the first rule")

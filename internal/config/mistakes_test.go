@@ -30,6 +30,7 @@ func TestSyntaxMistakes(t *testing.T) {
 		{"```yaml\nlog: {}\n```\n", "1: not valid YAML…code fence"},
 		{"log: {}\n---\nlog: {}\n", "3: a second YAML document"},
 		{"log: {}\nstateDir: Zo\xeb\n", "2: this is not UTF-8"},
+		{"l\x00o\x00g\x00:\x00", "1: this is not UTF-8"},
 		{"stateDir: !env HOME", "1: stateDir: YAML tags are not supported"},
 		{"log: {<<: info}", "1: log.<<: only another section"},
 	})

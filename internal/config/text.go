@@ -1,26 +1,20 @@
 package config
 
 import (
-	"strings"
-	"unicode/utf8"
+	"errors"
 
 	"parley/internal/textfile"
 )
 
 const maxFileSize = 4 << 20
 
-// readText returns a file as UTF-8 with "\n" for line ends, however an editor saved it.
+// readText returns a file as UTF-8 with "\n" for line ends.
 func readText(name string, found *report) (string, bool) {
 	text, err := textfile.Read(name, maxFileSize)
-	if err != nil {
+	if wrong, ok := errors.AsType[*textfile.EncodingError](err); ok {
+		found.failAt(place{file: name, line: wrong.Line}, "this is not UTF-8 text; save the file as UTF-8")
+	} else if err != nil {
 		found.failAt(place{file: name}, "%s", explainUnreadable(err))
-		return "", false
 	}
-	for i, line := range strings.Split(text, "\n") {
-		if !utf8.ValidString(line) || strings.ContainsRune(line, 0) {
-			found.failAt(place{file: name, line: i + 1}, "this is not UTF-8 text; save the file as UTF-8")
-			return "", false
-		}
-	}
-	return text, true
+	return text, err == nil
 }

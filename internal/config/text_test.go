@@ -44,9 +44,9 @@ agents:
 
 // editors are the ways in which any file may have been saved.
 func editors() map[string]func(string) string {
-	utf16 := func(order unicode.Endianness, mark unicode.BOMPolicy) func(string) string {
+	utf16 := func(order unicode.Endianness) func(string) string {
 		return func(text string) string {
-			encoded, _ := unicode.UTF16(order, mark).NewEncoder().String(strings.ReplaceAll(text, "\n", "\r\n"))
+			encoded, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(text, "\n", "\r\n"))
 			return encoded
 		}
 	}
@@ -54,9 +54,8 @@ func editors() map[string]func(string) string {
 		"BOM":              func(text string) string { return "\uFEFF" + text },
 		"CRLF":             strings.NewReplacer("\n", "\r\n").Replace,
 		"CR":               strings.NewReplacer("\n", "\r").Replace,
-		"UTF-16 LE":        utf16(unicode.LittleEndian, unicode.UseBOM),
-		"UTF-16 BE":        utf16(unicode.BigEndian, unicode.UseBOM),
-		"UTF-16 unmarked":  utf16(unicode.LittleEndian, unicode.IgnoreBOM),
+		"UTF-16 LE":        utf16(unicode.LittleEndian),
+		"UTF-16 BE":        utf16(unicode.BigEndian),
 		"no final newline": func(text string) string { return strings.TrimSuffix(text, "\n") },
 		"trailing spaces":  strings.NewReplacer("🤖\n", "🤖\n", "brief.\n", "brief.\n", "\n", " \t\n").Replace, // but not within a prompt
 	}

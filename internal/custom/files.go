@@ -82,7 +82,7 @@ func (f folder) get(_ context.Context, name string) (Definition, error) {
 		return Definition{}, broken(soulFile, err)
 	}
 	return Definition{
-		Description: file.Description, Model: file.Model, Soul: cmp.Or(strings.ToValidUTF8(soul, "\uFFFD"), file.Soul),
+		Description: file.Description, Model: file.Model, Soul: cmp.Or(soul, file.Soul),
 		Skills: *cmp.Or(file.Skills, new([]string)), ToolGroups: *cmp.Or(file.ToolGroups, new([]string)),
 	}, nil
 }

@@ -86,7 +86,10 @@ func (i Import) read() (*translation, error) {
 	}
 	root, err := parse(content)
 	t := &translation{from: root, to: newSection(), folders: folders{base: base, home: i.Home}, secrets: map[string]string{}}
-	dotEnv, _ := textfile.Read(filepath.Join(base, ".env"), maxSourceBytes) // `parley config check` names what is then missing
+	dotEnv, unread := textfile.Read(filepath.Join(base, ".env"), maxSourceBytes)
+	if _, mendable := errors.AsType[*textfile.EncodingError](unread); mendable {
+		return nil, unread // after any other failure, `parley config check` names what is missing
+	}
 	if variables, err := godotenv.Unmarshal(dotEnv); err == nil {
 		t.secrets = variables
 	}

@@ -1,5 +1,5 @@
-// Package textfile reads the small files that people write, whichever editor saved them and whatever
-// lies at their path.
+// Package textfile is the one place where a file's bytes become text. It also reads the small files that
+// people write, whatever lies at their path.
 package textfile
 
 import (
@@ -9,11 +9,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"strings"
 	"syscall"
 	"time"
-
-	"golang.org/x/text/encoding/unicode"
 )
 
 // A pipe is how a secret manager hands over a file, and it may first ask for a password.
@@ -25,7 +22,14 @@ const (
 // Read returns the text of a file of at most limit bytes, as [Decode] does. Its error is a [*fs.PathError].
 func Read(path string, limit int) (string, error) {
 	data, err := ReadBytes(path, limit)
-	return Decode(data), err
+	if err != nil {
+		return "", err
+	}
+	text, _, err := Decode(bytes.NewReader(data), 2*limit) // UTF-16 grows by half at most
+	if err != nil {
+		return "", &fs.PathError{Op: "read", Path: path, Err: err}
+	}
+	return text, nil
 }
 
 // ReadBytes is [Read] without the decoding.
@@ -87,28 +91,4 @@ func (r *patientReader) Read(p []byte) (int, error) {
 			return n, err
 		}
 	}
-}
-
-var lineEnds = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n")
-
-// Decode returns UTF-8 or UTF-16 as UTF-8, with "\n" for line ends and without byte order marks.
-// Bytes that are neither stay as they are.
-func Decode(data []byte) string {
-	lines := strings.Split(lineEnds.Replace(string(fromUTF16(data))), "\n")
-	for i, line := range lines {
-		lines[i] = strings.TrimLeft(line, "\uFEFF") // files that were joined have one at the start of each part
-	}
-	return strings.Join(lines, "\n")
-}
-
-// fromUTF16 converts data that starts with a UTF-16 byte order mark, or an ASCII letter in two bytes.
-func fromUTF16(data []byte) []byte {
-	switch {
-	case len(data) < 2:
-	case bytes.HasPrefix(data, []byte{0xFF, 0xFE}), data[1] == 0:
-		data, _ = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Bytes(data) // it replaces what is broken
-	case bytes.HasPrefix(data, []byte{0xFE, 0xFF}), data[0] == 0:
-		data, _ = unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewDecoder().Bytes(data)
-	}
-	return data
 }

@@ -12,6 +12,7 @@ import (
 	"parley/agents/session"
 	"parley/channels"
 	"parley/heartbeat"
+	"parley/internal/textfile"
 	"parley/scope"
 )
 
@@ -150,6 +151,9 @@ func (a *attempt) writePrompt() error {
 	checklist, err := a.agent.Scope().AgentFile("HEARTBEAT.md")
 	if err != nil {
 		return failure(err.Error())
+	}
+	if wrong, ok := errors.AsType[*textfile.EncodingError](checklist.Problem); ok {
+		return failure("HEARTBEAT.md: " + wrong.Error())
 	}
 	var hasWork bool
 	if input.Text, hasWork = heartbeat.Prompt(a.job.Settings.Prompt, checklist.Text); !hasWork {
