@@ -1,11 +1,13 @@
 package tools
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 type editArgs struct {
@@ -26,8 +28,9 @@ func editFile(ctx context.Context, env Env, args editArgs) (string, error) {
 	}
 	var line int
 	err := env.Files.Edit(ctx, args.Path, func(content []byte) (edited []byte, err error) {
-		if isBinary(content) {
-			return nil, errors.New("the file is binary or UTF-16, so it can only be replaced whole, with write_file")
+		// The new text is UTF-8, and would not fit among bytes of another encoding.
+		if !utf8.Valid(content) || bytes.IndexByte(content, 0) >= 0 {
+			return nil, errors.New("the file is binary or in another encoding; it has to be saved as UTF-8 first, or replaced whole with write_file")
 		}
 		edited, line, err = replaceOnce(string(content), withLF(args.Old), withLF(args.New))
 		return edited, err

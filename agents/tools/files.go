@@ -17,7 +17,7 @@ const fileTimeLimit = 30 * time.Second
 func Files() []Tool {
 	return []Tool{
 		fileTool("ls", GroupRead, "List a workspace folder.", list),
-		fileTool("read_file", GroupRead, "Read a text, PDF or Word file. Paths are relative to the workspace.", readFile),
+		fileTool("read_file", GroupRead, "Read a text, PDF, Word, Excel or PowerPoint file. Paths are relative to the workspace.", readFile),
 		fileTool("grep", GroupRead, "Search the text of workspace files.", grep),
 		fileTool("glob", GroupRead, "Find workspace files by name.", glob),
 		fileTool("write_file", GroupWrite, "Create or replace a file, and any folders above it.", writeFile),

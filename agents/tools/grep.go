@@ -3,9 +3,11 @@ package tools
 import (
 	"context"
 	"fmt"
+	"io"
 	"regexp"
 	"unicode/utf8"
 
+	"parley/agents/tools/document"
 	"parley/scope"
 )
 
@@ -24,27 +26,42 @@ func grep(ctx context.Context, env Env, args grepArgs) (string, error) {
 		return "", err
 	}
 	s := search{files: env.Files}
-	if start.Kind == scope.Folder {
-		err = s.walk(ctx, start.Path, anyDepth, func(entry scope.Entry) {
-			if entry.Kind == scope.File {
-				s.passOver(ctx, s.grepFile(ctx, entry, pattern))
-			}
-		})
-	} else {
-		err = s.grepFile(ctx, start, pattern)
+	if start.Kind != scope.Folder {
+		file, err := openAsText(ctx, env.Files, args.Path)
+		if err == nil {
+			err = s.grepFile(file, start.Path, pattern)
+		}
+		return s.report(err, noMatch)
 	}
-	return s.report(err, "No line matches.")
+	err = s.walk(ctx, start.Path, anyDepth, func(entry scope.Entry) {
+		switch {
+		case entry.Kind != scope.File:
+		case document.Named(entry.Path): // a few PDFs would take all the time that a search has
+			s.documents = append(s.documents, entry.Path)
+		default:
+			file, err := scope.OpenListed(ctx, s.files, entry)
+			if err == nil {
+				err = s.grepFile(file, entry.Path, pattern)
+			}
+			s.passOver(ctx, err)
+		}
+	})
+	return s.report(err, noMatch)
 }
 
-func (s *search) grepFile(ctx context.Context, entry scope.Entry, pattern *regexp.Regexp) error {
-	file, err := scope.OpenListed(ctx, s.files, entry)
-	if err != nil {
-		return err
-	}
-	return eachLine(file, func(number int, line []byte) bool {
-		match := pattern.FindIndex(line)
-		return match == nil || s.found.add(fmt.Sprintf("%s:%d: %s", printable(entry.Path), number, excerpt(line, match[0])))
+const noMatch = "No line matches."
+
+func (s *search) grepFile(file io.ReadCloser, name string, pattern *regexp.Regexp) error {
+	valid := true
+	err := eachLine(file, func(l line) bool {
+		valid = valid && l.valid
+		match := pattern.FindIndex(l.text)
+		return match == nil || !l.valid || s.found.add(fmt.Sprintf("%s:%d: %s", printable(name), l.number, excerpt(l.text, match[0])))
 	})
+	if !valid {
+		s.notText = append(s.notText, name)
+	}
+	return err
 }
 
 // excerpt returns a line, or of a long one the part around a match.

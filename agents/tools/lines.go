@@ -6,8 +6,7 @@ import (
 	"errors"
 	"io"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"parley/internal/textfile"
 )
 
 const (
@@ -17,48 +16,52 @@ const (
 	sniffBytes = 8 << 10
 )
 
-var errBinary = errors.New("the file is binary, not text")
+var errBinary = errors.New("the file is binary; if it is meant to be text, it has to be saved as UTF-8")
 
-func isBinary(content []byte) bool {
-	return bytes.IndexByte(content[:min(len(content), sniffBytes)], 0) >= 0
+// line is a line of a file, without its ending. Its text holds only until the next is read.
+type line struct {
+	number int
+	text   []byte
+	// valid says that it is text. A log with one broken line is of use all the same.
+	valid bool
 }
 
-// eachLine calls visit with each line of a text file and its number, until visit returns false. A
-// line is UTF-8 if the file has a byte order mark, lacks its ending, and is valid only during the call.
-// It closes the file.
-func eachLine(file io.ReadCloser, visit func(number int, line []byte) bool) error {
+// eachLine calls visit with each line of a text file, until visit returns false. It closes the file.
+func eachLine(file io.ReadCloser, visit func(line) bool) error {
 	defer func() { _ = file.Close() }() // it was only read
 
-	text := bufio.NewReaderSize(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), sniffBytes)
+	decoded := textfile.NewReader(file)
+	text := bufio.NewReaderSize(decoded, sniffBytes)
 	start, err := text.Peek(sniffBytes)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
-	if isBinary(start) {
+	if bytes.IndexByte(start, 0) >= 0 {
 		return errBinary
 	}
-	var line []byte
+	var content []byte
 	for number := 1; ; number++ {
-		line, err = readLine(text, line[:0])
+		content, err = readLine(text, content[:0])
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
-		if err != nil || !visit(number, line) {
+		content = textfile.Head(content, maxLineBytes)
+		if err != nil || !visit(line{number, content, decoded.Valid(content)}) {
 			return err
 		}
 	}
 }
 
-// readLine appends the next line to line, and discards what exceeds maxLineBytes.
-func readLine(text *bufio.Reader, line []byte) ([]byte, error) {
+// readLine appends the next line to content, but of a long one only a byte more than maxLineBytes.
+func readLine(text *bufio.Reader, content []byte) ([]byte, error) {
 	for {
 		part, more, err := text.ReadLine()
-		line = append(line, part[:min(len(part), maxLineBytes-len(line))]...)
-		if errors.Is(err, io.EOF) && len(line) > 0 {
-			return line, nil
+		content = append(content, part[:min(len(part), maxLineBytes+1-len(content))]...)
+		if errors.Is(err, io.EOF) && len(content) > 0 {
+			return content, nil
 		}
 		if !more {
-			return line, err
+			return content, err
 		}
 	}
 }

@@ -2,13 +2,15 @@ package tools
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
 
-	"parley/agents/tools/internal/document"
+	"parley/agents/tools/document"
+	"parley/internal/textfile"
 	"parley/scope"
 )
 
@@ -28,20 +30,23 @@ func readFile(ctx context.Context, env Env, args readArgs) (string, error) {
 	}
 	var out page
 	first, seen := max(args.Offset, 1), 0
-	err = eachLine(file, func(number int, line []byte) bool {
-		if seen = number; number < first {
+	var notText error
+	err = eachLine(file, func(l line) bool {
+		if seen = l.number; l.number < first {
 			return true
 		}
 		wanted := args.Limit == 0 || out.lines < args.Limit
-		if wanted && addLine(&out, number, string(line)) {
+		if wanted && !l.valid {
+			notText = &textfile.EncodingError{Line: l.number}
+		} else if wanted && addLine(&out, l.number, string(l.text)) {
 			return true
 		}
-		out.note("These are lines %d to %d. To go on, call again with offset %d.", first, number-1, number)
+		out.note("These are lines %d to %d. To go on, call again with offset %d.", first, l.number-1, l.number)
 		return false
 	})
 	switch {
-	case err != nil:
-		return "", err
+	case err != nil, notText != nil:
+		return "", cmp.Or(err, notText)
 	case seen == 0:
 		out.note("The file is empty.")
 	case seen < first:
@@ -52,7 +57,7 @@ func readFile(ctx context.Context, env Env, args readArgs) (string, error) {
 
 // addLine always takes a page's first line, shortened if need be, so that paging never gets stuck.
 func addLine(out *page, number int, line string) bool {
-	if line = validText(line); out.lines > 0 || len(line) <= pageBytes {
+	if out.lines > 0 || len(line) <= pageBytes {
 		return out.add(line)
 	}
 	out.add(head(line, pageBytes))
@@ -60,7 +65,7 @@ func addLine(out *page, number int, line string) bool {
 	return true
 }
 
-// openAsText opens a PDF or Word file as its text, and any other as it is.
+// openAsText opens a document as its text, and any other as it is.
 func openAsText(ctx context.Context, files scope.Files, name string) (io.ReadCloser, error) {
 	file, err := files.Open(ctx, name)
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"os"
+	"path"
 	"regexp"
 	"strconv"
 	"strings"
@@ -48,20 +49,38 @@ func TestReadFileGetsADocumentsText(t *testing.T) {
 	// The bubble's clock stands still, so that no load on the machine can use up the tool's time.
 	synctest.Test(t, func(t *testing.T) {
 		w := workspaceAt(t, t.TempDir())
-		for _, name := range []string{"writer.pdf", "writer.docx", "writer.doc"} {
-			content, err := os.ReadFile("internal/document/testdata/" + name)
+		for _, name := range []string{"writer.pdf", "writer.docx", "writer.doc", "calc.xlsx", "impress.pptx"} {
+			content, err := os.ReadFile("document/testdata/" + name)
 			must(t, err)
-			w.write(strings.TrimPrefix(name, "writer."), string(content))
+			w.write(path.Ext(name)[1:], string(content))
 		}
 		w.want("read_file", args{"path": "pdf", "limit": 2}, "[Page 1]", "Harbour report", "[These are lines 1 to 2. To go on, call again with offset 3.]")
 		w.want("read_file", args{"path": "pdf", "offset": 4, "limit": 1}, "渡轮在黎明时分出发。", "[These are lines 4 to 4. To go on, call again with offset 5.]")
 		w.want("read_file", args{"path": "docx", "limit": 1}, "# Harbour report", "[These are lines 1 to 1. To go on, call again with offset 2.]")
-		w.wantError("read_file", args{"path": "doc"}, "as .docx or PDF")
+		w.wantError("read_file", args{"path": "doc"}, "old Office format")
+		w.want("read_file", args{"path": "xlsx", "offset": 5, "limit": 1}, "Row 4: | 青岛 | 12 | 2024-02-01 |", "[These are lines 5 to 5. To go on, call again with offset 6.]")
+		w.want("grep", args{"path": "pptx", "pattern": "Winter"}, "pptx:6: Speaker notes: Winter hours differ.")
 		w.write("a.docx", "PK\x03\x04")
 		w.wantError("read_file", args{"path": "a.docx"}, "binary")
 		w.write("a.pdf", "only named so")
 		w.want("read_file", args{"path": "a.pdf"}, "only named so")
 	})
+}
+
+func TestTextInAnotherEncodingIsNeverGarbled(t *testing.T) {
+	w := newWorkspace(t)
+	for _, content := range []string{"a\na \xc6\xb7\xc3\xfb\na", "a\na caf\xe9\na", "\xff\xfea\x00\n\x00a\x00\x3d\xd8\n\x00a\x00"} {
+		w.write("f", content)
+		w.wantError("read_file", args{"path": "f"}, "line 2 is not UTF-8 text; save the file as UTF-8")
+		w.want("read_file", args{"path": "f", "offset": 3}, "a")
+		w.want("grep", args{"pattern": "a"}, "f:1: a", "f:3: a", "[Lines that are not UTF-8 text were not searched. Save these files as UTF-8: f.]")
+		w.wantError("edit_file", args{"path": "f", "old": "a\na", "new": "é"}, "saved as UTF-8")
+		w.wantFile("f", content)
+	}
+	w.write("f", "a\x00b\x00")
+	w.wantError("read_file", args{"path": "f"}, "saved as UTF-8")
+	w.write("f", "typed as \uFFFD")
+	w.want("read_file", args{"path": "f"}, "typed as \uFFFD")
 }
 
 func TestPagesAddUpToTheFile(t *testing.T) {
@@ -109,6 +128,8 @@ func TestGrep(t *testing.T) {
 	w.want("grep", args{"pattern": "two", "path": "sub/node_modules"}, "sub/node_modules/c.js:1: two")
 	w.wantError("grep", args{"pattern": "two", "path": "image"}, "binary")
 	w.wantError("grep", args{"pattern": "f("}, "RE2")
+	w.write("papers/a.PDF", "%PDF-1.7")
+	w.want("grep", args{"pattern": "PDF", "path": "papers"}, "[No line matches.]", "[A document is searched only if path names it: papers/a.PDF.]")
 }
 
 func TestGlob(t *testing.T) {

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"path"
+	"strings"
 
 	"parley/scope"
 )
@@ -15,6 +17,8 @@ type search struct {
 	found page
 	// unread counts the files and folders that could not be looked into.
 	unread int
+	// documents were passed over, and so were some lines of notText.
+	documents, notText []string
 	// outage ends the search, since nothing else could be read either.
 	outage error
 }
@@ -62,8 +66,24 @@ func (s *search) report(err error, ifNothing string) (string, error) {
 	case s.found.lines == 0:
 		s.found.note("%s", ifNothing)
 	}
+	if len(s.documents) > 0 {
+		s.found.note("A document is searched only if path names it: %s.", someOf(s.documents))
+	}
+	if len(s.notText) > 0 {
+		s.found.note("Lines that are not UTF-8 text were not searched. Save these files as UTF-8: %s.", someOf(s.notText))
+	}
 	if s.unread > 0 {
 		s.found.note("Files or folders that could not be read: %d.", s.unread)
 	}
 	return s.found.String(), nil
+}
+
+// someOf lists the first few names, and counts the others.
+func someOf(names []string) string {
+	const most = 10
+	list := printable(strings.Join(names[:min(len(names), most)], ", "))
+	if len(names) > most {
+		list += fmt.Sprintf(" and %d more", len(names)-most)
+	}
+	return list
 }

@@ -47,7 +47,7 @@ func TestEditFile(t *testing.T) {
 		{"a\r\nb\r\nc\r\n", "b\nc", "x\ny\nz", "a\r\nx\r\ny\r\nz\r\n"},
 		{"a\r\nb\r\nc\r\n", "\nb\n", "\n", "a\r\nc\r\n"},
 		{"a\r\nb\nc\nd\n", "c", "x\ny", "a\r\nb\nx\ny\nd\n"},
-		{"\xef\xbb\xbfa caf\xe9", "a ", "$1 ", "\xef\xbb\xbf$1 caf\xe9"},
+		{"\xef\xbb\xbfa café", "a ", "$1 ", "\xef\xbb\xbf$1 café"},
 	} {
 		w.write("f", c.before)
 		w.call("edit_file", args{"path": "f", "old": c.old, "new": c.replacement})

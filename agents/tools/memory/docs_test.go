@@ -46,6 +46,16 @@ func TestAPassageComesWithItsSource(t *testing.T) {
 	has(t, search("?"), "no words")
 }
 
+func TestADocInAnotherEncodingIsReadByItsMarkOrLeftOut(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	put(t, folder, "marked.txt", "\xff\xfet\x00e\x00a\x00 \x00\xe9\x00")
+	put(t, folder, "latin.txt", "tea caf\xe9")
+	got := docsIn(t, folder)("tea")
+	has(t, got, "tea é", "not saved as UTF-8")
+	lacks(t, got, "latin.txt")
+}
+
 func TestALongTextIsCutIntoPassages(t *testing.T) {
 	t.Parallel()
 	folder := t.TempDir()
@@ -75,7 +85,7 @@ func TestWhatIsNotSearched(t *testing.T) {
 		}
 	}
 	got := docsIn(t, folder)("walrus")
-	has(t, got, "walrus facts", "size limits: 1.")
+	has(t, got, "walrus facts", "size limits: 2.")
 	lacks(t, got, "secret")
 }
 

@@ -66,7 +66,7 @@ func (s *survey) find(ctx context.Context, files scope.Files, folder string) ([]
 	return found, ctx.Err()
 }
 
-// read puts a file's content in the buffer, and reports whether it is a text within the bounds.
+// read puts a file's content in the buffer, and reports whether it is within the bounds.
 func (s *survey) read(ctx context.Context, files scope.Files, entry scope.Entry, content *bytes.Buffer) bool {
 	content.Reset()
 	err := scope.ErrTooLarge
@@ -79,7 +79,7 @@ func (s *survey) read(ctx context.Context, files scope.Files, entry scope.Entry,
 	}
 	s.files++
 	s.bytes += int64(content.Len())
-	return bytes.IndexByte(content.Bytes(), 0) < 0
+	return true
 }
 
 func readInto(ctx context.Context, files scope.Files, entry scope.Entry, content *bytes.Buffer) error {

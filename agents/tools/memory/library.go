@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"parley/agents/tools/internal/fulltext"
+	"parley/internal/textfile"
 	"parley/scope"
 )
 
@@ -115,7 +116,12 @@ func (u *update) addShelf(ctx context.Context, shelf shelf) {
 		if len(u.next.documents) >= maxPassages {
 			u.survey.missed++
 		} else if u.survey.read(ctx, shelf.files, entry, &content) {
-			u.addFile(path.Join(shelf.label, entry.Path), content.Bytes())
+			text, _, err := textfile.Decode(&content, 2*maxFileBytes) // UTF-16 grows by half at most
+			if err != nil {
+				u.survey.missed++
+				continue
+			}
+			u.addFile(path.Join(shelf.label, entry.Path), []byte(text))
 		}
 	}
 }

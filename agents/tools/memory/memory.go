@@ -106,5 +106,5 @@ func missedRemark(missed int) string {
 	if missed == 0 {
 		return ""
 	}
-	return fmt.Sprintf("\n[Files or folders not searched, being unreadable or over the size limits: %d.]", missed)
+	return fmt.Sprintf("\n[Files or folders not searched, being unreadable, not saved as UTF-8 or over the size limits: %d.]", missed)
 }

@@ -44,7 +44,7 @@ func readNotes(ctx context.Context, files scope.Files) ([]Note, *survey, error) 
 	var content bytes.Buffer
 	seen := map[identity]bool{}
 	for _, entry := range entries {
-		if !s.read(ctx, files, entry, &content) {
+		if !s.read(ctx, files, entry, &content) || bytes.IndexByte(content.Bytes(), 0) >= 0 {
 			continue
 		}
 		for _, note := range notesIn(entry.Path, content.Bytes()) {

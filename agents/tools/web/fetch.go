@@ -42,7 +42,7 @@ type fetchArgs struct {
 }
 
 func (f fetcher) tool() tools.Tool {
-	definition := tools.Definition{Name: "web_fetch", Description: "Read a public web page or PDF as text.", Group: tools.GroupWeb, ReadOnly: true}
+	definition := tools.Definition{Name: "web_fetch", Description: "Read a public web page, PDF or Office file as text.", Group: tools.GroupWeb, ReadOnly: true}
 	return tools.Define(definition, f.fetch)
 }
 

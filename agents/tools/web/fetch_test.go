@@ -34,9 +34,14 @@ func TestKindsOfContent(t *testing.T) {
 	}
 }
 
+func TestPlainTextOfAnUnknownEncodingIsNotGuessedAt(t *testing.T) {
+	t.Parallel()
+	wantFailure(t, newWorld(t, answer("text/csv", "\xc7\xe0\xb5\xba,12")).fetch("http://example.com"), "saved as UTF-8")
+}
+
 func TestADocumentIsKnownByItsContent(t *testing.T) {
 	t.Parallel()
-	file, err := os.ReadFile("../internal/document/testdata/writer.docx")
+	file, err := os.ReadFile("../document/testdata/writer.docx")
 	if err != nil {
 		t.Fatal(err)
 	}

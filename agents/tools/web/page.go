@@ -16,7 +16,7 @@ import (
 
 	"golang.org/x/net/html/charset"
 
-	"parley/agents/tools/internal/document"
+	"parley/agents/tools/document"
 )
 
 // These hold both before and after decompression.
@@ -31,6 +31,7 @@ const sniffBytes = 512
 var (
 	errTooLarge = fmt.Errorf("the file is larger than %d MB, and is not read", maxDocumentBytes>>20)
 	errEncoding = errors.New("the site compressed the page in a way that was not asked for")
+	errNotUTF8  = errors.New("the text is not UTF-8, and the site does not say what it is; ask for a copy that is saved as UTF-8")
 )
 
 type format int
@@ -112,7 +113,7 @@ func mediaType(contentType string) string {
 }
 
 func (p page) unreadable() error {
-	return fmt.Errorf("the content, of type %.60q, is not a web page, text, JSON, PDF or Word document, and cannot be read", mediaType(p.contentType))
+	return fmt.Errorf("the content, of type %.60q, is not a web page, text, JSON, PDF or Office document, and cannot be read", mediaType(p.contentType))
 }
 
 // text returns what a model should read of the page, and whether some was left out.
@@ -121,6 +122,8 @@ func (p page) text(ctx context.Context) (text string, cut bool, err error) {
 	case p.format == htmlFormat:
 		text, cut = htmlText(ctx, p.decoded(), p.url)
 		return text, cut || p.cut, nil
+	case p.format == plainFormat && !p.namesEncoding() && !p.isUTF8():
+		return "", false, errNotUTF8
 	case p.format == plainFormat:
 		return p.decoded(), p.cut, nil
 	case p.cut:
@@ -131,7 +134,7 @@ func (p page) text(ctx context.Context) (text string, cut bool, err error) {
 	case errors.Is(err, document.ErrOtherKind):
 		err = p.unreadable()
 	case errors.Is(err, context.DeadlineExceeded):
-		err = errors.New("the document took too long to read")
+		err = document.ErrSlow
 	}
 	return text, false, err
 }
@@ -146,6 +149,12 @@ func (p page) decoded() string {
 		}
 	}
 	return strings.TrimPrefix(string(body), "\uFEFF")
+}
+
+// namesEncoding reports whether a header, a byte order mark or an XML declaration may tell the encoding.
+func (p page) namesEncoding() bool {
+	_, _, certain := charset.DetermineEncoding(p.body, p.contentType)
+	return certain || bytes.HasPrefix(p.body, []byte("<?xml"))
 }
 
 func (p page) isUTF8() bool {

@@ -58,7 +58,7 @@ func TestPages(t *testing.T) {
 
 func TestAPageTreeThatHoldsItself(t *testing.T) {
 	t.Parallel()
-	wantRefusal(t, pdfOf("<</Type/Pages/Count 2/Kids[2 0 R 2 0 R]/Parent 2 0 R>>"), errDamaged)
+	wantRefusal(t, pdfOf("<</Type/Pages/Count 2/Kids[2 0 R 2 0 R]/Parent 2 0 R>>"), ErrDamaged)
 }
 
 func TestALongPDFIsReadByCompiledCode(t *testing.T) {
@@ -103,7 +103,8 @@ func TestWhatWasReadInTimeIsKept(t *testing.T) {
 	t.Parallel()
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	text, err := joinPages(ctx, 9, func(index int) (string, error) {
+	out := output{limit: maxTextBytes}
+	err := joinPages(ctx, &out, 9, func(index int) (string, error) {
 		if index == 0 {
 			return "One\r\n", nil
 		}
@@ -115,5 +116,5 @@ func TestWhatWasReadInTimeIsKept(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	wantLines(t, text, "[Page 1]", "One", "[Page 2 cannot be read.]", "[Time ran out, so pages 3 to 9 are left out.]")
+	wantLines(t, out.String(), "[Page 1]", "One", "[Page 2 cannot be read.]", "[Time ran out, so pages 3 to 9 are left out.]")
 }

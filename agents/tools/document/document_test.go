@@ -54,14 +54,17 @@ func TestRefusals(t *testing.T) {
 		content []byte
 		want    error
 	}{
-		"password":         {fixture(t, "password.pdf"), errEncrypted},
-		"scan":             {fixture(t, "scan.pdf"), errScanned},
-		"half a PDF":       {fixture(t, "writer.pdf")[:500], errDamaged},
-		"old Word":         {fixture(t, "writer.doc"), errOldOffice},
-		"locked Word":      {append(fixture(t, "writer.doc"), strings.Join(strings.Split("EncryptedPackage", ""), "\x00")+"\x00"...), errEncrypted},
-		"half a Word file": {fixture(t, "pandoc.docx")[:5000], errDamaged},
+		"password":         {fixture(t, "password.pdf"), ErrEncrypted},
+		"scan":             {fixture(t, "scan.pdf"), ErrScanned},
+		"half a PDF":       {fixture(t, "writer.pdf")[:500], ErrDamaged},
+		"old Word":         {fixture(t, "writer.doc"), ErrOldOffice},
+		"old Excel":        {fixture(t, "calc.xls"), ErrOldOffice},
+		"other container":  {[]byte(compoundStart + "an installer"), ErrOtherKind},
+		"half a workbook":  {fixture(t, "calc.xlsx")[:4000], ErrDamaged},
+		"half a deck":      {fixture(t, "impress.pptx")[:9000], ErrDamaged},
+		"half a Word file": {fixture(t, "pandoc.docx")[:5000], ErrDamaged},
 		"other archive":    {zipOf(t, map[string]string{"notes.txt": "text"}), ErrOtherKind},
-		"spreadsheet":      {zipOf(t, map[string]string{"_rels/.rels": relationsXML("officeDocument", "xl/workbook.xml")}), ErrOtherKind},
+		"binary workbook":  {zipOf(t, map[string]string{"_rels/.rels": relationsXML("officeDocument", "xl/workbook.bin")}), ErrOtherKind},
 		"text about PDFs":  {[]byte("A PDF starts with %PDF-1.7\n"), ErrOtherKind},
 		"nothing":          {nil, ErrOtherKind},
 	} {
@@ -86,7 +89,7 @@ func TestAnEndlessFile(t *testing.T) {
 func TestLongLinesAreBrokenWithoutLoss(t *testing.T) {
 	t.Parallel()
 	for _, piece := range []string{"word ", "语"} {
-		var out output
+		out := output{limit: maxTextBytes}
 		out.add(strings.Repeat(piece, 5000))
 		for line := range strings.SplitSeq(out.String(), "\n") {
 			if len(line) > maxLineBytes || !utf8.ValidString(line) {

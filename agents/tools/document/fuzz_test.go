@@ -9,7 +9,7 @@ import (
 func FuzzAWordDocumentIsReadOrRefused(f *testing.F) {
 	f.Add(item(1, 0, "a") + item(2, 1, "b") + "<w:tbl>" + row("c", "d") + "</w:tbl>" + para(`<w:r><w:tab/><w:footnoteReference w:id="1"/></w:r>`))
 	f.Fuzz(func(t *testing.T, body string) {
-		text, err := wordText(t.Context(), docxOf(t, para(run("first"))+body))
+		text, _, err := Start(t.Context(), docxOf(t, para(run("first"))+body), maxTextBytes)
 		if err != nil {
 			return
 		}

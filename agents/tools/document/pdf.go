@@ -20,22 +20,17 @@ const (
 	wrapUpTime = 2 * time.Second
 )
 
-var (
-	errScanned   = errors.New("the PDF has no text, only pictures or empty pages; if it is a scan, ask for a copy with text or for its pages as images")
-	errSlow      = errors.New("the PDF took too long to read")
-	errManyPages = errors.New("the PDF has too many pages for the interpreter")
-)
+var errManyPages = errors.New("the PDF has too many pages for the interpreter")
 
 // pdfTurn admits one PDF at a time, as each takes hundreds of megabytes while it is read.
 var pdfTurn = make(chan struct{}, 1)
 
-func pdfText(ctx context.Context, content []byte) (string, error) {
-	select {
-	case pdfTurn <- struct{}{}:
-		defer func() { <-pdfTurn }()
-	case <-ctx.Done():
-		return "", ctx.Err()
+func pdfText(ctx context.Context, content []byte, out *output) error {
+	done, err := takeTurn(ctx, pdfTurn)
+	if err != nil {
+		return err
 	}
+	defer done()
 	limit := pdfTimeLimit
 	if deadline, ok := ctx.Deadline(); ok {
 		limit = min(limit, time.Until(deadline)-wrapUpTime)
@@ -43,44 +38,43 @@ func pdfText(ctx context.Context, content []byte) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 
-	text, err := readPDF(ctx, content, wazero.NewRuntimeConfigInterpreter(), true)
+	err = readPDF(ctx, content, out, wazero.NewRuntimeConfigInterpreter(), true)
 	if errors.Is(err, errManyPages) {
-		text, err = readPDF(ctx, content, wazero.NewRuntimeConfig(), false)
+		err = readPDF(ctx, content, out, wazero.NewRuntimeConfig(), false)
 	}
 	if err != nil && ctx.Err() != nil {
-		return "", errSlow
+		return ErrSlow
 	}
-	return text, err
+	return err
 }
 
-func readPDF(ctx context.Context, content []byte, engine wazero.RuntimeConfig, onlyIfShort bool) (string, error) {
+func readPDF(ctx context.Context, content []byte, out *output, engine wazero.RuntimeConfig, onlyIfShort bool) error {
 	defer debug.FreeOSMemory() // an idle gateway would hold on to the engine's garbage for minutes
 	file, err := openPDF(ctx, content, engine)
 	if err != nil {
-		return "", err
+		return err
 	}
 	defer file.close()
 	if onlyIfShort && file.pages > fewPages {
-		return "", errManyPages
+		return errManyPages
 	}
-	return joinPages(ctx, file.pages, file.pageText)
+	return joinPages(ctx, out, file.pages, file.pageText)
 }
 
 // joinPages puts each page's text under its number, and says which pages gave none.
-func joinPages(ctx context.Context, pages int, pageText func(index int) (string, error)) (string, error) {
-	var out output
-	hasText, failure := false, errScanned
-	for page := 1; page <= pages && !out.full; page++ {
+func joinPages(ctx context.Context, out *output, pages int, pageText func(index int) (string, error)) error {
+	hasText, failure := false, ErrScanned
+	for page := 1; page <= pages && !out.stopped(); page++ {
 		text, err := pageText(page - 1)
 		if ctx.Err() != nil {
-			out.add(fmt.Sprintf("[Time ran out, so pages %d to %d are left out.]", page, pages))
-			failure = errSlow
+			out.stop(fmt.Sprintf("[Time ran out, so pages %d to %d are left out.]\n", page, pages))
+			failure = ErrSlow
 			break
 		}
 		switch text = strings.TrimSpace(text); {
 		case err != nil:
 			out.add(fmt.Sprintf("[Page %d cannot be read.]", page))
-			failure = errDamaged
+			failure = ErrDamaged
 		case text == "":
 			out.add(fmt.Sprintf("[Page %d has no text. It may be a picture.]", page))
 		default:
@@ -89,7 +83,7 @@ func joinPages(ctx context.Context, pages int, pageText func(index int) (string,
 		}
 	}
 	if !hasText {
-		return "", failure
+		return failure
 	}
-	return out.String(), nil
+	return nil
 }

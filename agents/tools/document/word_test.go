@@ -98,15 +98,15 @@ func TestWordMarkup(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) { wantLines(t, textOf(t, docxOf(t, c.body)), c.want) })
 	}
-	wantRefusal(t, docxOf(t, para()), errEmpty)
+	wantRefusal(t, docxOf(t, para()), ErrEmpty)
 }
 
 func TestZipBombs(t *testing.T) {
 	t.Parallel()
 	megabyte := run(strings.Repeat("a", 1<<20))
-	wantRefusal(t, docxOf(t, strings.Repeat(" ", 5<<20)), errDamaged)
-	wantRefusal(t, docxOf(t, para(strings.Repeat(megabyte, 5))), errDamaged)
-	wantRefusal(t, docxOf(t, strings.Repeat("<w:p>", 1000)), errDamaged)
+	wantRefusal(t, docxOf(t, strings.Repeat(" ", 5<<20)), ErrDamaged)
+	wantRefusal(t, docxOf(t, para(strings.Repeat(megabyte, 5))), ErrDamaged)
+	wantRefusal(t, docxOf(t, strings.Repeat("<w:p>", 1000)), ErrDamaged)
 	text := textOf(t, docxOf(t, strings.Repeat(para(megabyte), 5)))
 	if len(text) > maxTextBytes+100 || !strings.HasSuffix(text, "the rest is left out.]\n") {
 		t.Errorf("the text has %d bytes, and ends in %q", len(text), text[len(text)-50:])
@@ -125,7 +125,7 @@ func TestTagsInAnyOrder(t *testing.T) {
 			body += []string{"<" + name + ` val="` + values[random.IntN(len(values))] + `">`, "</" + name + ">", "语"}[random.IntN(3)]
 		}
 		text, err := Text(t.Context(), bytes.NewReader(docxOf(t, body)))
-		if !utf8.ValidString(text) || len(text) > 4*len(body) || err != nil && !errors.Is(err, errEmpty) {
+		if !utf8.ValidString(text) || len(text) > 4*len(body) || err != nil && !errors.Is(err, ErrEmpty) {
 			t.Fatalf("%s gives %q and %v", body, text, err)
 		}
 	}

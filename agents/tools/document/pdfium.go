@@ -53,9 +53,9 @@ func openPDF(ctx context.Context, content []byte, engine wazero.RuntimeConfig) (
 	if err := file.load(ctx, content); err != nil {
 		file.close()
 		if errors.Is(err, pdfiumerrors.ErrPassword) || errors.Is(err, pdfiumerrors.ErrSecurity) {
-			return nil, errEncrypted
+			return nil, ErrEncrypted
 		}
-		return nil, errDamaged
+		return nil, ErrDamaged
 	}
 	return file, nil
 }

@@ -2,6 +2,7 @@ package document
 
 import (
 	"cmp"
+	"context"
 	"encoding/xml"
 	"strconv"
 	"strings"
@@ -14,12 +15,31 @@ const (
 	maxColumns = 63
 )
 
+func wordText(ctx context.Context, file *officeFile) error {
+	related := file.relations(file.main)
+	styles := newStyles(decodePart[stylesPart](file, related.part("styles")))
+	lists := newLists(decodePart[numberingPart](file, related.part("numbering")))
+	for _, name := range []string{file.main, related.part("footnotes"), related.part("endnotes")} {
+		if name == "" {
+			continue
+		}
+		body := wordBody{out: file.out, styles: styles, lists: lists, related: file.relations(name)}
+		if err := file.walk(ctx, name, body.take); err != nil {
+			return err
+		}
+	}
+	if file.out.text.Len() == 0 {
+		return ErrEmpty
+	}
+	return nil
+}
+
 // wordBody turns the XML of a document's body or notes into lines, one for each paragraph or table row.
 type wordBody struct {
-	out    *output
-	styles styles
-	lists  lists
-	links  map[string]string
+	out     *output
+	styles  styles
+	lists   lists
+	related relations
 
 	open    []*paragraph
 	skipped int    // the depth inside an element that is left out
@@ -62,7 +82,7 @@ func (b *wordBody) take(token xml.Token) error {
 		held += p.text.Len()
 	}
 	if len(b.open) > maxNesting || held > maxHeldBytes {
-		return errDamaged
+		return ErrDamaged
 	}
 	return nil
 }
@@ -76,15 +96,6 @@ func leftOut(element xml.StartElement) bool {
 		return cmp.Or(attribute(element, "type"), "normal") != "normal"
 	}
 	return false
-}
-
-func attribute(element xml.StartElement, name string) string {
-	for _, attr := range element.Attr {
-		if attr.Name.Local == name {
-			return attr.Value
-		}
-	}
-	return ""
 }
 
 func (b *wordBody) current() *paragraph { return b.open[len(b.open)-1] }
@@ -127,7 +138,7 @@ func (b *wordBody) startInParagraph(p *paragraph, element xml.StartElement) {
 	case "footnoteReference", "endnoteReference":
 		p.text.WriteString(noteMark(element))
 	case "hyperlink":
-		if p.target = b.links[attribute(element, "id")]; p.target != "" {
+		if p.target = b.related.link(attribute(element, "id")); p.target != "" {
 			p.text.WriteByte('[')
 		}
 	}

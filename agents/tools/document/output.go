@@ -1,6 +1,7 @@
 package document
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -12,11 +13,19 @@ const (
 	maxLineBytes = 4 << 10
 )
 
-// output collects a document's text, up to maxTextBytes.
+const tooLong = "[The document is too long, and the rest is left out.]\n"
+
+// output collects a document's text, up to limit bytes.
 type output struct {
-	text strings.Builder
-	full bool
+	limit int
+	text  strings.Builder
+	// ending says why the text stops before the document does.
+	ending string
 }
+
+func (o *output) stopped() bool { return o.ending != "" }
+
+func (o *output) stop(ending string) { o.ending = cmp.Or(o.ending, ending) }
 
 // add appends text as one or more whole lines.
 func (o *output) add(text string) {
@@ -31,18 +40,16 @@ func (o *output) add(text string) {
 }
 
 func (o *output) addLine(line string) {
-	if o.full = o.full || o.text.Len()+len(line) > maxTextBytes; !o.full {
+	if o.text.Len()+len(line) > o.limit {
+		o.stop(tooLong)
+	}
+	if !o.stopped() {
 		o.text.WriteString(strings.TrimRight(line, " \t"))
 		o.text.WriteByte('\n')
 	}
 }
 
-func (o *output) String() string {
-	if o.full {
-		return o.text.String() + "[The document is too long, and the rest is left out.]\n"
-	}
-	return o.text.String()
-}
+func (o *output) String() string { return o.text.String() + o.ending }
 
 func breakPoint(line string) int {
 	if space := strings.LastIndexByte(line[:maxLineBytes], ' '); space > maxLineBytes/2 {
