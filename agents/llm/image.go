@@ -25,6 +25,7 @@ type Image struct {
 // What [PrepareImage] refuses with.
 var (
 	ErrNotImage      = errors.New("the file is not a readable JPEG, PNG, GIF or WebP image")
+	ErrImageDamaged  = fmt.Errorf("%w: it is damaged", ErrNotImage)
 	ErrImageTooLarge = errors.New("the image is too large")
 )
 
@@ -69,7 +70,7 @@ func PrepareImage(data []byte) (Image, error) {
 	}
 	config, err := format.measure(bytes.NewReader(data))
 	if err != nil || config.Width <= 0 || config.Height <= 0 {
-		return Image{}, ErrNotImage
+		return Image{}, ErrImageDamaged
 	}
 	header := readJPEGHeader(data)
 	if config.Width > maxDecodedBytes/bytesPerPixel(config, header)/config.Height {
@@ -81,7 +82,7 @@ func PrepareImage(data []byte) (Image, error) {
 	// Even a small picture is decoded, since a damaged one would have the whole request refused.
 	picture, err := format.decode(bytes.NewReader(data))
 	if err != nil || picture.Bounds().Empty() {
-		return Image{}, ErrNotImage
+		return Image{}, ErrImageDamaged
 	}
 	if format.universal && header.orientation <= upright && len(data) <= maxImageBytes && longSide(picture) <= maxImageSide {
 		return Image{MediaType: mediaType, Data: data}, nil

@@ -6,6 +6,7 @@ import (
 	"image"
 	"image/png"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -73,6 +74,77 @@ func TestAGuestsTextFileIsQuoted(t *testing.T) {
 	heard := w.askAndRead(saying{From: gus, Text: "what failed", File: "build.txt", Content: []byte("out of memory")})
 	has(t, heard, "quotation", "out of memory")
 	lacks(t, heard, "saved as")
+}
+
+func (w *world) document(name string) []byte {
+	content, err := os.ReadFile("../../agents/tools/document/testdata/" + name)
+	w.must(err)
+	return content
+}
+
+func TestAGuestsDocumentIsQuoted(t *testing.T) {
+	w := onTelegram(t).start("")
+	for name, want := range map[string]string{"writer.docx": "渡轮在黎明", "calc.xlsx": "青岛 | 12 | 2024-02-01", "impress.pptx": "Speaker notes: Winter"} {
+		has(t, w.askAndRead(saying{From: gus, Text: "read " + name, File: name, Content: w.document(name)}), want)
+	}
+	has(t, w.askAndRead(saying{From: gus, Text: "marked", File: "a.txt", Content: []byte("\xff\xfeZ\x00o\x00\xeb\x00")}), "Zoë")
+	has(t, w.askAndRead(saying{From: gus, Text: "drawn", File: "a.svg", Content: []byte("<svg><circle/></svg>")}), "<circle/>")
+}
+
+func TestOfAGuestsLongFileTheStartIsQuotedAndBothAreTold(t *testing.T) {
+	w := onTelegram(t).start("")
+	w.Say(saying{From: gus, Text: "sum up", File: "long.txt", Content: []byte("opening" + strings.Repeat("语", 20_000) + "finale")})
+	w.await("only the start of")
+	w.awaitRequests(1)
+	heard := readByModel(w.lastRequest())
+	has(t, heard, "opening语", "it is cut")
+	lacks(t, heard, "finale", "\uFFFD")
+}
+
+const heic = "\x00\x00\x00\x18ftypheic\x00\x00\x00\x00mif1heic"
+
+func TestARefusalNamesItsCause(t *testing.T) {
+	w := onTelegram(t).start("")
+	for _, c := range []struct{ name, content, cause string }{
+		{"stock.csv", "\xc6\xb7\xc3\xfb,1", "save it as UTF-8"},
+		{"menu", "caf\xe9", "save it as UTF-8"},
+		{"unmarked.txt", "a\x00b\x00", "save it as UTF-8"},
+		{"blank.txt", "\r\n", "no text in"},
+		{"old.xls", string(w.document("calc.xls")), "old Office format"},
+		{"half.xlsx", string(w.document("calc.xlsx")[:4000]), "damaged or too complex"},
+		{"noise.pptx", "\x00\x01\x02", "damaged or too complex"},
+		{"IMG_1.HEIC", heic, "only look at JPEG"},
+		{"renamed.jpeg", heic, "only look at JPEG"},
+		{"fax", "II*\x00\x08\x00", "only look at JPEG"},
+		{"half", string(w.smallPicture()[:40]), "picture is damaged"},
+	} {
+		has(t, w.ask(saying{From: gus, File: c.name, Content: []byte(c.content)}).Text, c.name, c.cause)
+	}
+	w.stop()
+	equal(t, "model requests", len(w.model.Requests()), 0)
+}
+
+func TestWhoHasAShellIsToldTooAndTheFileIsKept(t *testing.T) {
+	w := onTelegram(t).start(shellConfig)
+	for i, c := range []struct{ name, content, cause string }{{"IMG_1.HEIC", heic, "only look at JPEG"}, {"menu.csv", "caf\xe9", "save it as UTF-8"}} {
+		w.Say(saying{From: ada, File: c.name, Content: []byte(c.content)})
+		has(t, w.await(c.cause).Text, c.name)
+		w.awaitRequests(i + 1)
+		has(t, readByModel(w.lastRequest()), c.cause, "uploads/"+c.name)
+	}
+}
+
+func TestAnUploadIsReadAsAnAttachmentIs(t *testing.T) {
+	w := onTelegram(t).start("")
+	guest := w.threadUser("gus", "guest")
+	guest.upload(200, "calc.xlsx", string(w.document("calc.xlsx")), "menu.csv", "caf\xe9", "IMG_1.HEIC", heic)
+	guest.run("see")
+	has(t, readByModel(w.lastRequest()), "青岛 | 12", "tell them", "save it as UTF-8", "only look at JPEG")
+
+	member := w.threadUser("mia", "member")
+	member.upload(200, "old.xls", string(w.document("calc.xls")))
+	member.run("see")
+	has(t, readByModel(w.lastRequest()), "old Office format", "saved as")
 }
 
 func TestAFileNameIsNotQuotedAsASpeaker(t *testing.T) {

@@ -7,11 +7,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"parley/agents"
 	"parley/agents/llm"
@@ -27,8 +26,6 @@ import (
 const (
 	maxFiles     = 10
 	maxFileBytes = 20 << 20
-	// A turn with no file tools gets a short text file as a quotation.
-	maxQuotedBytes = 32 << 10
 	// A second of a voice note is some 3 KB, and some 30 tokens to a model.
 	audioBytesPerToken = 100
 	fetchTimeout       = 2 * time.Minute
@@ -43,63 +40,72 @@ type Opened struct {
 	Empty bool
 }
 
+// opener fetches a chat's attachments for a reader.
 type opener struct {
-	Opened
+	*reader
 	hub          *hub.Hub
-	agent        setup.Agent
 	meter        agents.Meter
 	channel      channels.Channel
 	conversation scope.Conversation
-	usable       int
-	notes        []string
 }
 
 // Open never fails: what cannot be used is said to the sender, and to the model so that it makes nothing up.
 func Open(ctx context.Context, h *hub.Hub, agent setup.Agent, meter agents.Meter, conversation scope.Conversation, item state.Item) Opened {
 	account, _ := h.Account(item.ReplyTo.Account)
-	o := &opener{Opened: Opened{Input: item.Input}, hub: h, agent: agent, meter: meter, channel: account.Channel, conversation: conversation}
+	o := &opener{reader: newReader(agent, item.Input, h.Locale), hub: h, meter: meter, channel: account.Channel, conversation: conversation}
+	forwards := slices.ContainsFunc(item.Input.Context, func(quote session.Quote) bool { return quote.ForwardedBy != "" })
+	opened := Opened{Empty: item.Input.Text == "" && !forwards}
 	if len(item.Attachments) > maxFiles {
-		o.Problems = append(o.Problems, h.Text(phrases.TooManyFiles, maxFiles))
+		opened.Problems = append(opened.Problems, h.Text(phrases.TooManyFiles, maxFiles))
 	}
+	var notes []string
 	for _, attachment := range item.Attachments[:min(len(item.Attachments), maxFiles)] {
-		note, problem := o.open(ctx, attachment)
-		if problem != "" {
-			note, o.Problems = "you could not open it, and they have been told", append(o.Problems, problem)
-		} else {
-			o.usable++
+		result := o.open(ctx, attachment)
+		if result.problem != "" {
+			opened.Problems = append(opened.Problems, result.problem)
 		}
-		o.notes = append(o.notes, fmt.Sprintf("(attached %.100q: %s)", attachment.Name, note))
+		opened.Empty = opened.Empty && result.note == ""
+		notes = append(notes, result.line(attachment.Name, "they have been told"))
 	}
-	o.Empty = o.usable == 0 && item.Input.Text == ""
-	o.Input.Text = strings.TrimSpace(strings.Join(append(o.notes, o.Input.Text), "\n"))
-	return o.Opened
+	opened.Input = o.input
+	opened.Input.Text = strings.TrimSpace(strings.Join(append(notes, o.input.Text), "\n"))
+	return opened
 }
 
-func (o *opener) open(ctx context.Context, attachment channels.Attachment) (note, problem string) {
+func (o *opener) open(ctx context.Context, attachment channels.Attachment) outcome {
+	switch {
+	case attachment.Ref == "":
+		return o.refuse(phrases.FileWithheld, attachment.Name)
+	case attachment.Kind == channels.Other:
+		return o.refuse(phrases.FileUnusable, attachment.Name)
+	case attachment.Kind == channels.Audio && o.hub.Transcriber == nil:
+		return o.refuse(phrases.NoEars, attachment.Name)
+	}
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
-	switch {
-	case attachment.Kind == channels.Other || attachment.Ref == "":
-		return "", o.say(phrases.FileUnusable, attachment)
-	case attachment.Kind == channels.Image && !o.agent.ModelFor(o.Input.Options).SeesImages:
-		return "", o.say(phrases.NoEyes, attachment)
-	case attachment.Kind == channels.Audio && o.hub.Transcriber == nil:
-		return "", o.say(phrases.NoEars, attachment)
-	}
 	content, problem := o.fetch(ctx, attachment)
 	switch {
 	case problem != "":
-		return "", problem
+		return outcome{problem: problem}
 	case attachment.Kind == channels.Audio:
 		return o.transcribe(ctx, attachment, content)
-	case attachment.Kind == channels.Image:
-		if image, err := llm.PrepareImage(content); err == nil {
-			o.Input.Images = append(o.Input.Images, image)
-			saved, _ := o.save(ctx, attachment, content) // the model has it either way
-			return cmp.Or(saved, "shown to you"), ""
-		}
 	}
-	return o.document(ctx, attachment, content)
+	result, wanted := o.read(ctx, file{name: attachment.Name, mediaType: attachment.MediaType, labelledPicture: attachment.Kind == channels.Image, content: content})
+	if !wanted {
+		return result
+	}
+	path, err := o.agent.Scope().SaveUpload(ctx, o.conversation, attachment.Name, bytes.NewReader(content), maxFileBytes)
+	if err == nil {
+		return result.savedAs(path)
+	}
+	o.hub.Logger.Warn("could not save an attachment", "error", err)
+	switch {
+	case result != outcome{}: // the model has the picture either way, or the sender has a better reason
+		return result
+	case errors.Is(err, scope.ErrDriveDown):
+		return outcome{problem: o.hub.Text(phrases.DriveDown)}
+	}
+	return o.refuse(phrases.FileNotSaved, attachment.Name)
 }
 
 var errNoDownloads = errors.New("the platform has no downloads")
@@ -115,7 +121,7 @@ func (o *opener) fetch(ctx context.Context, attachment channels.Attachment) (con
 		return nil, o.hub.Text(phrases.FileTooLarge, phrases.Inline(attachment.Name), limit/1e6)
 	case err != nil:
 		o.hub.Logger.Warn("could not fetch an attachment", "account", o.channel.Account().String(), "error", err)
-		return nil, o.say(phrases.FileNotFetched, attachment)
+		return nil, o.refuse(phrases.FileNotFetched, attachment.Name).problem
 	default:
 		return content, ""
 	}
@@ -134,62 +140,19 @@ func download(ctx context.Context, channel channels.Channel, attachment channels
 	return content, errors.Join(err, body.Close())
 }
 
-func (o *opener) transcribe(ctx context.Context, attachment channels.Attachment, audio []byte) (note, problem string) {
+func (o *opener) transcribe(ctx context.Context, attachment channels.Attachment, audio []byte) outcome {
 	// Transcription reports no usage, so it is charged as if the turn's own model had listened.
 	used := &llm.Usage{Input: len(audio) / audioBytesPerToken}
-	reservation, err := o.meter.Reserve(ctx, o.agent.ModelFor(o.Input.Options), used.Input)
+	reservation, err := o.meter.Reserve(ctx, o.agent.ModelFor(o.input.Options), used.Input)
 	if err != nil {
-		return "", o.hub.Text(phrases.BudgetSpent)
+		return outcome{problem: o.hub.Text(phrases.BudgetSpent)}
 	}
 	defer reservation.Settle(used)
 	text, err := o.hub.Transcriber.Transcribe(ctx, attachment.Name, bytes.NewReader(audio))
 	if err != nil || strings.TrimSpace(text) == "" {
 		o.hub.Logger.Warn("could not transcribe a voice note", "error", err)
-		return "", o.say(phrases.NotTranscribed, attachment)
+		return o.refuse(phrases.NotTranscribed, attachment.Name)
 	}
-	o.Input.Text += "\n" + text
-	return "its transcript follows", ""
-}
-
-func (o *opener) document(ctx context.Context, attachment channels.Attachment, content []byte) (note, problem string) {
-	isText := utf8.Valid(content) && !bytes.Contains(content, []byte{0})
-	// Without a shell, the tools read only text, PDF and Word, which is a zip file.
-	isReadable := isText || bytes.HasPrefix(content, []byte("%PDF")) || strings.HasSuffix(strings.ToLower(attachment.Name), ".docx") ||
-		strings.HasPrefix(attachment.MediaType, "text/")
-	if isReadable || o.offers("bash") {
-		if note, err := o.save(ctx, attachment, content); err != nil {
-			o.hub.Logger.Warn("could not save an attachment", "error", err)
-			if errors.Is(err, scope.ErrDriveDown) {
-				return "", o.hub.Text(phrases.DriveDown)
-			}
-			return "", o.say(phrases.FileNotFetched, attachment)
-		} else if note != "" {
-			return note, ""
-		}
-	}
-	if !isText || len(content) > maxQuotedBytes {
-		return "", o.say(phrases.FileUnusable, attachment)
-	}
-	o.Input.Context = append(o.Input.Context, session.Quote{Name: "attachment", About: "the file that this message names, and no person", Text: string(content)})
-	return "quoted above", ""
-}
-
-// save returns "" for a turn that has no tool to open the file with.
-func (o *opener) save(ctx context.Context, attachment channels.Attachment, content []byte) (note string, err error) {
-	if !o.offers("read_file") && !o.offers("bash") {
-		return "", nil
-	}
-	path, err := o.agent.Scope().SaveUpload(ctx, o.conversation, attachment.Name, bytes.NewReader(content), maxFileBytes)
-	if err != nil {
-		return "", err
-	}
-	return "saved as " + path, nil
-}
-
-func (o *opener) offers(tool string) bool {
-	return o.agent.Offers(tool, o.Input.Speaker.Rank, o.Input.Options)
-}
-
-func (o *opener) say(phrase phrases.Phrase, attachment channels.Attachment) string {
-	return o.hub.Text(phrase, phrases.Inline(attachment.Name))
+	o.input.Text += "\n" + text
+	return outcome{note: "its transcript follows"}
 }

@@ -17,13 +17,27 @@ var (
 	OpenArtifact     = Phrase{"[Open %s](%s) (the link works for %d days)", "[打开 %s](%s)（链接 %d 天内有效）"}
 	Using            = Phrase{"Using %s…", "正在使用 %s…"}
 
-	FileTooLarge   = Phrase{"%s is too large: I can take files of up to %d MB.", "%s 太大了：我最多只能接收 %d MB 的文件。"}
-	FileUnusable   = Phrase{"I can't use %s, because I can't open that kind of file here.", "我无法使用 %s，因为我在这里打不开这种文件。"}
-	FileNotFetched = Phrase{"I couldn't fetch %s, so please send it again.", "我没能下载 %s，请重新发送。"}
-	NoEyes         = Phrase{"I can't use %s, because my model can't see pictures.", "我无法使用 %s，因为我的模型不能识别图片。"}
-	NoEars         = Phrase{"I can't use %s, because transcription of voice notes is not set up.", "我无法使用 %s，因为尚未配置语音转写。"}
-	NotTranscribed = Phrase{"I couldn't transcribe %s, so please write it instead.", "我没能转写 %s，请改用文字。"}
-	TooManyFiles   = Phrase{"I took only the first %d files.", "我只接收了前 %d 个文件。"}
+	FileTooLarge    = Phrase{"%s is too large: I can take files of up to %d MB.", "%s 太大了：我最多只能接收 %d MB 的文件。"}
+	FileUnusable    = Phrase{"I can't use %s, because I can't open that kind of file here.", "我无法使用 %s，因为我在这里打不开这种文件。"}
+	FileNotFetched  = Phrase{"I couldn't fetch %s, so please send it again.", "我没能下载 %s，请重新发送。"}
+	FileWithheld    = Phrase{"I can't fetch %s, because this chat doesn't hand it to bots; please upload the file itself.", "我无法下载 %s，因为这个聊天平台不把它提供给机器人；请直接上传文件本身。"}
+	FileNotSaved    = Phrase{"I couldn't save %s, and the gateway's log has the details.", "我没能保存 %s，详情见网关日志。"}
+	FileCut         = Phrase{"I read only the start of %s, because I can take up to %d KB of a file's text here.", "我只读了 %s 的开头，因为在这里我最多只能读取一个文件中 %d KB 的文字。"}
+	FileNotUTF8     = Phrase{"I can't read %s, because its text is not UTF-8; please save it as UTF-8 (in Excel, as \"CSV UTF-8\") and send it again.", "我无法读取 %s，因为它不是 UTF-8 编码；请另存为 UTF-8（在 Excel 中选“CSV UTF-8”）后重新发送。"}
+	FileEmpty       = Phrase{"I found no text in %s.", "我在 %s 中没有找到文字。"}
+	FileScanned     = Phrase{"I can't read %s, because it has no text, only pictures as in a scan; please send a copy with text, or its pages as pictures.", "我无法读取 %s，因为它像扫描件一样只有图片而没有文字；请发送带文字的版本，或把各页作为图片发送。"}
+	FileEncrypted   = Phrase{"I can't read %s, because it is encrypted; please send a copy without a password.", "我无法读取 %s，因为它已加密；请发送没有密码的版本。"}
+	FileDamaged     = Phrase{"I can't read %s, because it is damaged or too complex; please send another copy.", "我无法读取 %s，因为它已损坏或过于复杂；请重新发送一份。"}
+	FileOldOffice   = Phrase{"I can't read %s, because it is in an old Office format; please save it as .docx, .xlsx, .pptx or PDF.", "我无法读取 %s，因为它是旧版 Office 格式；请另存为 .docx、.xlsx、.pptx 或 PDF。"}
+	FileSlow        = Phrase{"I ran out of time while reading %s; please send a shorter part of it, or try again later.", "读取 %s 时超时了；请只发送其中一部分，或稍后再试。"}
+	PictureUnusable = Phrase{"I can't see %s, because I can only look at JPEG, PNG, GIF and WebP; please send it as one of those, or as a screenshot.", "我看不了 %s，因为我只能查看 JPEG、PNG、GIF 和 WebP；请转成其中一种格式，或发送截图。"}
+	PictureDamaged  = Phrase{"I can't see %s, because the picture is damaged; please send it again as JPEG or PNG, or as a screenshot.", "我看不了 %s，因为图片已损坏；请重新以 JPEG 或 PNG 格式发送，或发送截图。"}
+	PictureTooLarge = Phrase{"I can't see %s, because it is too large in pixels; please send a smaller copy.", "我看不了 %s，因为它的像素太多；请发送缩小后的图片。"}
+	TooManyPictures = Phrase{"I didn't look at %s, because the message has too many pictures; please send it with another.", "我没有查看 %s，因为这条消息的图片太多；请随下一条消息发送。"}
+	NoEyes          = Phrase{"I can't use %s, because my model can't see pictures.", "我无法使用 %s，因为我的模型不能识别图片。"}
+	NoEars          = Phrase{"I can't use %s, because transcription of voice notes is not set up.", "我无法使用 %s，因为尚未配置语音转写。"}
+	NotTranscribed  = Phrase{"I couldn't transcribe %s, so please write it instead.", "我没能转写 %s，请改用文字。"}
+	TooManyFiles    = Phrase{"I took only the first %d files.", "我只接收了前 %d 个文件。"}
 )
 
 // ModelFailure is the one sentence that a failed turn shows. The provider's words go to the log only.
