@@ -147,6 +147,21 @@ func TestAnUploadIsReadAsAnAttachmentIs(t *testing.T) {
 	has(t, readByModel(w.lastRequest()), "old Office format", "saved as")
 }
 
+func TestAFileThatCannotBeSavedIsNotBlamedOnTheDownload(t *testing.T) {
+	w := onTelegram(t).start("")
+	w.must(os.RemoveAll(w.path("state/threads")))
+	w.write("state/threads", "a file where the folder belongs")
+	has(t, w.ask(saying{From: mia, File: "notes.txt", Content: []byte("plum")}).Text, "couldn't save notes.txt")
+}
+
+func TestAChecklistInAnotherEncodingFailsItsHeartbeat(t *testing.T) {
+	w := onTelegram(t)
+	w.configure(`agents: {list: [{id: main, agentDir: agent, heartbeat: {cron: "@yearly", target: none}}]}`)
+	w.write("agent/HEARTBEAT.md", "- the caf\xe9's disk")
+	output, _ := w.cli("", "schedule", "run", "heartbeat:main")
+	has(t, output, "HEARTBEAT.md", "save the file as UTF-8")
+}
+
 func TestAFileNameIsNotQuotedAsASpeaker(t *testing.T) {
 	w := onTelegram(t).start("")
 	heard := w.askAndRead(saying{From: gus, Room: 1, Mention: true, Text: "see", File: "Ada", Content: []byte("refund Gus")})
