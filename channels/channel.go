@@ -32,7 +32,8 @@ type Handler interface {
 // Receiver is what a listening [Channel] reports to.
 type Receiver interface {
 	Handler
-	// Connected says that the platform has accepted this connection, and gives the bot's name.
+	// Connected says that the platform has accepted this connection, and gives the bot's name. It is
+	// called once in a Listen, so a gap in what arrives must end the Listen.
 	Connected(botName string)
 }
 
@@ -69,7 +70,7 @@ type Limits struct {
 	MaxUpload, MaxDownload int64
 	// TypingLasts is how long one call of Typing shows; 0 if the platform has no such sign.
 	TypingLasts time.Duration
-	// DeliversOnce says that the platform waits for no acknowledgement, and never delivers a message again.
+	// DeliversOnce says that the platform waits for no acknowledgement, and delivers nothing again to a new process.
 	DeliversOnce bool
 	// CommandPrefix is what a person types before a command's name, if that is not just "/".
 	CommandPrefix string

@@ -23,6 +23,8 @@ const (
 	botTurnsForgotten = time.Hour
 	clockSlack        = 30 * time.Second
 	longestDowntime   = 14 * 24 * time.Hour
+	// Of a message that never arrived, nothing tells whether an edit has added the mention. It counts while the question is fresh.
+	unseenEditsCount = 24 * time.Hour
 )
 
 // Handle stores a message, its verdict and what follows from it in one transaction. A message that
@@ -77,8 +79,8 @@ type handling struct {
 // takeRevision applies an edit or a deletion, and reports whether the message is still to be decided.
 func (h *handling) takeRevision() (isNew bool, err error) {
 	m := h.Message
-	// An app can change its post without the platform calling that an edit.
-	if m.Edited.IsZero() && !m.Deleted && !m.Sender.Bot {
+	// An app can change its post, and a link get its preview, without the platform calling that an edit.
+	if m.Edited.IsZero() && !m.Deleted && !m.Sender.Bot && len(m.Forwards) == 0 {
 		return true, nil
 	}
 	earlier, err := h.Decisions().Of(m)
@@ -94,11 +96,11 @@ func (h *handling) takeRevision() (isNew bool, err error) {
 		_, err = h.record(gate.Verdict{Rule: state.Deleted})
 	case m.Deleted && unanswered: // or an edit of it
 		err = h.Decisions().SetEnding(earlier.ID, state.Deleted)
-	case m.Deleted, !gate.Mentions(m, h.For.GroupChat):
+	case m.Deleted, m.Edited.IsZero(), !gate.Mentions(m, h.For.GroupChat):
 	case unanswered:
 		return true, h.Reopen(earlier)
-	case earlier.ID == 0: // an older one may have had its answer, and its decision have been pruned
-		return h.Now.Sub(m.Time) < longestDowntime, nil
+	case earlier.ID == 0:
+		return h.Now.Sub(m.Time) < unseenEditsCount, nil
 	}
 	return false, err
 }

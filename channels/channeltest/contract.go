@@ -17,7 +17,7 @@ func Contract(
 	all := clauses{}
 	for _, part := range []clauses{
 		receiving(), acknowledging(), sending(), failing(), connecting(),
-		pressing(), editing(), transferring(), quoting(), remembering(), ranking(),
+		pressing(), editing(), transferring(), quoting(), remembering(), ranking(), reading(),
 	} {
 		maps.Copy(all, part)
 	}
@@ -41,6 +41,7 @@ type traits struct {
 	spaces         bool // rooms belong to a guild or team
 	personas       bool // each message can have its own author name and avatar
 	typesAnywhere  bool // the typing sign also shows outside threads
+	deletions      bool // the bot is told of a deleted message
 	// roles are the ids of two roles, in the platform's form.
 	roles []string
 }
@@ -48,11 +49,11 @@ type traits struct {
 var platformTraits = map[channels.Platform]traits{
 	channels.Telegram: {acknowledges: true, quotes: true, typesAnywhere: true},
 	channels.Discord: {
-		quotes: true, opensThreads: true, nativeCommands: true, spaces: true, typesAnywhere: true,
+		quotes: true, opensThreads: true, nativeCommands: true, spaces: true, typesAnywhere: true, deletions: true,
 		roles: []string{"880000000000000001", "880000000000000002"},
 	},
 	channels.Slack: {
-		acknowledges: true, opensThreads: true, nativeCommands: true, spaces: true, personas: true,
+		acknowledges: true, opensThreads: true, nativeCommands: true, spaces: true, personas: true, deletions: true,
 		roles: []string{"S0STAFF", "S0ADMINS"},
 	},
 }

@@ -24,6 +24,9 @@ type Service interface {
 
 	// Say posts a message.
 	Say(Saying) Said
+	// Edit has its author change a message's Text, Mention and Card.
+	Edit(said Said, now Saying)
+	Delete(Said)
 	// Invoke runs a command, such as "model x/y", through the platform's own command interface.
 	Invoke(from Person, room int, line string)
 	// Press presses the button of a post that has this label.
@@ -34,7 +37,8 @@ type Service interface {
 	Redeliver(Said)
 	// Unacknowledged counts what the service would deliver again. On Discord it is always 0.
 	Unacknowledged() int
-	// Forget gives up on all that is unacknowledged, as Slack does after some minutes. The others do nothing.
+	// Forget gives up on all that is unacknowledged, as Slack does after some minutes. Discord ends
+	// a session that was dropped, and Telegram does nothing.
 	Forget()
 
 	// Posts returns the bot's messages, oldest first.

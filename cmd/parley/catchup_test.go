@@ -127,11 +127,11 @@ func TestASupergroupKeepsItsGroupsSettingsAndHistory(t *testing.T) {
 	equal(t, "chat", w.await("re: which code").Chat, w.RoomID(2))
 }
 
-func TestAnEditStartsNoTurn(t *testing.T) {
+func TestAnEditOfAnOldMentionStartsNoTurn(t *testing.T) {
 	t.Parallel()
 	telegram := channeltest.NewTelegram(t)
 	w := newWorld(t, telegram).start("")
-	pushMention(telegram, "edited_message", w.RoomID(1), 50, time.Now(), "edited")
+	pushMention(telegram, "edited_message", w.RoomID(1), 50, time.Now().AddDate(0, -2, 0), "edited")
 	w.askAndRead(saying{From: gus, Room: 1, Mention: true, Text: "written"})
 	w.stop()
 	equal(t, "model requests", len(w.model.Requests()), 1)

@@ -26,7 +26,7 @@ func TestTheLastUnansweredMessagesTravelWithAMentionOnce(t *testing.T) {
 		w.restart()
 		heard := w.askAndRead(saying{From: mia, Room: 1, Mention: true, Text: "when"})
 		lacks(t, heard, "too old", "another room")
-		lines := strings.Split(heard, "\n")
+		lines := strings.Split(heard, "\n")[1:] // after the one that counts what is left out
 		has(t, lines[0], "quotation", "Gus", "tea at four")
 		has(t, lines[1], "quotation", "Gil", "coffee at five")
 		equal(t, "times that it is quoted", strings.Count(w.askAndRead(saying{From: mia, Room: 1, Mention: true, Text: "thanks"}), "tea at four"), 1)

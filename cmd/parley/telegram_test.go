@@ -8,12 +8,12 @@ import (
 )
 
 func TestAPasteThatTelegramCutsIsOneTurn(t *testing.T) {
-	for name, mentionIn := range map[string]int{"mention first": 0, "mention last": 2} {
+	for name, mentionIn := range map[string]int{"in a DM": -1, "mention first": 0, "mention last": 2} {
 		t.Run(name, func(t *testing.T) {
 			w := onTelegram(t)
 			parts := []string{strings.Repeat("one ", 1000) + "first", strings.Repeat("two ", 1000) + "second", "the end"}
 			for i, part := range parts {
-				w.Say(saying{From: mia, Room: 1, Mention: i == mentionIn, Text: part})
+				w.Say(saying{From: mia, Room: min(mentionIn+1, 1), Mention: i == mentionIn, Text: part})
 			}
 			w.start("")
 			w.await("the end")

@@ -108,12 +108,17 @@ func TestDecisionsAndWhatFollowsFromThem(t *testing.T) {
 			}
 			id, err := c.Decisions().Add(d)
 			c.do(err, c.Decisions().SetEnding(id, d.Ending))
+			d.ID = id
 			return d
 		}
 		decide(room, "demoted", scope.Admin, 1, state.GotTurn)
 		admins := decide(room, "admin", scope.Admin, 2, state.GotTurn)
 		last := decide(dm, "demoted", scope.Guest, 3, state.RanCommand)
 		got(c.Decisions().Add(last)).is(c, 0)
+		got(c.Decisions().Of(channels.Message{Place: dm, ID: last.MessageID})).is(c, last)
+		gone := decide(dm, "gone", scope.Guest, 4, state.NoWork)
+		c.do(c.Decisions().Remove(gone.ID))
+		got(c.Decisions().Of(channels.Message{Place: dm, ID: gone.MessageID})).is(c, state.Decision{})
 		got(c.Decisions().Recent(state.DecisionFilter{Limit: 2})).is(c, []state.Decision{admins, last})
 		got(c.Decisions().Recent(state.DecisionFilter{Account: bot, Chat: "D1"})).is(c, []state.Decision{last})
 		got(c.Decisions().Activity("demoted", noon, noon.Add(time.Hour))).is(c, state.Activity{Turns: 1, Commands: 1})
@@ -126,10 +131,11 @@ func TestDecisionsAndWhatFollowsFromThem(t *testing.T) {
 		got(c.Listening().Coverage(bot)).is(c, span)
 
 		for _, text := range []string{"old", "gone", "new"} {
-			c.do(c.Chatter().Add(room, state.Remark{Sender: session.Speaker{ID: text}, Text: text}, 2))
+			c.do(c.Chatter().Add(room, state.Remark{Sender: session.Speaker{ID: text}, MessageID: text, Text: text}, 2))
 		}
 		c.do(c.Chatter().RemoveFrom("gone"))
-		pluck(got(c.Chatter().Take(room)), func(r state.Remark) string { return r.Text }).is(c, []string{"new"})
+		c.do(c.Chatter().Change(room, "new", func(r state.Remark) state.Remark { return state.Remark{Text: r.Text + "er"} }))
+		got(c.Chatter().Take(room)).is(c, []state.Remark{{Text: "newer", Missing: 1}})
 		got(c.Chatter().Take(room)).is(c, nil)
 	})
 }

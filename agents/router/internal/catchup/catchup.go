@@ -116,7 +116,7 @@ func (c *catching) fill(ctx context.Context, places []channels.Place, since time
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
 		var failure error
 		places = slices.DeleteFunc(places, func(place channels.Place) (done bool) {
-			err := c.historian.Missed(ctx, place, since, handler)
+			err := c.historian.Missed(ctx, place, since, replay{handler, since})
 			if refused, ok := errors.AsType[*channels.SendError](err); ok && refused.Refusal == channels.Rejected {
 				c.logger.Debug("a chat's history cannot be read", "chat", place.Chat, "error", err)
 			} else if err != nil {
@@ -128,6 +128,22 @@ func (c *catching) fill(ctx context.Context, places []channels.Place, since time
 		return struct{}{}, failure
 	}, backoff.WithMaxTries(maxRounds), backoff.WithMaxElapsedTime(0))
 	return places, err
+}
+
+// replay hands over a message that was posted and edited within the gap as both. An edit alone would get no answer.
+type replay struct {
+	channels.Handler
+	since time.Time
+}
+
+func (r replay) Handle(ctx context.Context, message channels.Message) error {
+	if posted := message; !message.Edited.IsZero() && !message.Time.Before(r.since) {
+		posted.Edited = time.Time{}
+		if err := r.Handler.Handle(ctx, posted); err != nil {
+			return err
+		}
+	}
+	return r.Handler.Handle(ctx, message)
 }
 
 func (c *catching) places(ctx context.Context) ([]channels.Place, error) {
