@@ -28,7 +28,7 @@ func build(markdown, prefix string, nativeBlocks bool, limit int) *document {
 	b := &builder{nativeBlocks: nativeBlocks, links: newLinkPolicy(limit)}
 	b.prefix(prefix)
 	if isPlainLine(markdown) {
-		b.write(markdown, look{})
+		b.write(unmask(markdown), look{})
 		return &b.doc
 	}
 	// goldmark drops one character after a fence that ends its input.
@@ -40,7 +40,7 @@ func build(markdown, prefix string, nativeBlocks bool, limit int) *document {
 	b.blocks(root)
 	if isBlank(string(b.doc.text[b.doc.bodyStart:])) {
 		// Markup around nothing, such as a lone "#", is still an answer.
-		b.write(strings.TrimSpace(markdown), look{})
+		b.write(unmask(strings.TrimSpace(markdown)), look{})
 	}
 	return &b.doc
 }

@@ -93,7 +93,7 @@ func (r *inlineReader) code(node *ast.CodeSpan) string {
 // withPipes resolves the escape that a table needs even in code and in a pattern.
 func (r *inlineReader) withPipes(source []byte) string {
 	if r.inTable {
-		return strings.ReplaceAll(string(source), maskedBackslash+maskedPipe, "|")
+		return strings.ReplaceAll(string(source), escapedPipe, "|")
 	}
 	return string(source)
 }

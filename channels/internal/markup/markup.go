@@ -49,7 +49,7 @@ func Verbatim(markdown, prefix string, limit int) []Message {
 		}
 	}
 	doc.bodyStart = len(doc.text)
-	doc.add(markdown, look{role: codeBlock})
+	doc.add(unmask(markdown), look{role: codeBlock})
 	return split(&doc, dialect{write: writeVerbatim, fits: textFits}, orUnlimited(limit))
 }
 

@@ -17,15 +17,22 @@ const (
 var (
 	maskedBackslash = mask(`\`)
 	maskedPipe      = mask("|")
-	literalMasker   = strings.NewReplacer(`\|`, maskedBackslash+maskedPipe, `\`, maskedBackslash)
+	// escapedPipe is resolved in a table, and kept anywhere else.
+	escapedPipe   = `\` + maskedPipe
+	literalMasker = strings.NewReplacer(`\|`, escapedPipe, `\`, maskedBackslash)
 
 	codeOrWord = regexp.MustCompile("`[^`]*`|(?:\\\\\\S|[^\\s`])+")
 	// escapedWord has backslashes only where a writer of Markdown needs them: before inline markup or
-	// a price, or in what would start a block.
-	escapedWord = regexp.MustCompile(`^(?:[*_]*\d+\\[.)][*_]*|\\[-+]|(?:\\#)*(?:[^\\]|\\[\\*_~\[\]<>|&\x60]|\\\$\d)*)$`)
-	// pathWord passes for an escapedWord, but is none: it escapes only some of its underscores or stars.
-	pathWord = regexp.MustCompile(`^(?:[^\\]|\\\\)*\\_(?:.*[^\\])?_[\w/.]*[[:alnum:]/]|(?:^\W?|\\)\*\*\\\*[^*]*$`)
-	escape   = regexp.MustCompile(`\\[[:punct:]]`)
+	// a price, around a word in brackets, or in what would start a block. Other brackets are LaTeX's.
+	escapedWord = regexp.MustCompile(`^(?:[*_]*\d+\\[.)][*_]*|\\[-+]|(?:\\#)*(?:[^\\]|\\[\\*_~<>|&\x60]|\\\[(?:\d+|\pL{2,})\\\]|\\\$\d)*)$`)
+	// pathWord passes for an escapedWord, but is more likely a path or a pattern.
+	pathWord = regexp.MustCompile(strings.Join([]string{
+		`^(?:[^\\]|\\[\\|])*$`,                        // \\server, a\|b
+		`(?:\b[[:alpha:]]:|^[^\w\\]*\.|%\w+%)\\[^\\]`, // C:\_old, .\_build
+		`\w\\\*\.[\w*]|(?:^\W?|\\)\*\*\\\*[^*]*$`,     // logs\*.txt, **\*.cs
+		`\\_(?:.*[^\\])?_[\w/.]*[[:alnum:]/]`,         // src\__init__.py
+	}, "|"))
+	escape = regexp.MustCompile(`\\[[:punct:]]`)
 
 	// bracketPair is what Markdown takes for the middle of a link, with the label and what is before it.
 	bracketPair = regexp.MustCompile(`(?:[\w\])]?\[[^\[\]]*)?\]\((?: *<?[[:alpha:]][\w+.-]*:[^\s:]|[\pL\d_./#~%-]*[./#]\pL[\pL\d_./#~%:-]*\))?`)
@@ -44,6 +51,9 @@ var (
 		{"![", regexp.MustCompile(`[[:alnum:]](!)\[`)},
 	}
 )
+
+// Escape keeps text from being read as Markdown.
+func Escape(text string) string { return mask(text) }
 
 func mask(text string) string {
 	return strings.Map(func(r rune) rune {

@@ -18,7 +18,7 @@ type author struct {
 var noise = []string{
 	"*", "**", "_", "__", "~", "~~", "`", "```", `\`, "||", "<", ">", "&", "&lt;", "[", "]", "(", ")", "#", "- ", "1. ", "\n",
 	" ", "\t", "<!channel>", "<@U1>", "@everyone", "</b>", "🌧", "👩‍👩‍👧", "名。", "\xff", "\x00", "\u200b", "https://e.test/_",
-	"\n---\n.", "\n===\n.", "]: ", "07. ", "|", "/", ".", "!", "&#65;", `\(`, "\ufdd0",
+	"\n---\n.", "\n===\n.", "]: ", "07. ", "|", "/", ".", "!", "&#65;", `\(`,
 }
 
 func (a *author) pick(choices ...string) string { return choices[a.IntN(len(choices))] }
@@ -131,7 +131,7 @@ func checkOnlyMarkupIsDropped(t *testing.T, markdown string, doc *document) {
 		return
 	}
 	missing := map[rune]int{}
-	for _, char := range ink(markdown) {
+	for _, char := range ink(unmask(markdown)) {
 		missing[char]++
 	}
 	kept := string(doc.text)

@@ -11,6 +11,8 @@ import (
 var technical = []string{
 	`D:\shop\.cache`, `\\server\share`, `C:\Users\_x\#tmp\(old)`, `C:\temp\`, `C:\My Files\_old`, `C:\a\[b]\&c\~d\$e`,
 	`C:\logs\*.log`, `src\**\*.cs`, `src\__init__.py`, `D:\文档\_旧\.git`, `HKLM\Software\{1}`, `DOMAIN\user`,
+	`\\nas`, `"C:\\Users\\me"`, `C:\_old`, `C:\*`, `.\_build`, `..\_x`, `%TEMP%\*`, `logs\*.txt`, `'a\|b'`,
+	`\[ x`, `\]`, `\[x\]`, `\[E = mc^2\]`, `\[ a \\ b \]`,
 	`^\d+\.\d+$`, `192\.168\.1\.1`, `\*\.txt`, `.*foo.*`, `^(.*)-(.*)$`, `[a-z](\d+)`, `[0-9](.+)`, `\bfoo\b\|bar`, `a*b*c`,
 	`\(x\)`, `\( x + 1\)`, `a_{i} + b_{j}`, `\sum_{i=1}^{n} x_{i}`, `$x^* + y^*$`, `\{a\}`, `50\%`,
 	`__init__.py`, `src/__tests__/`, `__name__ == "__main__"`, `obj.__dict__`, `_private_`, `__init__()`, `__a__.__b__`, `_id`,
@@ -147,9 +149,15 @@ func TestDeliberateEscapesAreResolved(t *testing.T) {
 
 func TestTextEscapedByAProgramShowsExactly(t *testing.T) {
 	t.Parallel()
-	special := regexp.MustCompile("[\\\\`*_~\\[\\]<>|&]")
-	for _, text := range append([]string{"**a** _b c_ ~~d~~ [e](tg:f) <tg:g> a|b"}, technical...) {
-		wantShown(t, "a "+special.ReplaceAllString(text, `\$0`), "a "+text)
+	for _, text := range append([]string{"**a** _b c_ ~~d~~ [e](tg:f) <tg:g> a|b", `\*a\*`, "# a", "1. a"}, technical...) {
+		wantShown(t, Escape(text), text)
+		wantShown(t, "**"+Escape(text)+"**", text)
+		if got := Telegram("|"+Escape(text)+"|\n|-|", "", 0)[0].Plain; !strings.HasPrefix(got, text+"\n") {
+			t.Errorf("in a table, %q shows as %q", text, got)
+		}
+		if got := Verbatim(Escape(text), "", 0)[0].Text; got != text {
+			t.Errorf("in a terminal, %q shows as %q", text, got)
+		}
 	}
 }
 

@@ -23,7 +23,7 @@ func clean(text string) string {
 		case '\ufeff', '\ufffe', '\uffff':
 			return -1
 		}
-		if unicode.IsControl(r) || isMask(r) {
+		if unicode.IsControl(r) {
 			return -1
 		}
 		return r

@@ -4,7 +4,6 @@ package artifacts
 import (
 	"crypto/rand"
 	"path"
-	"regexp"
 	"strings"
 	"time"
 
@@ -52,7 +51,7 @@ func (p Poster) Render(artifacts []session.Artifact) Posting {
 		if isPage := artifact.Kind == string(tools.HTMLArtifact) || path.Ext(artifact.Path) == ".svg"; isPage && p.Hub.ArtifactsURL != "" {
 			link := state.Link{Secret: rand.Text(), Expires: time.Now().AddDate(0, 0, linkDays)}
 			posting.links[artifact.Path] = link
-			posting.messages = append(posting.messages, p.say(p.Hub.Text(phrases.OpenArtifact, literal(artifact.Title), p.Hub.ArtifactsURL+link.Secret, linkDays))...)
+			posting.messages = append(posting.messages, p.say(p.Hub.Text(phrases.OpenArtifact, channels.Escape(artifact.Title), p.Hub.ArtifactsURL+link.Secret, linkDays))...)
 		}
 	}
 	return posting
@@ -83,13 +82,13 @@ func (p Poster) messages(artifact session.Artifact) []state.Outgoing {
 		}
 	}
 	if inline != "" {
-		if said := p.say("**" + literal(artifact.Title) + "**\n\n" + inline); len(said) == 1 && strings.Count(said[0].Chunk.Plain, "\n") <= maxInlineLines {
+		if said := p.say("**" + channels.Escape(artifact.Title) + "**\n\n" + inline); len(said) == 1 && strings.Count(said[0].Chunk.Plain, "\n") <= maxInlineLines {
 			return said
 		}
 	}
 	file := delivery.Blank(p.To, p.From)
 	file.File = &channels.File{Name: path.Base(artifact.Path), Content: content}
-	return append([]state.Outgoing{file}, p.say(literal(artifact.Caption))...)
+	return append([]state.Outgoing{file}, p.say(channels.Escape(artifact.Caption))...)
 }
 
 func (p Poster) say(markdown string) []state.Outgoing {
@@ -105,8 +104,3 @@ func codeBlock(artifact session.Artifact) string {
 	language := strings.TrimPrefix(strings.TrimSuffix(path.Ext(artifact.Path), ".txt"), ".")
 	return fence + language + "\n" + code + "\n" + fence
 }
-
-var markup = regexp.MustCompile("[\\\\`*_~\\[\\]<>|&]")
-
-// literal keeps a text from being read as Markdown.
-func literal(text string) string { return markup.ReplaceAllString(text, `\$0`) }

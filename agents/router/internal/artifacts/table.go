@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/rivo/uniseg"
+
+	"parley/channels"
 )
 
 var (
@@ -31,7 +33,7 @@ func markdownTable(rows [][]string) string {
 		right := !slices.ContainsFunc(rows[1:], func(row []string) bool { return !figure.MatchString(row[column]) })
 		cells, width := make([]string, len(rows)), 3
 		for i, row := range rows {
-			if cells[i] = literal(strings.Join(strings.Fields(row[column]), " ")); bareLink.MatchString(row[column]) {
+			if cells[i] = channels.Escape(strings.Join(strings.Fields(row[column]), " ")); bareLink.MatchString(row[column]) {
 				cells[i] = "<" + row[column] + ">"
 			}
 			width = max(width, uniseg.StringWidth(cells[i]))
