@@ -15,6 +15,9 @@ type Endpoint struct {
 	Spec    Spec
 	BaseURL string
 	APIKey  string // empty for a server that needs none
+	// Successors are set for [Auto]: the provider's other models, as "provider/model", best first. Each
+	// takes over when the one before it does not exist or has no quota.
+	Successors []string
 	// StallTimeout is how long the server may stay silent during a call. 0 means three minutes.
 	StallTimeout time.Duration
 }

@@ -21,6 +21,13 @@ type Model interface {
 	Stream(ctx context.Context, body []byte, onText func(string)) (Response, error)
 }
 
+// Inquirer is a [Model] whose provider can be asked for its limits.
+type Inquirer interface {
+	// Inquire returns the model with the limits that its provider tells, or as it is if that fails.
+	// It remembers the answer, so that most calls make no request.
+	Inquire(ctx context.Context) Model
+}
+
 // Request is all that a model is given.
 type Request struct {
 	System   string
@@ -29,6 +36,10 @@ type Request struct {
 	Thinking Thinking
 	// WithoutImages sends a note in place of each message's images, as for a model that cannot see.
 	WithoutImages bool
+	// WithoutTools offers no tools, and sends earlier calls and their results as text.
+	WithoutTools bool
+	// CacheKey is the same for the requests of one session, and helps a provider to find their cached prefix.
+	CacheKey string
 	// MaxOutputTokens, if it is not 0, replaces the model's own limit.
 	MaxOutputTokens int
 }

@@ -7,6 +7,8 @@ type Spec struct {
 	API             API    `json:"api"`
 	ContextWindow   int    `json:"contextWindow"`
 	MaxOutputTokens int    `json:"maxOutputTokens"`
+	// CompactAt, unless it is 0, is the most tokens that a session may grow to, however large the window.
+	CompactAt int `json:"compactAt,omitempty"`
 	// Price is nil if it is not known.
 	Price      *Price `json:"price,omitempty"`
 	SeesImages bool   `json:"seesImages,omitempty"`
@@ -26,6 +28,14 @@ func (s Spec) Cost(usage Usage) float64 {
 		return 0
 	}
 	return s.Price.Cost(usage)
+}
+
+// PriceAt returns the price for a prompt of so many tokens, or the zero Price if it is not known.
+func (s Spec) PriceAt(int) Price {
+	if s.Price == nil {
+		return Price{}
+	}
+	return *s.Price
 }
 
 // WithContextWindow returns the Spec with another window, unless tokens is 0, and with an output
