@@ -39,3 +39,9 @@ func open(endpoint llm.Endpoint) llm.Model {
 		return openai.New(endpoint)
 	}
 }
+
+// Successors returns the models that take over from "auto", best first. Any other name has none.
+func (s Source) Successors(name string) []string {
+	endpoint, _ := s.Catalog.Resolve(name) // Open reports a bad name.
+	return endpoint.Successors
+}
