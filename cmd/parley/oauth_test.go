@@ -190,6 +190,39 @@ func TestAnOutageKeepsAGrantAndARefusalAsksAgain(t *testing.T) {
 	o.await("audit ran as Other")
 }
 
+func TestARefusedResourceNamesItsRemedyAndTheRemedyWorks(t *testing.T) {
+	o := onTelegram(t).withNotes(oauthtest.Options{}).run("")
+	o.connect(mia)
+	whoami, connect := saying{From: mia, Text: "notes__whoami"}, saying{From: ada, Text: "/connect notes"}
+	has(t, o.result(whoami), "ran as Mia")
+	browser := o.newVisitor()
+	callback := browser.consent(o.linkFor(connect), "Ada")
+
+	o.notes.ActLikeEntra("api://notes")
+	o.notes.ExpireTokens()
+	has(t, browser.visit(http.StatusBadGateway, "GET", callback), "oauth.resource")
+	has(t, browser.visit(http.StatusBadGateway, "GET", browser.consent(o.linkFor(connect), "Ada")), "oauth.resource")
+	has(t, o.result(whoami), "oauth.resource")
+	o.until("the log names the remedy for each", func() bool { return strings.Count(o.output.String(), "oauth.resource") >= 3 })
+
+	restartWith := func(keys string) {
+		o.stop()
+		o.start(strings.Replace(o.config(""), "oauth: true", "oauth: {"+keys+"}", 1))
+	}
+	signInAndRefresh := func() {
+		o.connect(ada)
+		o.notes.ExpireTokens()
+		has(t, o.result(saying{From: ada, Text: "notes__whoami"}), "ran as Ada")
+	}
+	restartWith("resource: false, scopes: [basic]")
+	has(t, o.result(whoami), "ran as Mia") // with the grant from before
+	has(t, o.result(saying{From: mia, Text: "notes__audit"}), "add to oauth.scopes")
+	signInAndRefresh()
+
+	restartWith("resource: 'api://notes'")
+	signInAndRefresh()
+}
+
 func TestNobodyElsesTurnUsesAToken(t *testing.T) {
 	w := onTelegram(t)
 	o := w.withNotes(oauthtest.Options{}).run(fmt.Sprintf(`

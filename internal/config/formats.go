@@ -31,6 +31,8 @@ func stringParser(key string) parser {
 	case "issuer", "authServerMetadataUrl", "authorizationUrl", "authorizationEndpoint", "tokenUrl", "tokenEndpoint",
 		"registrationUrl", "registrationEndpoint", "revocationUrl", "revocationEndpoint":
 		return trimmed(parseEndpoint)
+	case "resource":
+		return trimmed(parseResource)
 	case "encryptionKey":
 		return trimmed(parseEncryptionKey)
 	case "accessKey", "secretKey":

@@ -6,8 +6,10 @@ import (
 	"maps"
 	"net"
 	"net/netip"
+	"net/url"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"parley/agents/tools/mcp"
@@ -21,6 +23,8 @@ type oauthEntry struct {
 	Enabled                *bool
 	ClientID, ClientSecret string
 	Scopes, Scope          []string
+	// Resource is a name, or "true" or "false".
+	Resource string
 
 	Issuer, AuthServerMetadataURL           string
 	AuthorizationURL, AuthorizationEndpoint string
@@ -56,6 +60,18 @@ func parseEndpoint(v scalar) (string, error) {
 	return v.text, nil
 }
 
+// parseResource takes a URI, or the id by which Microsoft Entra knows an application.
+func parseResource(v scalar) (string, error) {
+	if on, err := parseBool(v); err == nil {
+		return strconv.FormatBool(on), nil
+	}
+	isID := len(v.text) == 36 && strings.Count(v.text, "-") == 4
+	if address, err := url.Parse(v.text); !isID && (err != nil || !address.IsAbs() || strings.ContainsAny(v.text, " #")) {
+		return "", fmt.Errorf("%s is not a resource; write a URI such as api://notes, or false to send none", v.quoted)
+	}
+	return v.text, nil
+}
+
 // oauthOf returns nil for a server that does not act as the person who asks.
 func (r *resolver) oauthOf(path string, server mcpEntry) *oauth.Settings {
 	entry := cmp.Or(server.Oauth, server.Auth)
@@ -73,12 +89,20 @@ func (r *resolver) oauthOf(path string, server mcpEntry) *oauth.Settings {
 		RegistrationURL: cmp.Or(entry.RegistrationURL, entry.RegistrationEndpoint), RevocationURL: cmp.Or(entry.RevocationURL, entry.RevocationEndpoint),
 		AuthorizationParams: map[string]string{},
 	}
+	if entry.Resource == "" && r.written(join(path, "resource")) {
+		entry.Resource = "false"
+	}
+	if settings.OmitResource = entry.Resource == "false"; !settings.OmitResource && entry.Resource != "true" {
+		settings.Resource = entry.Resource
+	}
 	if len(entry.Audiences) > 0 {
 		settings.AuthorizationParams["audience"] = strings.Join(entry.Audiences, " ")
 	}
 	maps.Copy(settings.AuthorizationParams, entry.AuthorizationParams)
 	for _, name := range oauth.OwnParams() {
-		if _, set := settings.AuthorizationParams[name]; set {
+		if _, set := settings.AuthorizationParams[name]; set && name == "resource" {
+			r.fail(join(join(path, "authorizationParams"), name), "goes with every request for a token too; move it to %s", join(path, name))
+		} else if set {
 			r.fail(join(join(path, "authorizationParams"), name), "is set by Parley itself; remove it")
 		}
 	}
@@ -89,6 +113,8 @@ func (r *resolver) oauthOf(path string, server mcpEntry) *oauth.Settings {
 	}
 	switch {
 	case r.refusedWithin(path):
+	case settings.OmitResource && len(settings.Scopes) == 0:
+		r.fail(join(path, "scopes"), "is missing; without a resource the scopes say whom a token is for, so list this server's")
 	case settings.ClientSecret != "" && settings.ClientID == "":
 		r.fail(join(path, "clientId"), "is missing; a clientSecret belongs to one")
 	case settings.AuthorizationURL != "" && settings.TokenURL != "" && settings.ClientID == "" && settings.RegistrationURL == "":

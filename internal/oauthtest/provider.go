@@ -42,14 +42,16 @@ type Service struct {
 	server   *httptest.Server
 	options  Options
 
-	mu      sync.Mutex
-	down    bool
-	clients map[string]client
-	codes   map[string]*consent
-	access  map[string]*consent
-	refresh map[string]*consent
-	secrets []string
-	counts  Counts
+	mu   sync.Mutex
+	down bool
+	// entraName is empty unless the provider acts like Microsoft Entra.
+	entraName string
+	clients   map[string]client
+	codes     map[string]*consent
+	access    map[string]*consent
+	refresh   map[string]*consent
+	secrets   []string
+	counts    Counts
 }
 
 // Counts say what a service has done.
@@ -109,6 +111,16 @@ func (s *Service) locked(do func()) {
 
 // SetDown makes the token and revocation endpoints fail, or work again.
 func (s *Service) SetDown(down bool) { s.locked(func() { s.down = down }) }
+
+// ActLikeEntra makes the provider know the server by another name than its URL. As Microsoft Entra
+// does, it then takes that name or no resource at all, and needs the scopes with a refresh.
+func (s *Service) ActLikeEntra(name string) { s.locked(func() { s.entraName = name }) }
+
+const entraMismatch = "AADSTS9010010: the resource does not match the scopes."
+
+func (s *Service) takesResource(params url.Values) bool {
+	return params.Get("resource") == cmp.Or(s.entraName, s.URL()) || s.entraName != "" && !params.Has("resource")
+}
 
 // Counts returns them as they are now.
 func (s *Service) Counts() (counts Counts) {
@@ -209,12 +221,15 @@ func (s *Service) authorize(w http.ResponseWriter, r *http.Request) {
 	query := r.URL.Query()
 	known, found := s.clients[query.Get("client_id")]
 	if !found || known.redirectURL != "" && known.redirectURL != query.Get("redirect_uri") || query.Get("response_type") != "code" ||
-		query.Get("code_challenge_method") != "S256" || query.Get("resource") != s.URL() || query.Get("state") == "" {
+		query.Get("code_challenge_method") != "S256" || s.entraName == "" && !s.takesResource(query) || query.Get("state") == "" {
 		http.Error(w, "this request is not valid", http.StatusBadRequest)
 		return
 	}
 	back := url.Values{"state": {query.Get("state")}, "iss": {s.Issuer()}, "error": {"access_denied"}}
-	if account := cmp.Or(query.Get("account"), s.options.SignedIn); account != "" {
+	if !s.takesResource(query) {
+		back.Set("error", "invalid_target")
+		back.Set("error_description", entraMismatch)
+	} else if account := cmp.Or(query.Get("account"), s.options.SignedIn); account != "" {
 		back.Del("error")
 		back.Set("code", rand.Text())
 		s.codes[back.Get("code")] = &consent{
@@ -243,6 +258,15 @@ func (s *Service) asClient(handle func(http.ResponseWriter, *http.Request, strin
 }
 
 func (s *Service) token(w http.ResponseWriter, r *http.Request, clientID string) {
+	switch form := r.PostForm; {
+	case s.entraName == "":
+	case !s.takesResource(form):
+		answer(w, http.StatusBadRequest, map[string]any{"error": "invalid_target", "error_description": entraMismatch})
+		return
+	case form.Has("refresh_token") && !form.Has("scope"):
+		answer(w, http.StatusBadRequest, map[string]any{"error": "invalid_request", "error_description": "AADSTS90009: the application asks for a token for itself."})
+		return
+	}
 	var granted *consent
 	switch form := r.PostForm; form.Get("grant_type") {
 	case "authorization_code":
@@ -258,7 +282,7 @@ func (s *Service) token(w http.ResponseWriter, r *http.Request, clientID string)
 		}
 		s.counts.Refreshes++
 	}
-	if granted == nil || granted.ended || granted.client != clientID || r.PostForm.Get("resource") != s.URL() {
+	if granted == nil || granted.ended || granted.client != clientID || !s.takesResource(r.PostForm) {
 		refuse(w, r, http.StatusBadRequest, "invalid_grant")
 		return
 	}

@@ -112,7 +112,7 @@ func (v visit) client(ctx context.Context) (client oauth.Client, err error) {
 		held, err := tx.Grants().Get(v.link.Person.ID, v.service.Name)
 		if err != nil && !errors.Is(err, state.ErrNotFound) {
 			return err
-		} else if held.URL == v.service.URL {
+		} else if held.URL == v.service.URL && !v.service.OmitResource {
 			provider.Widen(held.Wanted...)
 		}
 		sealed, err = tx.Grants().Client(v.service.Name)

@@ -44,7 +44,9 @@ func (v visit) fail(ctx context.Context, failure error) (Page, error) {
 	declined := errors.Is(failure, oauth.ErrDeclined)
 	page := v.notConnected(Declined, phrases.PageDeclined)
 	if !declined {
-		page = v.notConnected(Failed, phrases.PageFailed)
+		if page = v.notConnected(Failed, phrases.PageFailed); errors.Is(failure, oauth.ErrResource) {
+			page = v.notConnected(Failed, phrases.PageBadResource)
+		}
 		v.Logger.Warn("a sign-in failed", "service", v.service.Name, "person", v.link.Person.ID, "error", failure)
 	}
 	return page, v.Update(ctx, func(c *hub.Change) error {

@@ -31,6 +31,7 @@ var (
 	PageConnected      = Phrase{"You can close this page and go back to the conversation.", "你可以关闭此页面，回到对话中。"}
 	PageDeclinedTitle  = Phrase{"%s was not connected", "%s 未连接"}
 	PageDeclined       = Phrase{"Access was declined, so nothing has changed. You can close this page.", "授权已被拒绝，因此没有任何改变。你可以关闭此页面。"}
+	PageBadResource    = Phrase{"The provider refuses the resource parameter. Ask an admin to set oauth.resource in this service's config: to false, with oauth.scopes listed, or to the provider's name for the service.", "提供方拒绝了 resource 参数。请让管理员在该服务的配置中设置 oauth.resource：设为 false 并列出 oauth.scopes，或设为提供方给该服务的名称。"}
 	PageFailed         = Phrase{"The sign-in did not succeed. Ask for a new link to try again; the gateway's log says what went wrong.", "登录没有成功。请获取新的链接后重试；网关日志中记录了原因。"}
 	PageUnavailable    = Phrase{"The sign-in could not be started. Your link still works, so try it again shortly; the gateway's log says what went wrong.", "无法开始登录。你的链接仍然有效，请稍后重试；网关日志中记录了原因。"}
 	PageOtherBrowser   = Phrase{"This sign-in was started in another browser, or cookies are off. Ask for a new link, and finish in the browser that opens it.", "此次登录是在另一个浏览器中开始的，或 Cookie 已被禁用。请获取新的链接，并在打开它的浏览器中完成登录。"}

@@ -22,11 +22,18 @@ type Attempt struct {
 // Begin returns the address at which a person consents. The callback will carry state.
 func (s Service) Begin(client Client, state string) (attempt Attempt, address string) {
 	attempt = Attempt{Client: client, Verifier: oauth2.GenerateVerifier()}
-	options := []oauth2.AuthCodeOption{oauth2.SetAuthURLParam("resource", client.Provider.Resource)}
+	options := client.Provider.resourceParam()
 	for name, value := range s.AuthorizationParams {
 		options = append(options, oauth2.SetAuthURLParam(name, value))
 	}
 	return attempt, client.config().AuthCodeURL(state, append(options, oauth2.S256ChallengeOption(attempt.Verifier))...)
+}
+
+func (p Provider) resourceParam() []oauth2.AuthCodeOption {
+	if p.Resource == "" {
+		return nil
+	}
+	return []oauth2.AuthCodeOption{oauth2.SetAuthURLParam("resource", p.Resource)}
 }
 
 // OwnParams are the parameters that [Settings.AuthorizationParams] may not set.
@@ -43,6 +50,8 @@ func (a Attempt) Finish(ctx context.Context, callback url.Values) (Grant, error)
 		return Grant{}, fmt.Errorf("the answer came from %.100q, not from the provider %s", issuer, provider.Issuer)
 	}
 	switch code := callback.Get("error"); {
+	case refusesResource(code, callback.Get("error_description")):
+		return Grant{}, ErrResource
 	case code == "access_denied":
 		return Grant{}, ErrDeclined
 	case code != "":
@@ -55,6 +64,6 @@ func (a Attempt) Finish(ctx context.Context, callback url.Values) (Grant, error)
 
 func (a Attempt) exchange(ctx context.Context, code string) (Grant, error) {
 	token, err := a.Client.config().Exchange(context.WithValue(ctx, oauth2.HTTPClient, secretClient()), code,
-		oauth2.VerifierOption(a.Verifier), oauth2.SetAuthURLParam("resource", a.Client.Provider.Resource))
+		append(a.Client.Provider.resourceParam(), oauth2.VerifierOption(a.Verifier))...)
 	return newGrant(a.Client, token, err)
 }

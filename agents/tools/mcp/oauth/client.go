@@ -32,6 +32,9 @@ type Client struct {
 	// Registered says that it was not configured, and Expires is zero if its secret lasts.
 	Registered bool      `json:"registered,omitempty"`
 	Expires    time.Time `json:"expires,omitzero"`
+
+	// These shape a refresh. They are not stored, so that undoing a setting undoes them.
+	omitResource, repeatScopes bool
 }
 
 // Client returns the configured client, or else the one that was registered before if it still
@@ -88,8 +91,11 @@ func register(ctx context.Context, p Provider, redirectURL string) (Client, erro
 	}, nil
 }
 
-// Following returns the client with the secret that is configured for it now.
+// Following returns the client as it is configured now. It does not take on another resource: some
+// providers would renew a grant for that one, and hand out a token that the person never consented to.
 func (c Client) Following(settings Settings) Client {
+	c.omitResource = settings.OmitResource || c.Provider.Resource == ""
+	c.repeatScopes = c.omitResource || settings.Resource != ""
 	if !c.Registered && c.ID == settings.ClientID {
 		c.Secret = settings.ClientSecret
 	}

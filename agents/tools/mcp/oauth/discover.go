@@ -26,7 +26,7 @@ type Provider struct {
 	RevocationURL    string `json:"revocationUrl,omitempty"`
 	// AuthMethods are the ways in which a client may prove itself.
 	AuthMethods []string `json:"authMethods,omitempty"`
-	// Resource is the server's name for itself, to which its tokens are bound (RFC 8707).
+	// Resource is the server's name, to which its tokens are bound (RFC 8707). An empty one is not sent.
 	Resource string   `json:"resource"`
 	Scopes   []string `json:"scopes,omitempty"`
 }
@@ -42,10 +42,13 @@ func (s Service) Discover(ctx context.Context) (Provider, error) {
 	if err != nil && !explicit && s.Issuer == "" {
 		return Provider{}, err
 	}
-	p := Provider{Issuer: s.Issuer, Resource: resource.Resource, Scopes: s.Scopes}
-	for _, offered := range [][]string{strings.Fields(challenge["scope"]), resource.ScopesSupported} {
-		if len(p.Scopes) == 0 {
-			p.Scopes = offered
+	p := Provider{Issuer: s.Issuer, Scopes: s.Scopes}
+	if !s.OmitResource {
+		p.Resource = cmp.Or(s.Resource, resource.Resource)
+		for _, offered := range [][]string{strings.Fields(challenge["scope"]), resource.ScopesSupported} {
+			if len(p.Scopes) == 0 {
+				p.Scopes = offered
+			}
 		}
 	}
 	if !explicit {
@@ -144,7 +147,7 @@ func (s Service) describeProvider(ctx context.Context, p *Provider, named string
 	meta, err := auth.GetAuthServerMetadata(ctx, issuer, s.discoveryClient())
 	switch {
 	case err != nil:
-		return fmt.Errorf("read the provider's metadata: %w", err)
+		return fmt.Errorf("read the provider's metadata: %w; to do without it, set oauth.authorizationUrl and oauth.tokenUrl", err)
 	case meta == nil:
 		meta = &oauthex.AuthServerMeta{
 			Issuer: issuer, AuthorizationEndpoint: issuer + "/authorize", TokenEndpoint: issuer + "/token", RegistrationEndpoint: issuer + "/register",

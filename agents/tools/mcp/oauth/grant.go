@@ -22,6 +22,9 @@ var (
 	ErrEnded = errors.New("the provider has ended the authorization")
 	// ErrNoRevocation says that a provider offers no way to give a grant back.
 	ErrNoRevocation = errors.New("the provider has no revocation endpoint")
+	// ErrResource says that a provider does not accept the resource parameter.
+	ErrResource = errors.New("the provider refuses the resource parameter (invalid_target, AADSTS9010010); in the server's config, " +
+		"set oauth.resource to false and list oauth.scopes, or set it to the provider's name for the server and connect again")
 
 	errUnknownClient = errors.New("the provider does not accept the client")
 )
@@ -47,6 +50,12 @@ func newGrant(client Client, token *oauth2.Token, err error) (Grant, error) {
 	return grant, nil
 }
 
+// refusesResource knows RFC 8707's code, and Microsoft Entra's for a resource that does not match the
+// scopes or is not supported.
+func refusesResource(code, description string) bool {
+	return code == "invalid_target" || strings.Contains(description, "AADSTS9010010") || strings.Contains(description, "AADSTS901002:")
+}
+
 // classify repeats nothing of an answer but its status and code, since the rest may echo a secret.
 func classify(client Client, err error) error {
 	refusal, answered := errors.AsType[*oauth2.RetrieveError](err)
@@ -56,6 +65,8 @@ func classify(client Client, err error) error {
 	switch status, code := refusal.Response.StatusCode, refusal.ErrorCode; {
 	case status >= http.StatusInternalServerError || status == http.StatusTooManyRequests:
 		return fmt.Errorf("the provider answered %d", status)
+	case refusesResource(code, refusal.ErrorDescription):
+		return ErrResource
 	case code == "invalid_grant", code == "bad_refresh_token", code == "invalid_refresh_token": // the last two are GitHub's and Slack's
 		return ErrEnded
 	case code != "invalid_client" && code != "unauthorized_client":
@@ -81,7 +92,14 @@ func (g Grant) Refresh(ctx context.Context) (Grant, error) {
 	// oauth2.Config cannot add the resource to a refresh, and this one lets the grant type be set.
 	request := clientcredentials.Config{
 		ClientID: g.Client.ID, ClientSecret: g.Client.Secret, TokenURL: g.Client.Provider.TokenURL, AuthStyle: g.Client.authStyle(),
-		EndpointParams: url.Values{"grant_type": {"refresh_token"}, "refresh_token": {g.RefreshToken}, "resource": {g.Client.Provider.Resource}},
+		EndpointParams: url.Values{"grant_type": {"refresh_token"}, "refresh_token": {g.RefreshToken}},
+	}
+	if !g.Client.omitResource {
+		request.EndpointParams.Set("resource", g.Client.Provider.Resource)
+	}
+	// Entra needs them to tell whom the token is for. Others may have granted fewer, and would refuse.
+	if g.Client.repeatScopes {
+		request.Scopes = g.Client.Provider.Scopes
 	}
 	token, err := request.Token(context.WithValue(ctx, oauth2.HTTPClient, secretClient()))
 	return newGrant(g.Client, token, err)

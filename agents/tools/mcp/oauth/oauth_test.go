@@ -110,6 +110,19 @@ func TestAWrongClientSecretEndsNoGrantAndIsNotRepeated(t *testing.T) {
 	must(t, err)
 }
 
+func TestARefreshIsNeverForAnotherResourceThanWasConsentedTo(t *testing.T) {
+	t.Parallel()
+	double := oauthtest.New(t, oauthtest.Options{})
+	grant := double.Grant(t, oauth.Settings{}, "ann")
+	grant.Client = grant.Client.Following(oauth.Settings{Resource: "api://payroll"})
+	grant, err := grant.Refresh(t.Context())
+	must(t, err)
+	double.ActLikeEntra("api://payroll")
+	if _, err := grant.Refresh(t.Context()); !errors.Is(err, oauth.ErrResource) || errors.Is(err, oauth.ErrEnded) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestAnAnswerWithoutThePromisedIssuerIsRefused(t *testing.T) {
 	t.Parallel()
 	attempt := oauth.Attempt{Client: oauth.Client{Provider: oauth.Provider{Issuer: "https://provider.invalid", NamesItself: true}}}

@@ -23,6 +23,10 @@ type Settings struct {
 	// With both AuthorizationURL and TokenURL, no provider's metadata is read.
 	AuthorizationURL, TokenURL     string
 	RegistrationURL, RevocationURL string
+	// Resource replaces the server's name for itself in a sign-in.
+	Resource string
+	// OmitResource sends none. Then the scopes say whom a token is for, so the server has no say in them.
+	OmitResource bool
 	// AuthorizationParams are added to the address at which a person consents.
 	AuthorizationParams map[string]string
 }

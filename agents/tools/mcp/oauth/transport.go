@@ -29,13 +29,13 @@ type Tokens interface {
 // Transport returns one that signs requests to the service's server with a person's token, renews a
 // token that the server refuses, and masks any that it echoes.
 func (s Service) Transport(next http.RoundTripper, tokens Tokens) http.RoundTripper {
-	return &transport{next: next, serverURL: s.URL, tokens: tokens}
+	return &transport{next: next, service: s, tokens: tokens}
 }
 
 type transport struct {
-	next      http.RoundTripper
-	serverURL string
-	tokens    Tokens
+	next    http.RoundTripper
+	service Service
+	tokens  Tokens
 
 	mu sync.Mutex
 	// sent are the latest tokens, any of which the server may remember.
@@ -46,7 +46,7 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if request.Body != nil {
 		defer func() { _ = request.Body.Close() }() // each attempt reads a copy
 	}
-	server, err := url.Parse(t.serverURL)
+	server, err := url.Parse(t.service.URL)
 	if err != nil || request.URL.Scheme != server.Scheme || !strings.EqualFold(request.URL.Host, server.Host) {
 		return nil, errors.New("the server points to another host, which a token is not sent to")
 	}
@@ -67,11 +67,21 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		}
 		_ = response.Body.Close() // its status says all
 		if lacksScope {
-			return nil, errors.Join(ErrUnauthorized, t.tokens.Want(ctx, strings.Fields(challenge["scope"])))
+			return nil, t.want(ctx, strings.Fields(challenge["scope"]))
 		}
 		refused = token
 	}
 	return nil, ErrUnauthorized
+}
+
+// want returns the error of a request that needs more scopes.
+func (t *transport) want(ctx context.Context, scopes []string) error {
+	for _, scope := range scopes {
+		if t.service.OmitResource && !slices.Contains(t.service.Scopes, scope) {
+			return fmt.Errorf("%w: it wants the scope %.200q, which an admin has to add to oauth.scopes", ErrNoToken, scope)
+		}
+	}
+	return errors.Join(ErrUnauthorized, t.tokens.Want(ctx, scopes))
 }
 
 func (t *transport) send(request *http.Request, token string) (response *http.Response, err error) {
