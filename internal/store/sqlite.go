@@ -83,11 +83,12 @@ var tuneSQLite = sync.OnceFunc(func() {
 	// As durable as fsync, which also waits for the file's times.
 	_, _ = sqlite.Fdatasync(true)
 
-	// A change may alter 64 pages, and not 16, before their old contents go to a temporary file, which the
-	// rest of its group then writes to as well. The pragma temp_store has no bound.
+	// A change may alter 30 pages, and not 16, before their old contents go to a temporary file, which the
+	// rest of its group then writes to as well. The pragma temp_store has no bound. The size must stay
+	// under 128 KiB: SQLite spills it in one write, and takes a larger one for a full disk.
 	tls := libc.NewTLS()
 	defer tls.Close()
-	bytes := libc.NewVaList(int32(256 << 10))
+	bytes := libc.NewVaList(int32(120 << 10))
 	defer libc.Xfree(tls, bytes)
 	sqlite3.Xsqlite3_config(tls, sqlite3.SQLITE_CONFIG_STMTJRNL_SPILL, bytes)
 })

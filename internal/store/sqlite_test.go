@@ -98,3 +98,12 @@ func TestTheLogBeginsAgainAfterAQuietMoment(t *testing.T) {
 		}
 	})
 }
+
+func TestAChangeMayAlterManyPages(t *testing.T) {
+	s := open(t, newPath(t))
+	must(t, s.Update(t.Context(), addPerson(strings.Repeat("x", 1<<20))))
+	must(t, s.writer.do(t.Context(), func(t tx) error { return t.exec("DELETE FROM people WHERE name != 'nobody'") }))
+	if countPeople(t, s) != 0 {
+		t.Error("the row is still there")
+	}
+}
