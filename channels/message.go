@@ -120,6 +120,8 @@ type Attachment struct {
 	// Ref is what a [Downloader] needs to fetch it, also after a restart. It is empty for a file
 	// that the platform does not hand out.
 	Ref string `json:"ref,omitempty"`
+	// Author is set by the router, on a file that is forwarded or replied to.
+	Author string `json:"author,omitempty"`
 }
 
 // AttachmentKind is the sort of thing that an [Attachment] is.

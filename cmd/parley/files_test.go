@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"parley/channels"
 	"parley/channels/channeltest"
 )
 
@@ -174,6 +175,10 @@ func TestAVoiceNoteIsTranscribed(t *testing.T) {
 		w.start(`transcription: {model: test/two}`)
 		w.Say(saying{From: gus, File: "voice.ogg", Content: []byte("OggS spoken words")})
 		w.await("re: spoken words")
+		if w.Platform() != channels.Slack { // which shares a message without its files
+			w.ask(saying{From: ada, Forward: &saying{From: gus, Room: 2, File: "voice.ogg", Content: []byte("OggS their words")}})
+			has(w.t, readByModel(w.lastRequest()), `(in the attached recording) said earlier⟧ "their words"`)
+		}
 	})
 }
 

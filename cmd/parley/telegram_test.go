@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -39,4 +40,17 @@ func TestAReactionOnTelegramStartsNoTurn(t *testing.T) {
 	}
 	w.stop()
 	equal(t, "model requests", len(w.model.Requests()), 4)
+}
+
+func TestAPasteBeyondTheLimitIsCutAloud(t *testing.T) {
+	w := onTelegram(t)
+	for i := range 35 {
+		w.Say(saying{From: mia, Room: 1, Mention: i == 0, Text: strings.Repeat("word ", 799) + fmt.Sprintf("<%03d>", i)})
+	}
+	w.start("")
+	w.await("re: ")
+	w.stop()
+	equal(t, "notices", len(w.postsWith("only the first 128 KB")), 1)
+	has(t, readByModel(w.lastRequest()), "<031>", "lack of room: 3\n")
+	lacks(t, readByModel(w.lastRequest()), "<032>")
 }

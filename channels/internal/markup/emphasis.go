@@ -122,14 +122,15 @@ func isSlash(r rune) bool { return r == '/' || isAny(r, maskedBackslash) }
 
 func isAny(r rune, chars string) bool { return strings.ContainsRune(chars, r) }
 
-// isInName says that the word around offset starts and ends with an underscore. Only the underscores
-// at a word's ends come here, so each word is read at most twice.
+// isInName says that the word around offset starts and ends with an underscore, and has more than
+// the two of _italics_. Only the underscores at a word's ends come here, so each word is read at most twice.
 func isInName(source []byte, offset int) bool {
 	inName := func(r rune) bool { return r == '_' || r < utf8.RuneSelf && isAlphanumeric(byte(r)) }
 	start := len(bytes.TrimRightFunc(source[:offset], inName))
 	end := len(source) - len(bytes.TrimLeftFunc(source[offset:], inName))
 	escaped := start > 0 && source[start-1] == '\\'
-	return !escaped && source[start] == '_' && source[end-1] == '_' && len(bytes.Trim(source[start:end], "_")) > 0
+	return !escaped && source[start] == '_' && source[end-1] == '_' && len(bytes.Trim(source[start:end], "_")) > 0 &&
+		bytes.Count(source[start:end], []byte("_")) > 2
 }
 
 // pairing decides which delimiters belong together.

@@ -77,8 +77,8 @@ func TestInlineStyles(t *testing.T) {
 			telegram: "<code>a'b</code>", discord: "'' a'b ''", slack: "a'b",
 		},
 		{
-			name: "underscores around words", markdown: "__a b__ _c d_", plain: "a b c d",
-			telegram: "<b>a b</b> <i>c d</i>", discord: "**a b** *c d*", slack: "*a b* _c d_",
+			name: "underscores around words", markdown: "__a b__ _cd_", plain: "a b cd",
+			telegram: "<b>a b</b> <i>cd</i>", discord: "**a b** *cd*", slack: "*a b* _cd_",
 		},
 		{name: "code inside a word", markdown: "用'ls'看", telegram: "用<code>ls</code>看", slack: "用⁰'ls'⁰看", plain: "用ls看"},
 		everywhere("hard break", "a  \nb", "a\nb"),

@@ -15,7 +15,7 @@ var technical = []string{
 	`\[ x`, `\]`, `\[x\]`, `\[E = mc^2\]`, `\[ a \\ b \]`,
 	`^\d+\.\d+$`, `192\.168\.1\.1`, `\*\.txt`, `.*foo.*`, `^(.*)-(.*)$`, `[a-z](\d+)`, `[0-9](.+)`, `\bfoo\b\|bar`, `a*b*c`,
 	`\(x\)`, `\( x + 1\)`, `a_{i} + b_{j}`, `\sum_{i=1}^{n} x_{i}`, `$x^* + y^*$`, `\{a\}`, `50\%`,
-	`__init__.py`, `src/__tests__/`, `__name__ == "__main__"`, `obj.__dict__`, `_private_`, `__init__()`, `__a__.__b__`, `_id`,
+	`__init__.py`, `src/__tests__/`, `__name__ == "__main__"`, `obj.__dict__`, `_is_private_`, `_meta_.py`, `__init__()`, `__a__.__b__`, `_id`,
 	`*.go and *.md`, `*.go,*.md`, `*.go、*.md`, `**/*.ts`, `src/**/test/**`, `**/build/**`, `*.*`, `*test*/*.go`, `**/*test*/*`, `*test*.py`, `*_test.go`,
 	`*args, **kwargs`, `f(*a,**k)`, `COUNT(*)`, `*args or "*"`, `**/*.ts or 2**n`, `**\*.cs`, `"*"`, `/* a */`, `/** a */`, `*/5 * * * *`, `2**n`, `x**2`, `(a+b)*(c+d)*e`,
 	`(a)**2`, `3米*4米*5米`, `138****1234`, `尾号****1234`, `sk-***abc`, `报告_最终_版.docx`, `handlers[0](event)`, `f[i](a.b)`,

@@ -8,7 +8,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"slices"
 	"strings"
 	"time"
 
@@ -53,8 +52,7 @@ type opener struct {
 func Open(ctx context.Context, h *hub.Hub, agent setup.Agent, meter agents.Meter, conversation scope.Conversation, item state.Item) Opened {
 	account, _ := h.Account(item.ReplyTo.Account)
 	o := &opener{reader: newReader(agent, item.Input, h.Locale), hub: h, meter: meter, channel: account.Channel, conversation: conversation}
-	forwards := slices.ContainsFunc(item.Input.Context, func(quote session.Quote) bool { return quote.ForwardedBy != "" })
-	opened := Opened{Empty: item.Input.Text == "" && !forwards}
+	opened := Opened{Empty: item.Input.Text == ""}
 	if len(item.Attachments) > maxFiles {
 		opened.Problems = append(opened.Problems, h.Text(phrases.TooManyFiles, maxFiles))
 	}
@@ -152,6 +150,10 @@ func (o *opener) transcribe(ctx context.Context, attachment channels.Attachment,
 	if err != nil || strings.TrimSpace(text) == "" {
 		o.hub.Logger.Warn("could not transcribe a voice note", "error", err)
 		return o.refuse(phrases.NotTranscribed, attachment.Name)
+	}
+	if attachment.Author != "" {
+		o.input.Context = append(o.input.Context, session.Quote{Name: attachment.Author, About: "in the attached recording", Text: text})
+		return outcome{note: "its transcript is quoted above"}
 	}
 	o.input.Text += "\n" + text
 	return outcome{note: "its transcript follows"}

@@ -161,15 +161,26 @@ func compose(item *state.Item, model llm.Spec) {
 		if source.Use == state.Asks {
 			texts, forwards = append(texts, source.Lead+source.Text), forwards || len(source.Forwards) > 0
 		}
-		for _, file := range source.Attachments {
-			if source.Use == state.Asks || source.Use == state.RepliedTo && !source.ByUs && file.Kind != channels.Other {
-				item.Attachments = append(item.Attachments, file)
-			}
-		}
+		item.Attachments = append(item.Attachments, files(source)...)
 	}
 	if item.Input.Text = strings.TrimSpace(strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n")); forwards {
 		item.Input.Text = cmp.Or(item.Input.Text, "(forwards what is quoted, and adds nothing)")
 	}
+}
+
+// files returns the attachments of a remark that its turn opens.
+func files(remark state.Remark) (all []channels.Attachment) {
+	for _, file := range remark.Attachments {
+		if len(remark.Forwards) > 0 {
+			file.Author = cmp.Or(remark.Forwards[0].Origin, "unknown")
+		} else if remark.Use == state.RepliedTo {
+			file.Author = cmp.Or(remark.Sender.Name, "unknown")
+		}
+		if remark.Use == state.Asks || remark.Use == state.RepliedTo && !remark.ByUs && file.Kind != channels.Other {
+			all = append(all, file)
+		}
+	}
+	return all
 }
 
 // quotes returns what a model gets of a remark as quotations, which is all but the asker's own words.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"parley/agents/router/internal/phrases"
 	"parley/agents/router/rules"
 	"parley/agents/router/state"
 	"parley/agents/session"
@@ -22,6 +23,8 @@ const (
 	// These bound what is joined into one input, and how long joining may put it off.
 	maxJoinedBytes = 32 << 10
 	maxDebounces   = 10
+	// maxAlbumBytes bounds a long text that has come in parts, of which only the first counts against the sender's rate.
+	maxAlbumBytes = 128 << 10
 )
 
 // ErrTooManyWaiting refuses an input whose speaker has too many in the inbox.
@@ -165,5 +168,12 @@ func (a *Arrival) WaitingAlbum() (item state.Item, found bool, err error) {
 
 // JoinAlbum adds the message to the item that WaitingAlbum returned.
 func (a *Arrival) JoinAlbum(waiting state.Item) error {
-	return a.join(waiting, state.Item{Sources: []state.Remark{a.request(a.Message.Text)}, NotBefore: a.Now.Add(albumWait)})
+	part := a.request(a.Message.Text)
+	next := state.Item{Sources: []state.Remark{part}, NotBefore: a.Now.Add(albumWait)}
+	if cutBefore := waiting.Sources[len(waiting.Sources)-1].Missing > 0; cutBefore || asked(waiting)+part.Size() > maxAlbumBytes {
+		if next.Sources[0], next.NotBefore = (state.Remark{Missing: 1}), waiting.NotBefore; !cutBefore {
+			a.Tell(phrases.TextTooLong, maxAlbumBytes>>10)
+		}
+	}
+	return a.join(waiting, next)
 }

@@ -37,6 +37,7 @@ var (
 	NoEyes          = Phrase{"I can't use %s, because my model can't see pictures.", "我无法使用 %s，因为我的模型不能识别图片。"}
 	NoEars          = Phrase{"I can't use %s, because transcription of voice notes is not set up.", "我无法使用 %s，因为尚未配置语音转写。"}
 	NotTranscribed  = Phrase{"I couldn't transcribe %s, so please write it instead.", "我没能转写 %s，请改用文字。"}
+	TextTooLong     = Phrase{"I read only the first %d KB of that as one message; please send a longer text as a file.", "我只把前 %d KB 作为一条消息来读；更长的文字请以文件发送。"}
 	TooManyFiles    = Phrase{"I took only the first %d files.", "我只接收了前 %d 个文件。"}
 )
 
