@@ -48,9 +48,11 @@ func TestDoctorLeavesARunningGatewayAlone(t *testing.T) {
 	needsSQLite(t)
 	onEachPlatform(t, func(t *testing.T, w *world) {
 		w.start(withoutBash)
+		w.model.Script(callsTheTool)
 		report := w.examine(0)
 		equal(t, "sound findings in\n"+report.String(), report.Count(doctor.OK), len(report))
 		finds(t, report, doctor.OK, "signed in as", "")
+		w.billEachCall(llm.Usage{})
 		has(t, w.ask(saying{From: ada, Text: "still there?"}).Text, "re: still there?")
 		lacks(t, w.output.String(), "not connected")
 		equal(t, "connections", strings.Count(w.output.String(), "account connected"), 1)
@@ -61,6 +63,7 @@ func TestDoctorTakesNoMessageAndMakesNoFile(t *testing.T) {
 	onEachPlatform(t, func(t *testing.T, w *world) {
 		w.configure(withoutBash)
 		w.Say(saying{From: ada, Text: "waiting"})
+		w.model.Script(callsTheTool)
 		waiting := w.Unacknowledged()
 		has(t, w.mustCLI("doctor"), "ok       model test/one: it answers")
 		equal(t, "waiting messages", w.Unacknowledged(), waiting)
@@ -128,15 +131,37 @@ func TestDoctorOnSlack(t *testing.T) {
 	finds(t, w.examine(1), doctor.Failed, "app token", "connections:write")
 }
 
-func TestDoctorAsksEachModelOnceForAFewTokens(t *testing.T) {
+// callsTheTool is a model that does as doctor asks.
+func callsTheTool(r llmtest.Request) llmtest.Reply {
+	if len(r.Tools) == 0 {
+		return llmtest.Reply{Text: "re: " + r.LastLine()}
+	}
+	return llmtest.Reply{Calls: []llm.ToolCall{{Name: r.Tools[0], Arguments: `{"status":"OK"}`}}, Usage: llm.Usage{Input: 10, Output: 1}}
+}
+
+func TestDoctorCallsEachModelOnceAndSaysWhatItCost(t *testing.T) {
 	w := onTelegram(t)
-	w.configure(`agents: {defaults: {tools: {deny: [bash]}, model: {primary: test/one, fallbacks: [other/three]}}, list: [{id: a}, {id: b}]}`)
-	// A model that reasons may spend them all before it writes a word.
-	w.model.Script(func(llmtest.Request) llmtest.Reply { return llmtest.Reply{Thinking: "hm", Finish: llm.Truncated} })
-	w.examine(0)
+	w.configure(`agents: {defaults: {tools: {deny: [bash]}, model: {primary: test/one, fallbacks: [other/three]}}, list: [{id: a}, {id: b, model: auto}]}`)
+	w.model.Script(callsTheTool)
+	report := w.examine(0)
+	finds(t, report, doctor.OK, "calls tools; the call took 11 tokens and cost $0.000028", "")
+	finds(t, report, doctor.OK, "calls tools; the call took 11 tokens, price unknown", "")
+	equal(t, "findings of test/one", strings.Count(report.String(), "model test/one"), 1)
 	equal(t, "requests", len(w.model.Requests()), 2)
 	for _, request := range w.model.Requests() {
-		has(t, string(request.Body), `"max_tokens":32`)
+		has(t, string(request.Body), `"max_tokens":1024`)
+	}
+}
+
+func TestDoctorWarnsOfAModelThatCallsNoTool(t *testing.T) {
+	w := onTelegram(t)
+	w.configure(withoutBash)
+	for want, reply := range map[string]llmtest.Reply{
+		"did not call the tool, so it may be unable to use files": {Text: "OK"},
+		"used up the trial's tokens":                              {Text: "Let me see", Finish: llm.Truncated},
+	} {
+		w.model.Script(func(llmtest.Request) llmtest.Reply { return reply })
+		finds(t, w.examine(0), doctor.Warning, want, "tools")
 	}
 }
 

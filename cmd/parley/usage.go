@@ -11,11 +11,14 @@ import (
 	"parley/internal/config"
 )
 
-type spendRecord struct{ state.Spend }
+type spendRecord struct {
+	state.Spend
+	Cost string `json:"cost"`
+}
 
 func (r spendRecord) cells() []string {
 	return []string{r.Day, r.Agent, cmp.Or(r.Room, "-"), cmp.Or(r.Person, "-"),
-		fmt.Sprint(r.Calls, " calls"), fmt.Sprint(r.Tokens, " tokens"), fmt.Sprintf("$%.4f", r.USD)}
+		fmt.Sprint(r.Calls, " calls"), fmt.Sprint(r.Tokens, " tokens"), r.Cost}
 }
 
 func (c *cli) usageCommand() *cobra.Command {
@@ -24,7 +27,7 @@ func (c *cli) usageCommand() *cobra.Command {
 	return listing(c, command, "No model has been called in that time.", func(cfg *config.Config, tx state.Tx, _ []string) (records []spendRecord, err error) {
 		spends, err := tx.Spending().Since(time.Now().In(cfg.Timezone).AddDate(0, 0, 1-int(*days)).Format(time.DateOnly))
 		for _, spend := range spends {
-			records = append(records, spendRecord{spend})
+			records = append(records, spendRecord{spend, spend.Cost()})
 		}
 		return records, err
 	})

@@ -18,7 +18,7 @@ const (
 	checksAtOnce = 8
 )
 
-// Examine makes every check. Each model is asked for a few tokens.
+// Examine makes every check. Each model is asked to call a tool.
 func Examine(ctx context.Context, cfg *config.Config) Report {
 	checks := []func() Report{
 		func() Report { return settings(cfg) },
@@ -36,8 +36,9 @@ func Examine(ctx context.Context, cfg *config.Config) Report {
 			return report
 		})
 	}
+	trials := newTrials(cfg)
 	for _, name := range modelsInUse(cfg) {
-		checks = append(checks, func() Report { return Model(ctx, cfg, name) })
+		checks = append(checks, func() Report { return trials.check(ctx, name) })
 	}
 	for _, server := range cfg.MCPServers {
 		checks = append(checks, func() Report {
@@ -59,5 +60,11 @@ func Examine(ctx context.Context, cfg *config.Config) Report {
 		})
 	}
 	_ = running.Wait() // a check reports its failure as a finding
-	return slices.Concat(reports...).printable(cfg.Secrets())
+	var all Report
+	for _, finding := range slices.Concat(reports...) {
+		if !slices.Contains(all, finding) { // auto may lead to a model that is also named
+			all = append(all, finding)
+		}
+	}
+	return all.printable(cfg.Secrets())
 }

@@ -46,9 +46,8 @@ func (m *Metrics) count(w *written) {
 			m.countTokens("output", data.Usage.Output)
 		}
 	}
-	if w.usd > 0 {
-		m.cost.Add(w.usd)
-	}
+	m.cost.Add(max(w.spent.USD, 0))
+	m.unpriced.Add(float64(max(w.spent.Unpriced, 0)))
 }
 
 // countTokens does not trust a provider's figure, since a counter panics at a negative one.
@@ -61,7 +60,7 @@ type written struct {
 	state.Tx
 	decisions []state.Decision
 	events    []session.Event
-	usd       float64
+	spent     state.Amount
 	// added are new sessions. Events that come with them are copies, as in a fork.
 	added []session.ID
 }
@@ -105,6 +104,6 @@ type spending struct {
 }
 
 func (s spending) Charge(payer state.Payer, amount state.Amount) error {
-	s.written.usd += amount.USD
+	s.written.spent = s.written.spent.Plus(amount)
 	return s.Spending.Charge(payer, amount)
 }

@@ -18,7 +18,7 @@ import (
 type Metrics struct {
 	registry                            *prometheus.Registry
 	messages, turns, modelCalls, tokens *prometheus.CounterVec
-	cost                                prometheus.Counter
+	cost, unpriced                      prometheus.Counter
 }
 
 // New returns metrics whose gauges are read from db and health at each scrape.
@@ -35,6 +35,7 @@ func New(db *store.Store, health func() []router.AccountHealth) *Metrics {
 		modelCalls: counter("parley_model_calls_total", "Requests to models, by ok or the kind of failure.", "outcome"),
 		tokens:     counter("parley_tokens_total", "Tokens that the models' providers reported.", "kind"),
 		cost:       counter("parley_cost_usd_total", "What was charged to the budgets, in US dollars.").WithLabelValues(),
+		unpriced:   counter("parley_unpriced_tokens_total", "Tokens of unknown price, which the cost leaves out.").WithLabelValues(),
 	}
 }
 

@@ -255,7 +255,7 @@ func TestTheOutboxAndApprovals(t *testing.T) {
 func TestSpending(t *testing.T) {
 	inOneChange(t, func(c checker) {
 		ada, bob := state.Payer{Day: "2027-01-02", Agent: "main", Room: "r", Person: "ada"}, state.Payer{Day: "2027-01-02", Agent: "main", Person: "bob"}
-		times := func(n int) state.Amount { return state.Amount{Tokens: n << 32, USD: float64(n) / 4} }
+		times := func(n int) state.Amount { return state.Amount{Tokens: n << 32, USD: float64(n) / 4, Unpriced: n << 31} }
 		got(c.Spending().Spent(ada)).is(c, state.Totals{})
 		c.do(c.Spending().Charge(ada, times(1)), c.Spending().Charge(ada, times(1)), c.Spending().Charge(bob, times(1)))
 		got(c.Spending().Spent(ada)).is(c, state.Totals{Person: times(2), Room: times(2), Agent: times(3), Total: times(3)})

@@ -1,9 +1,60 @@
 package state
 
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"parley/agents/llm"
+)
+
 // Amount is what model calls cost.
 type Amount struct {
 	Tokens int     `json:"tokens"`
 	USD    float64 `json:"usd"`
+	// Unpriced are those of the Tokens whose price is not known, and which USD leaves out.
+	Unpriced int `json:"unpricedTokens"`
+}
+
+// AmountOf returns what one call cost.
+func AmountOf(model llm.Spec, used llm.Usage) Amount {
+	amount := Amount{Tokens: used.Input + used.CacheRead + used.CacheWrite + used.Output, USD: model.Cost(used)}
+	if model.Price == nil && amount.USD == 0 {
+		amount.Unpriced = amount.Tokens
+	}
+	return amount
+}
+
+// Plus returns the sum of two amounts.
+func (a Amount) Plus(b Amount) Amount {
+	return Amount{Tokens: a.Tokens + b.Tokens, USD: a.USD + b.USD, Unpriced: a.Unpriced + b.Unpriced}
+}
+
+// PriceUnknown reports whether nothing is known of the cost.
+func (a Amount) PriceUnknown() bool { return a.Unpriced > 0 && a.Unpriced == a.Tokens && a.USD == 0 }
+
+// Cost words the cost in English.
+func (a Amount) Cost() string {
+	switch {
+	case a.PriceUnknown():
+		return "price unknown"
+	case a.Unpriced > 0:
+		return fmt.Sprintf("%s and %d tokens of unknown price", Dollars(a.USD), a.Unpriced)
+	default:
+		return Dollars(a.USD)
+	}
+}
+
+// Dollars writes two to four decimals, or as many as a small cost needs to show two digits.
+func Dollars(usd float64) string {
+	decimals := 4
+	if usd > 0 {
+		decimals = max(decimals, 1-int(math.Floor(math.Log10(usd))))
+	}
+	text := strconv.FormatFloat(usd, 'f', decimals, 64)
+	cents := len(text) - decimals + 2
+	return "$" + text[:cents] + strings.TrimRight(text[cents:], "0")
 }
 
 // Payer says whose budgets a call counts against. Room and Person may be empty.

@@ -283,12 +283,14 @@ components:
         outcome: {type: string, enum: [turn, command, throttled, ignored]}
     UsageSum:
       type: object
-      required: [key, calls, tokens, usd]
+      required: [key, calls, tokens, usd, unpriced_tokens, cost]
       properties:
         key: {type: string, description: "The day, agent, room or person."}
         calls: {type: integer}
         tokens: {type: integer}
-        usd: {type: number}
+        usd: {type: number, description: The part of the cost that is known.}
+        unpriced_tokens: {type: integer, description: "Those of the tokens whose price is not known, and which usd leaves out."}
+        cost: {type: string, description: 'For display: "$0.12", "price unknown" or "$0.12 and 3400 tokens of unknown price".'}
     Schedule:
       type: object
       required: [id, agent, when, timezone, target, summary, maker, paused, next, runs]

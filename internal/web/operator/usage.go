@@ -25,23 +25,30 @@ type usage struct {
 }
 
 type usageSum struct {
-	Key    string  `json:"key"`
-	Calls  int     `json:"calls"`
-	Tokens int     `json:"tokens"`
-	USD    float64 `json:"usd"`
+	Key      string  `json:"key"`
+	Calls    int     `json:"calls"`
+	Tokens   int     `json:"tokens"`
+	USD      float64 `json:"usd"`
+	Unpriced int     `json:"unpriced_tokens"`
+	Cost     string  `json:"cost"`
 }
 
 // sums holds a sum for each key.
-type sums map[string]usageSum
+type sums map[string]state.Spend
 
 func (s sums) add(key string, spend state.Spend) {
 	if sum := s[key]; key != "" {
-		s[key] = usageSum{Key: key, Calls: sum.Calls + spend.Calls, Tokens: sum.Tokens + spend.Tokens, USD: sum.USD + spend.USD}
+		s[key] = state.Spend{Calls: sum.Calls + spend.Calls, Amount: sum.Plus(spend.Amount)}
 	}
 }
 
+func (s sums) of(key string) usageSum {
+	sum := s[key]
+	return usageSum{Key: key, Calls: sum.Calls, Tokens: sum.Tokens, USD: sum.USD, Unpriced: sum.Unpriced, Cost: sum.Cost()}
+}
+
 func (s sums) dearest() []usageSum {
-	all := slices.AppendSeq([]usageSum{}, maps.Values(s))
+	all := views(slices.Collect(maps.Keys(s)), s.of)
 	slices.SortFunc(all, func(a, b usageSum) int {
 		return cmp.Or(cmp.Compare(b.USD, a.USD), cmp.Compare(b.Tokens, a.Tokens), cmp.Compare(a.Key, b.Key))
 	})
@@ -59,7 +66,7 @@ func (a api) usage(w http.ResponseWriter, r *http.Request, _ route.Caller) error
 		return err
 	}
 	const everything = "total"
-	total, byDay, byAgent, byRoom, byPerson := sums{everything: {Key: everything}}, sums{}, sums{}, sums{}, sums{}
+	total, byDay, byAgent, byRoom, byPerson := sums{}, sums{}, sums{}, sums{}, sums{}
 	for _, spend := range spends {
 		total.add(everything, spend)
 		byDay.add(spend.Day, spend)
@@ -68,8 +75,8 @@ func (a api) usage(w http.ResponseWriter, r *http.Request, _ route.Caller) error
 		byPerson.add(spend.Person, spend)
 	}
 	return route.Respond(w, http.StatusOK, usage{
-		Total: total[everything], ByAgent: byAgent.dearest(), ByRoom: byRoom.dearest(), ByPerson: byPerson.dearest(),
-		ByDay: views(days, func(day string) usageSum { return cmp.Or(byDay[day], usageSum{Key: day}) }),
+		Total: total.of(everything), ByAgent: byAgent.dearest(), ByRoom: byRoom.dearest(), ByPerson: byPerson.dearest(),
+		ByDay: views(days, byDay.of),
 	})
 }
 

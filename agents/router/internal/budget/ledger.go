@@ -4,7 +4,6 @@ package budget
 
 import (
 	"fmt"
-	"math"
 	"strconv"
 	"time"
 
@@ -45,11 +44,16 @@ func (l limit) key() string {
 	return "limits.dailyTokens." + l.scope
 }
 
-func (l limit) format(value float64) string {
-	if l.inUSD {
-		return "$" + strconv.FormatFloat(math.Round(value*1e4)/1e4, 'f', -1, 64)
+// Cost words what an amount cost, in the gateway's language.
+func Cost(h *hub.Hub, a state.Amount) string {
+	switch {
+	case a.PriceUnknown():
+		return h.Text(phrases.PriceUnknown)
+	case a.Unpriced > 0:
+		return h.Text(phrases.PartlyPriced, state.Dollars(a.USD), a.Unpriced)
+	default:
+		return state.Dollars(a.USD)
 	}
-	return fmt.Sprintf("%.0f", value)
 }
 
 func limitsOf(payer state.Payer, all rules.Limits) []limit {
@@ -92,9 +96,13 @@ func alert(c *hub.Change, day string, l limit, spent state.Totals, stage level) 
 		whose = " (" + phrases.Inline(l.name) + ")"
 	}
 	c.Logger.Warn("spending is near or at its limit", "limit", l.key(), "of", l.name, "level", stage)
+	allowed, used := fmt.Sprintf("%.0f", l.allowed), strconv.Itoa(l.of(spent).Tokens)
+	if l.inUSD {
+		allowed, used = state.Dollars(l.allowed), Cost(c.Hub, l.of(spent))
+	}
 	admins, err := c.AdminsToTell(c.Tx)
 	for _, to := range c.DirectAddresses(admins, channels.Account{}) {
-		c.Say(delivery.Draft{To: to, Text: c.Text(phrase, l.key(), whose, l.format(l.allowed), l.format(l.used(spent)))})
+		c.Say(delivery.Draft{To: to, Text: c.Text(phrase, l.key(), whose, allowed, used)})
 	}
 	return err
 }

@@ -55,7 +55,11 @@ type call struct {
 func (c call) most(output int) state.Amount {
 	price := cmp.Or(c.model.Price, &llm.Price{})
 	usd := float64(c.input)*max(price.Input, price.CacheWrite) + float64(output)*price.Output
-	return state.Amount{Tokens: c.input + output, USD: usd / 1e6}
+	amount := state.Amount{Tokens: c.input + output, USD: usd / 1e6}
+	if c.model.Price == nil {
+		amount.Unpriced = amount.Tokens
+	}
+	return amount
 }
 
 // Reserve implements [agents.Meter].
@@ -130,7 +134,7 @@ func (m *Meter) reservation(c call) agents.Reservation {
 	reservation := agents.Reservation{Settle: func(used *llm.Usage) {
 		cost := c.most(c.output)
 		if used != nil {
-			cost = state.Amount{Tokens: used.Input + used.CacheRead + used.CacheWrite + used.Output, USD: c.model.Cost(*used)}
+			cost = state.AmountOf(c.model, *used)
 		} else if c.hold == 0 {
 			cost = c.most(0) // with no limit to keep, the worst case would only distort the figures
 		}

@@ -22,7 +22,7 @@ func usage(r *request) error {
 	byPerson := sumBy(today, func(s state.Spend) string { return s.Person })
 	parts := []string{r.Text(phrases.OwnUsage, r.amount(byPerson[r.Who.ID]))}
 	if usd := r.Limits.DailyUsd.Person; usd > 0 {
-		parts = append(parts, r.Text(phrases.OwnLimitUSD, usd))
+		parts = append(parts, r.Text(phrases.OwnLimitUSD, state.Dollars(usd)))
 	}
 	if tokens := r.Limits.DailyTokens.Person; tokens > 0 {
 		parts = append(parts, r.Text(phrases.OwnLimitTokens, tokens))
@@ -44,13 +44,15 @@ func sumBy(spends []state.Spend, key func(state.Spend) string) map[string]state.
 	sums := map[string]state.Amount{}
 	for _, spend := range spends {
 		if name := key(spend); name != "" {
-			sums[name] = state.Amount{Tokens: sums[name].Tokens + spend.Tokens, USD: sums[name].USD + spend.USD}
+			sums[name] = sums[name].Plus(spend.Amount)
 		}
 	}
 	return sums
 }
 
-func (r *request) amount(a state.Amount) string { return r.Text(phrases.UsageAmount, a.Tokens, a.USD) }
+func (r *request) amount(a state.Amount) string {
+	return r.Text(phrases.UsageAmount, a.Tokens, budget.Cost(r.Hub, a))
+}
 
 func (r *request) ranking(title phrases.Phrase, sums map[string]state.Amount) string {
 	names := slices.SortedFunc(maps.Keys(sums), func(a, b string) int {

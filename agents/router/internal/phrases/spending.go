@@ -9,10 +9,12 @@ var (
 	BudgetNearly      = Phrase{"80%% of today's spending limit is used: `%s`%s is %s, and %s is spent.", "今天的用量已达上限的 80%%：`%s`%s 为 %s，已用 %s。"}
 	BudgetReached     = Phrase{"Today's spending limit is reached, and I am turning requests away: `%s`%s is %s, and %s is spent.", "今天的用量已达上限，我正在拒绝请求：`%s`%s 为 %s，已用 %s。"}
 	OwnUsage          = Phrase{"Today you have used %s.", "你今天已使用 %s。"}
-	OwnLimitUSD       = Phrase{"Your daily limit is $%g.", "你的每日上限为 $%g。"}
+	OwnLimitUSD       = Phrase{"Your daily limit is %s.", "你的每日上限为 %s。"}
 	OwnLimitTokens    = Phrase{"Your daily limit is %d tokens.", "你的每日上限为 %d 个 token。"}
 	AllUsage          = Phrase{"In all, today: %s.", "今天合计：%s。"}
-	UsageAmount       = Phrase{"%d tokens, $%.4f", "%d 个 token，$%.4f"}
+	UsageAmount       = Phrase{"%d tokens, %s", "%d 个 token，%s"}
+	PriceUnknown      = Phrase{"price unknown", "价格未知"}
+	PartlyPriced      = Phrase{"%s and %d tokens of unknown price", "%s，另有 %d 个 token 价格未知"}
 	ByAgent           = Phrase{"By agent:\n\n%s", "按智能体：\n\n%s"}
 	ByRoom            = Phrase{"By room:\n\n%s", "按群：\n\n%s"}
 	ByPerson          = Phrase{"By person:\n\n%s", "按用户：\n\n%s"}

@@ -14,7 +14,7 @@ export const count = new Intl.NumberFormat("en", { notation: "compact", maximumF
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 export function dollars(amount) {
-  const digits = amount > 0 && amount < 0.1 ? 4 : 2;
+  const digits = amount > 0 && amount < 0.1 ? 1 - Math.floor(Math.log10(amount)) : 2;
   return amount.toLocaleString("en", { style: "currency", currency: "USD", maximumFractionDigits: digits });
 }
 

@@ -8,10 +8,13 @@ const periods = { 7: "7 days", 30: "30 days", 90: "90 days" };
 const measures = { usd: "Cost", tokens: "Tokens", calls: "Model calls" };
 const formats = { usd: dollars, tokens: count, calls: count };
 
+// A sum's own words for its cost say if some of it is not known.
+const figure = (sum, measure) => (measure === "usd" ? sum.cost : count(sum[measure]));
+
 export function Usage() {
   const [days, setDays] = useState("30");
   const usage = useLoad(() => api.get(`/api/operator/usage?days=${days}`), [days], 30000);
-  return html`<${Page} title="Usage" lead="Tokens and cost, by each model's listed price."
+  return html`<${Page} title="Usage" lead="Tokens and cost, as the provider reports it or by the model's listed price."
     actions=${html`<${Choice} label="Period" options=${periods} value=${days} onChange=${setDays} />`}>
     <${Loaded} from=${usage}>${(data) => (data.total.calls ? html`<${Report} usage=${data} />` : none())}<//>
   <//>`;
@@ -21,7 +24,7 @@ function Report({ usage }) {
   const [measure, setMeasure] = useState(usage.total.usd ? "usd" : "tokens");
   return html`
     <div class="totals">${Object.entries(measures).map(([name, label]) => html`
-      <div class="card stack tight"><small>${label}</small><strong>${formats[name](usage.total[name])}</strong></div>`)}
+      <div class="card stack tight"><small>${label}</small><strong>${figure(usage.total, name)}</strong></div>`)}
     </div>
     <section class="card stack">
       <div class="row apart"><h2>By day</h2><${Choice} label="Measure" options=${measures} value=${measure} onChange=${setMeasure} /></div>
@@ -44,9 +47,10 @@ const dayName = (day) => new Date(`${day}T12:00`).toLocaleDateString(undefined, 
 function columnChart(days, measure) {
   const format = formats[measure];
   const top = roundUp(Math.max(...days.map((day) => day[measure])));
-  const label = (day) => `${dayName(day.key)}: ${format(day[measure])}`;
+  const marks = days.some((day) => day[measure]) ? [top, top / 2, 0] : [];
+  const label = (day) => `${dayName(day.key)}: ${figure(day, measure)}`;
   return html`<div class="chart">
-    <div class="scale" aria-hidden="true">${[top, top / 2, 0].map((value) => html`<span>${format(value)}</span>`)}</div>
+    <div class="scale" aria-hidden="true">${marks.map((value) => html`<span>${format(value)}</span>`)}</div>
     <div class="columns">${days.map((day) => html`
       <div role="img" aria-label=${label(day)} title=${label(day)}><span style=${{ height: `${(100 * day[measure]) / top}%` }} /></div>`)}
     </div>
@@ -60,7 +64,7 @@ function shares(title, sums, measure) {
     <h2>${title}</h2>
     ${largest.map((sum) => html`<div class="share">
       <span class="clip" title=${sum.key}>${sum.key || "No room"}</span>
-      <span class="muted">${formats[measure](sum[measure])}</span>
+      <span class="muted">${figure(sum, measure)}</span>
       <span class="bar"><span style=${{ width: `${(100 * sum[measure]) / (largest[0][measure] || 1)}%` }} /></span>
     </div>`)}
     ${sums.length > largest.length && html`<small>${sums.length - largest.length} more are in <code>parley usage</code>.</small>`}
