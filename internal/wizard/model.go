@@ -64,9 +64,12 @@ func newModelChoice(name, address string) (modelChoice, error) {
 }
 
 // defaultEndpoint returns the default agent's model.
+func defaultModel(cfg *config.Config) string {
+	return cfg.Agents[slices.IndexFunc(cfg.Agents, func(a config.Agent) bool { return a.Default })].Model.Primary
+}
+
 func defaultEndpoint(cfg *config.Config) llm.Endpoint {
-	agent := cfg.Agents[slices.IndexFunc(cfg.Agents, func(a config.Agent) bool { return a.Default })]
-	endpoint, _ := cfg.Catalog.Resolve(agent.Model.Primary) // the config would not have loaded
+	endpoint, _ := cfg.Catalog.Resolve(defaultModel(cfg)) // the config would not have loaded
 	return endpoint
 }
 
@@ -109,7 +112,7 @@ func (w *Wizard) keepExportedKey(provider string) {
 }
 
 func (w *Wizard) checkModel(ctx context.Context, cfg *config.Config) (verdict, error) {
-	return w.settle(func() doctor.Report { return doctor.Model(ctx, cfg, defaultEndpoint(cfg).Spec.Name()) })
+	return w.settle(func() doctor.Report { return doctor.Model(ctx, cfg, defaultModel(cfg)) })
 }
 
 func (w *Wizard) tryModel(ctx context.Context) (verdict, error) {
