@@ -124,7 +124,7 @@ func TestDoctorOnSlack(t *testing.T) {
 	slack.Install(channeltest.SlackApp{Scopes: essential[1:]})
 	slack.TurnOffSocketMode()
 	report := w.examine(1)
-	finds(t, report, doctor.Failed, "scopes: chat:write,", "reinstall")
+	finds(t, report, doctor.Failed, "scopes: channels:read, chat:write,", "reinstall")
 	finds(t, report, doctor.Failed, "Socket Mode", "Enable Socket Mode")
 
 	w.configure(withoutBash + "channels: {slack: {appToken: xapp-mistyped}}")

@@ -3,6 +3,7 @@ package store
 import (
 	"database/sql"
 	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/pressly/goose/v3"
@@ -32,7 +33,7 @@ func TestFormat1sTokensWithoutACostAreOfUnknownPrice(t *testing.T) {
 		}))
 	}
 	t.Run("sqlite", func(t *testing.T) {
-		path := newPath(t)
+		path := filepath.Join(t.TempDir(), "parley.db")
 		must(t, createPrivately(path))
 		db, err := openDriver(fileURI(path))
 		must(t, err)
