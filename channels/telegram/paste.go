@@ -29,7 +29,8 @@ const (
 
 // pastes recognises the parts of long texts.
 type pastes struct {
-	recent *lru.Cache[paster, []part] // oldest first
+	recent   *lru.Cache[paster, []part] // oldest first
+	commands []channels.CommandInfo
 }
 
 type paster struct {
@@ -44,9 +45,14 @@ type part struct {
 	album    string
 }
 
-func newPastes() pastes {
+func newPastes(commands []channels.CommandInfo) pastes {
 	recent, _ := lru.New[paster, []part](mostPasters) // fails only for a size below 1
-	return pastes{recent: recent}
+	return pastes{recent: recent, commands: commands}
+}
+
+// isOurs tells "/stop" from "/tmp is full". The command may be nil.
+func (p pastes) isOurs(command *channels.Command) bool {
+	return command != nil && slices.ContainsFunc(p.commands, func(known channels.CommandInfo) bool { return known.Name == command.Name })
 }
 
 // join gives the report of m an album, if m is part of a paste or is long enough to begin one.
@@ -59,7 +65,7 @@ func (p pastes) join(report *channels.Message, m *message) {
 		previous = parts[i-1]
 	}
 	this := part{id: m.ID, date: m.Date, length: len(utf16.Encode([]rune(m.Text)))}
-	typedCommand := report.Command != nil && this.length <= longestTypedCommand && !strings.Contains(m.Text, "\n")
+	typedCommand := p.isOurs(report.Command) && this.length <= longestTypedCommand && !strings.Contains(m.Text, "\n")
 	switch {
 	case known:
 		this = parts[i]

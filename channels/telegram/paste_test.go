@@ -61,9 +61,10 @@ func TestWhichMessagesAreOnePaste(t *testing.T) {
 		"someone else in between":   {messages: []typed{full, {text: "hi", from: 1}, short}, want: "A-A"},
 		"a command after it":        {messages: []typed{full, {text: "/stop"}, short}, want: "A--", commands: 1},
 		"a command that leads it":   {messages: []typed{{text: "/review " + ofLength(4088)}, short}, want: "AA", commands: 1},
+		"a part led by a path":      {messages: []typed{full, {text: "/tmp is full"}}, want: "AA"},
 		"a part that is no command": {messages: []typed{full, {text: "/reset\nis the next line"}}, want: "AA"},
 	} {
-		b := newBench(t)
+		b := newBench(t, channels.CommandInfo{Name: "stop"}, channels.CommandInfo{Name: "reset"})
 		b.pushAll(test.messages)
 		b.supervise(t)
 		b.awaitAcknowledgement(t)

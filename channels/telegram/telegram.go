@@ -47,7 +47,7 @@ func New(settings Settings, options channels.Options) (channels.Channel, error) 
 	account := channels.Account{Platform: channels.Telegram, ID: options.AccountID}
 	logger := cmp.Or(options.Logger, slog.New(slog.DiscardHandler)).With("account", account.String())
 	return &adapter{
-		account: account, api: api, logger: logger, people: newDirectory(), forums: newForums(api), pastes: newPastes(),
+		account: account, api: api, logger: logger, people: newDirectory(), forums: newForums(api), pastes: newPastes(options.Commands),
 		menu: &menu{api: api, logger: logger, entries: menuEntries(options.Commands)},
 	}, nil
 }
