@@ -28,18 +28,18 @@ linters:
       rules:
         leaves:
           list-mode: lax
-          files: ["**/scope/*.go", "**/identity/*.go", "**/heartbeat/*.go", "**/agents/llm/*.go", "!$test"]
-          allow: [parley/internal/textfile$]
+          files: ["**/scope/*.go", "**/scope/internal/**.go", "**/identity/*.go", "**/heartbeat/*.go", "**/agents/llm/*.go", "!$test"]
+          allow: [parley/internal/textfile$, parley/scope/internal/]
           deny: &ours
             - {pkg: parley/, desc: "imports go one way: see docs/architecture.md"}
         textfile:
           list-mode: lax
           files: ["**/internal/textfile/*.go"]
           deny: *ours
-        sandbox:
+        sandbox-and-drive:
           list-mode: lax
           files: ["**/scope/*/**.go", "!$test"]
-          allow: [parley/scope$]
+          allow: [parley/scope$, parley/scope/internal/]
           deny: *ours
         channels:
           list-mode: lax

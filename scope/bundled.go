@@ -11,6 +11,9 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+
+	"parley/scope/internal/local"
+	"parley/scope/internal/names"
 )
 
 //go:embed skills
@@ -18,7 +21,7 @@ var bundle embed.FS
 
 // parsedBundle panics on a broken skill, which is a mistake in the program.
 var parsedBundle = sync.OnceValue(func() (skills []Skill) {
-	files, _ := fs.Glob(bundle, path.Join(skillsName, "*", skillFileName)) // the pattern is valid
+	files, _ := fs.Glob(bundle, path.Join(names.Skills, "*", names.SkillFile)) // the pattern is valid
 	for _, file := range files {
 		text, err := readBundled(file)
 		skill, parseErr := parseSkill(text, path.Base(path.Dir(file)))
@@ -35,13 +38,13 @@ func readBundled(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer release(file)
+	defer local.Release(file)
 	text, _, err := readText(file, maxSkillBytes)
 	return text, err
 }
 
 func bundledShelfIn(stateDir string) string {
-	return realOrGiven(filepath.Join(stateDir, "bundled-skills"))
+	return local.RealOrGiven(filepath.Join(stateDir, "bundled-skills"))
 }
 
 func (s *Scope) bundledSkills() []Skill {
@@ -54,14 +57,14 @@ func (s *Scope) bundledSkills() []Skill {
 
 // unpackBundled returns a bundled skill's SKILL.md, and puts its other files where commands can use them.
 func unpackBundled(skill Skill) (string, error) {
-	folder := path.Join(skillsName, skill.Name)
+	folder := path.Join(names.Skills, skill.Name)
 	entries, err := bundle.ReadDir(folder)
 	if err != nil {
 		return "", err
 	}
-	target := &disk{dir: skill.dir, mode: privateFolder}
+	target := &disk{dir: skill.dir, mode: local.PrivateFolder}
 	for _, entry := range entries {
-		if entry.Name() == skillFileName {
+		if entry.Name() == names.SkillFile {
 			continue
 		}
 		content, err := bundle.ReadFile(path.Join(folder, entry.Name()))
@@ -73,5 +76,5 @@ func unpackBundled(skill Skill) (string, error) {
 			return "", err
 		}
 	}
-	return readBundled(path.Join(folder, skillFileName))
+	return readBundled(path.Join(folder, names.SkillFile))
 }

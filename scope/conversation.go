@@ -13,3 +13,37 @@ type Conversation struct {
 	// Seen belongs to the turn. It may be nil.
 	Seen *Seen
 }
+
+// Rank is how far a person is trusted. A higher rank has every right of a lower one.
+type Rank int
+
+// The ranks. Their numbers are stored.
+const (
+	Guest Rank = iota
+	Member
+	Admin
+)
+
+func (r Rank) String() string {
+	switch r {
+	case Admin:
+		return "admin"
+	case Member:
+		return "member"
+	default:
+		return "guest"
+	}
+}
+
+// Mode is how far a turn may go. The zero value means [AgentMode].
+type Mode string
+
+// The modes.
+const (
+	AgentMode Mode = "agent" // acts
+	AskMode   Mode = "ask"   // only reads, and has no memory
+	PlanMode  Mode = "plan"  // only reads, and ends in a plan
+)
+
+// Choices lists the values that a config file may use.
+func (Mode) Choices() []string { return []string{"agent", "ask", "plan"} }

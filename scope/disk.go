@@ -3,13 +3,18 @@ package scope
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
+	"hash/crc32"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"syscall"
+	"strings"
+	"sync"
+
+	"parley/scope/internal/local"
 )
 
 // disk is a workspace in a local folder. Each call opens the folder anew, so nothing has to be
@@ -61,40 +66,40 @@ func (d *disk) at(ctx context.Context, name string, use func(place) error) error
 	}
 	if !d.sparse {
 		if err := d.create(); err != nil {
-			return withoutPaths(err)
+			return local.WithoutPaths(err)
 		}
 	}
-	top, err := realPath(d.dir)
+	top, err := local.RealPath(d.dir)
 	if err != nil {
-		return withoutPaths(err)
+		return local.WithoutPaths(err)
 	}
 	if name, err = d.resolve(top, name); err != nil {
-		return withoutPaths(err)
+		return local.WithoutPaths(err)
 	}
 	root, err := os.OpenRoot(top)
 	if err != nil {
-		return withoutPaths(err)
+		return local.WithoutPaths(err)
 	}
-	defer release(root)
-	return withoutPaths(use(place{root, name}))
+	defer local.Release(root)
+	return local.WithoutPaths(use(place{root, name}))
 }
 
 // resolve returns the link-free form of name, relative to top, the workspace's real path.
 func (d *disk) resolve(top, name string) (string, error) {
 	name = filepath.Clean(filepath.FromSlash(name))
 	for _, spelling := range []string{d.dir, top} {
-		if rel, ok := below(spelling, name); ok {
+		if rel, ok := local.Below(spelling, name); ok {
 			name = rel
 		}
 	}
 	if !filepath.IsLocal(name) {
 		return "", ErrOutside
 	}
-	path, err := realPath(filepath.Join(top, name))
+	path, err := local.RealPath(filepath.Join(top, name))
 	if err != nil {
 		return "", err
 	}
-	name, ok := below(top, path)
+	name, ok := local.Below(top, path)
 	if !ok {
 		return "", ErrOutside
 	}
@@ -114,7 +119,7 @@ func (d *disk) Stat(ctx context.Context, name string) (entry Entry, err error) {
 
 func (d *disk) List(ctx context.Context, name string) (entries []Entry, err error) {
 	err = d.at(ctx, name, func(p place) error {
-		infos, err := readFolder(p)
+		infos, err := local.ReadFolder(p.root, p.name)
 		for _, info := range infos {
 			entries = append(entries, describe(filepath.Join(p.name, info.Name()), info))
 		}
@@ -122,25 +127,6 @@ func (d *disk) List(ctx context.Context, name string) (entries []Entry, err erro
 	})
 	slices.SortFunc(entries, func(a, b Entry) int { return cmp.Compare(a.Path, b.Path) })
 	return entries, err
-}
-
-func readFolder(p place) ([]fs.FileInfo, error) {
-	if info, err := p.root.Stat(p.name); err != nil || !info.IsDir() {
-		return nil, cmp.Or(err, ErrNotFolder)
-	}
-	folder, err := p.root.OpenFile(p.name, readWithoutWaiting, 0)
-	if err != nil {
-		return nil, err
-	}
-	defer release(folder)
-	infos, err := folder.Readdir(maxFolderEntries + 1)
-	switch {
-	case len(infos) > maxFolderEntries:
-		return nil, ErrTooLarge
-	case errors.Is(err, io.EOF):
-		return nil, nil
-	}
-	return infos, err
 }
 
 func describe(name string, info fs.FileInfo) Entry {
@@ -166,43 +152,10 @@ func (d *disk) Open(ctx context.Context, name string) (io.ReadCloser, error) {
 
 func (d *disk) open(ctx context.Context, name string) (file *os.File, err error) {
 	err = d.at(ctx, name, func(p place) error {
-		file, err = openRegular(p.root.OpenFile, p.name)
+		file, err = local.OpenRegular(p.root.OpenFile, p.name)
 		return err
 	})
 	return file, err
-}
-
-// readWithoutWaiting keeps the opening of a FIFO from blocking until it has a writer.
-const readWithoutWaiting = os.O_RDONLY | syscall.O_NONBLOCK
-
-// openRegular opens a file for reading, and refuses whatever a read could hang on.
-func openRegular(open func(string, int, fs.FileMode) (*os.File, error), name string) (*os.File, error) {
-	file, err := open(name, readWithoutWaiting, 0)
-	if errors.Is(err, syscall.ENXIO) || errors.Is(err, syscall.EOPNOTSUPP) { // a socket
-		return nil, ErrSpecial
-	}
-	if err != nil {
-		return nil, err
-	}
-	info, err := file.Stat()
-	if err == nil {
-		err = checkRegular(info)
-	}
-	if err != nil {
-		release(file)
-		return nil, err
-	}
-	return file, nil
-}
-
-func checkRegular(info fs.FileInfo) error {
-	switch {
-	case info.IsDir():
-		return ErrFolder
-	case !info.Mode().IsRegular():
-		return ErrSpecial
-	}
-	return nil
 }
 
 // reader is an open file that heeds a context and keeps its path to itself.
@@ -216,21 +169,137 @@ func (r reader) Read(p []byte) (int, error) {
 		return 0, err
 	}
 	n, err := r.file.Read(p)
-	return n, withoutPaths(err)
+	return n, local.WithoutPaths(err)
 }
 
-func (r reader) Close() error { return withoutPaths(r.file.Close()) }
+func (r reader) Close() error { return local.WithoutPaths(r.file.Close()) }
 
-// withoutPaths returns the bare cause of a failed system call.
-func withoutPaths(err error) error {
-	if wrapper, ok := errors.AsType[*os.LinkError](err); ok {
-		return withoutPaths(wrapper.Err)
+// writeLocks order the writes to each file. They belong to the process and not to a Scope, because
+// agents may share a workspace or nest theirs.
+var writeLocks [64]sync.Mutex
+
+func (p place) lock() (unlock func()) {
+	lock := &writeLocks[crc32.ChecksumIEEE([]byte(strings.ToLower(p.path())))%uint32(len(writeLocks))]
+	lock.Lock()
+	return lock.Unlock
+}
+
+func (d *disk) Write(ctx context.Context, name string, content []byte) error {
+	if strings.HasSuffix(name, "/") {
+		return ErrFolder
 	}
-	if wrapper, ok := errors.AsType[*fs.PathError](err); ok {
-		return withoutPaths(wrapper.Err)
+	if d.sparse && !d.readOnly {
+		if err := d.create(); err != nil {
+			return local.WithoutPaths(err)
+		}
+	}
+	return d.change(ctx, name, func(p place) error {
+		defer p.lock()()
+		return d.replace(ctx, p, content)
+	})
+}
+
+func (d *disk) Edit(ctx context.Context, name string, change func([]byte) ([]byte, error)) error {
+	return d.change(ctx, name, func(p place) error {
+		defer p.lock()()
+		content, err := readWhole(p)
+		if err != nil {
+			return err
+		}
+		if content, err = change(content); err != nil {
+			return err
+		}
+		return d.replace(ctx, p, content)
+	})
+}
+
+func (d *disk) Remove(ctx context.Context, name string) error {
+	folder, base := filepath.Split(filepath.Clean(name))
+	switch base {
+	case ".":
+		return ErrFolder
+	case "", "..":
+		return ErrOutside
+	}
+	return d.change(ctx, folder, func(p place) error {
+		p.name = filepath.Join(p.name, base)
+		defer p.lock()()
+		return p.root.Remove(p.name)
+	})
+}
+
+// change is [disk.at] for a use that writes.
+func (d *disk) change(ctx context.Context, name string, use func(place) error) error {
+	if d.readOnly {
+		return ErrReadOnly
+	}
+	return d.at(ctx, name, use)
+}
+
+func readWhole(p place) ([]byte, error) {
+	file, err := local.OpenRegular(p.root.OpenFile, p.name)
+	if err != nil {
+		return nil, err
+	}
+	defer local.Release(file)
+	content, err := io.ReadAll(io.LimitReader(file, local.MaxFileBytes+1))
+	if len(content) > local.MaxFileBytes {
+		return nil, ErrTooLarge
+	}
+	return content, err
+}
+
+// replace renames a finished draft over the file, so that neither a reader nor a crash meets half of it.
+func (d *disk) replace(ctx context.Context, p place, content []byte) error {
+	if len(content) > local.MaxFileBytes {
+		return ErrTooLarge
+	}
+	old, err := p.root.Stat(p.name)
+	switch {
+	case err == nil:
+		err = checkWritable(old)
+	case errors.Is(err, fs.ErrNotExist):
+		err = p.root.MkdirAll(filepath.Dir(p.name), d.mode)
+	}
+	if err != nil {
+		return err
+	}
+
+	draft := filepath.Join(filepath.Dir(p.name), local.DraftPrefix+rand.Text()+".tmp")
+	file, err := p.root.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, d.mode&^0o111)
+	if err != nil {
+		return err
+	}
+	err = cmp.Or(fill(file, old, content), file.Close(), ctx.Err())
+	if err == nil {
+		err = p.root.Rename(draft, p.name)
+	}
+	if err != nil {
+		_ = p.root.Remove(draft) // the first failure is the one to report
 	}
 	return err
 }
 
-// release closes something that was only read from, so that a failure loses nothing.
-func release(c io.Closer) { _ = c.Close() }
+// checkWritable honours a file's read-only mode, which a rename would not.
+func checkWritable(info fs.FileInfo) error {
+	if err := local.CheckRegular(info); err != nil {
+		return err
+	}
+	if info.Mode().Perm()&0o222 == 0 {
+		return fs.ErrPermission
+	}
+	return nil
+}
+
+// fill writes a draft, and gives it the mode of the file that it replaces, if there is one.
+func fill(draft *os.File, old fs.FileInfo, content []byte) error {
+	if old != nil {
+		if err := draft.Chmod(old.Mode().Perm()); err != nil {
+			return err
+		}
+	}
+	if _, err := draft.Write(content); err != nil {
+		return err
+	}
+	return draft.Sync()
+}

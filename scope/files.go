@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"io"
+
+	"parley/scope/internal/local"
 )
 
 // Files is a folder such as a workspace, and the only way to its files. It is safe for concurrent use.
@@ -36,8 +38,8 @@ type Entry struct {
 	Path string
 	Kind Kind
 	Size int64
-	// version is that of a file on a drive.
-	version Version
+	// Version is set for a file on a drive.
+	Version Version
 }
 
 // Kind is the sort of thing that an [Entry] is.
@@ -54,16 +56,23 @@ const (
 // What a method of [Files] may refuse with.
 var (
 	ErrOutside   = errors.New("the path leads outside the workspace")
-	ErrFolder    = errors.New("the path is a folder")
-	ErrNotFolder = errors.New("the path is not a folder")
-	ErrSpecial   = errors.New("the path is not a regular file")
+	ErrFolder    = local.ErrFolder
+	ErrNotFolder = local.ErrNotFolder
+	ErrSpecial   = local.ErrSpecial
 	ErrReadOnly  = errors.New("the path can only be read")
-	ErrTooLarge  = errors.New("the file or folder is too large")
-
-	errLinkLoop = errors.New("the path's symbolic links form a loop")
+	ErrTooLarge  = local.ErrTooLarge
 )
 
-const (
-	maxFileBytes     = 8 << 20 // of a file that is written or edited
-	maxFolderEntries = 100_000
-)
+// listedOpener is a folder that can save a request by knowing an entry's version.
+type listedOpener interface {
+	OpenListed(ctx context.Context, entry Entry) (io.ReadCloser, error)
+}
+
+// OpenListed is [Files.Open] for an entry that List has just returned. It may read the file as it was
+// then, which lets a search take it from a drive's cache.
+func OpenListed(ctx context.Context, files Files, entry Entry) (io.ReadCloser, error) {
+	if opener, ok := files.(listedOpener); ok && entry.Version != "" {
+		return opener.OpenListed(ctx, entry)
+	}
+	return files.Open(ctx, entry.Path)
+}

@@ -8,6 +8,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
+
+	"parley/scope/internal/names"
 )
 
 func FuzzASkillReadsTheSameFromAnyEditor(f *testing.F) {
@@ -64,7 +66,7 @@ func FuzzAnUploadGetsAHarmlessName(f *testing.F) {
 	f.Fuzz(func(t *testing.T, given string) {
 		safe := safeName(given)
 		name := safe.stem + safe.extension
-		if !filepath.IsLocal(name) || unsafeInFileName.MatchString(name) || strings.ContainsAny(name[:1], ".-") || isInstructionName(name) || len(name) > 200 {
+		if !filepath.IsLocal(name) || unsafeInFileName.MatchString(name) || strings.ContainsAny(name[:1], ".-") || names.IsInstruction(name) || len(name) > 200 {
 			t.Fatalf("it is saved as %q", name)
 		}
 	})

@@ -7,6 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"parley/scope/internal/local"
+	"parley/scope/internal/names"
 )
 
 func (d *disk) Instructs(ctx context.Context, name string) (instructs bool, err error) {
@@ -14,7 +17,7 @@ func (d *disk) Instructs(ctx context.Context, name string) (instructs bool, err 
 		if d.scope == nil {
 			return nil
 		}
-		if hasInstructionName(name) || hasInstructionName(p.name) || inSkills(p.name, p.has) || d.scope.readsThroughLink(p.path()) {
+		if names.HasInstruction(name) || names.HasInstruction(p.name) || names.InSkills(p.name, p.has) || d.scope.readsThroughLink(p.path()) {
 			instructs = true
 			return nil
 		}
@@ -22,42 +25,6 @@ func (d *disk) Instructs(ctx context.Context, name string) (instructs bool, err 
 		return err
 	})
 	return instructs, err
-}
-
-// hasInstructionName looks at every part of a path, since a folder of such a name would keep the
-// real file from being made.
-func hasInstructionName(name string) bool {
-	_, parts := splitPath(name)
-	return slices.ContainsFunc(parts, isInstructionName)
-}
-
-func isInstructionName(name string) bool {
-	matches := func(known string) bool { return sameName(name, known) }
-	return matches(skillFileName) || slices.ContainsFunc(instructionNames, matches)
-}
-
-// sameName ignores what macOS or Windows would: letter case, and a trailing dot or space.
-func sameName(name, known string) bool {
-	return strings.EqualFold(strings.TrimRight(name, ". "), known)
-}
-
-// inSkills reports whether a name is in one of the workspace's skills folders. A skill deep inside counts
-// too, because the folder above it may be another agent's workspace.
-func inSkills(name string, exists func(name string) bool) bool {
-	_, parts := splitPath(name)
-	for i, part := range parts {
-		if !sameName(part, skillsName) {
-			continue
-		}
-		if i == 0 || sameName(parts[i-1], agentsName) {
-			return true
-		}
-		skill := filepath.Join(parts[:min(i+2, len(parts))]...)
-		if exists(filepath.Join(skill, skillFileName)) {
-			return true
-		}
-	}
-	return sameName(name, agentsName)
 }
 
 // has reports whether the workspace has anything of that name.
@@ -69,7 +36,7 @@ func (p place) has(name string) bool {
 // readsThroughLink reports whether one of the agent's own instructing paths leads to path or above it.
 func (s *Scope) readsThroughLink(path string) bool {
 	return slices.ContainsFunc(s.instructing(), func(source string) bool {
-		return within(strings.ToLower(source), strings.ToLower(path))
+		return local.Within(strings.ToLower(source), strings.ToLower(path))
 	})
 }
 
@@ -82,18 +49,18 @@ func (s *Scope) instructing() []string {
 		sources = append(sources, filepath.Join(s.agentDir, entry.Name()))
 	}
 	// A folder here instructs nobody, and may well be the workspace.
-	sources = slices.DeleteFunc(sources, isFolder)
+	sources = slices.DeleteFunc(sources, local.IsFolder)
 	for _, shelf := range s.shelves() {
 		folders, _ := s.skillFolders(shelf) // SkillProblems reports it
 		sources = append(sources, shelf)
 		for _, folder := range folders {
-			sources = append(sources, folder, filepath.Join(folder, skillFileName))
+			sources = append(sources, folder, filepath.Join(folder, names.SkillFile))
 		}
 	}
 	var paths []string
 	for _, source := range sources {
 		// A link that leads above the workspace is no reason to lock all of it.
-		if path, err := realPath(source); err == nil && !s.holdsAgent(path) {
+		if path, err := local.RealPath(source); err == nil && !s.holdsAgent(path) {
 			paths = append(paths, path)
 		}
 	}
@@ -109,7 +76,7 @@ func linkedAsInstructions(ctx context.Context, p place) (found bool, err error) 
 		case err != nil: // what the gateway cannot read instructs no agent
 		case entry.IsDir() && path != top && Bulky(entry.Name()):
 			return fs.SkipDir
-		case entry.Type() == fs.ModeSymlink && isInstructionName(entry.Name()) && leadsTo(path, p.path()):
+		case entry.Type() == fs.ModeSymlink && names.IsInstruction(entry.Name()) && leadsTo(path, p.path()):
 			found = true
 			return fs.SkipAll
 		}
@@ -123,6 +90,6 @@ func Bulky(name string) bool { return name == ".git" || name == "node_modules" }
 
 // leadsTo ignores letter case, as the file system may.
 func leadsTo(source, path string) bool {
-	target, err := realPath(source)
+	target, err := local.RealPath(source)
 	return err == nil && strings.EqualFold(target, path)
 }

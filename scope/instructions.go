@@ -14,10 +14,9 @@ import (
 	"golang.org/x/sys/unix"
 
 	"parley/internal/textfile"
+	"parley/scope/internal/local"
+	"parley/scope/internal/names"
 )
-
-// instructionNames are the files that are read in each layer, in this order.
-var instructionNames = []string{"CLAUDE.md", "AGENTS.md", ".clawconfig.md"}
 
 const (
 	maxInstructionBytes = 1 << 20
@@ -56,7 +55,7 @@ func (s *Scope) Instructions(budgetBytes int) ([]Instruction, error) {
 		}
 		text, cut, err := s.read(path, left)
 		if err != nil {
-			found = append(found, Instruction{Path: path, Cut: true, Problem: withoutPaths(err)})
+			found = append(found, Instruction{Path: path, Cut: true, Problem: local.WithoutPaths(err)})
 			faults = append(faults, machineFault(path, err))
 			continue
 		}
@@ -83,7 +82,7 @@ func (s *Scope) AgentFile(name string) (Instruction, error) {
 		return Instruction{Path: path}, nil
 	}
 	text, cut, err := s.read(path, maxAgentFileBytes)
-	return Instruction{Path: path, Text: text, Cut: cut || err != nil, Problem: withoutPaths(err)}, machineFault(path, err)
+	return Instruction{Path: path, Text: text, Cut: cut || err != nil, Problem: local.WithoutPaths(err)}, machineFault(path, err)
 }
 
 // isMissing is the cheapest way to learn what holds for most of the files that each turn looks for.
@@ -91,7 +90,7 @@ func isMissing(path string) bool { return errors.Is(unix.Access(path, unix.F_OK)
 
 func instructionPathsIn(layers []string) (paths []string) {
 	for _, dir := range layers {
-		for _, name := range instructionNames {
+		for _, name := range names.Instructions {
 			paths = append(paths, filepath.Join(dir, name))
 		}
 	}
@@ -103,7 +102,7 @@ func (s *Scope) read(path string, limit int) (text string, cut bool, err error) 
 	if err != nil {
 		return "", false, err
 	}
-	defer release(file)
+	defer local.Release(file)
 	return readText(file, limit)
 }
 
@@ -130,15 +129,15 @@ func (s *Scope) open(path string) (*os.File, error) {
 	case inWorkspace:
 		return s.shared.open(context.Background(), path)
 	}
-	return openRegular(os.OpenFile, path)
+	return local.OpenRegular(os.OpenFile, path)
 }
 
 // machineFault returns nil for an error that lies in the file itself, and so would fail every turn.
 func machineFault(path string, err error) error {
-	ofTheFile := []error{nil, fs.ErrNotExist, fs.ErrPermission, ErrOutside, ErrFolder, ErrSpecial, errLinkLoop}
+	ofTheFile := []error{nil, fs.ErrNotExist, fs.ErrPermission, ErrOutside, ErrFolder, ErrSpecial, local.ErrLinkLoop}
 	_, notText := errors.AsType[*textfile.EncodingError](err)
 	if notText || slices.ContainsFunc(ofTheFile, func(kind error) bool { return errors.Is(err, kind) }) {
 		return nil
 	}
-	return fmt.Errorf("read %s: %w", path, withoutPaths(err))
+	return fmt.Errorf("read %s: %w", path, local.WithoutPaths(err))
 }

@@ -10,6 +10,9 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+
+	"parley/scope/internal/local"
+	"parley/scope/internal/names"
 )
 
 // Scope is one agent's folders. It holds nothing open, and is safe for concurrent use.
@@ -31,6 +34,14 @@ type Scope struct {
 	skillFilter []string
 }
 
+// Settings are an agent's scope as the config gives it. Either folder is absolute or empty.
+type Settings struct {
+	Workspace string
+	AgentDir  string
+	// Skills names the skills that the agent has. Nil means all, and empty means none.
+	Skills []string
+}
+
 // DefaultAgentDir returns the agentDir of an agent that names none.
 func DefaultAgentDir(stateDir, id string) string {
 	if !filepath.IsLocal(id) || filepath.Base(id) != id || id == "." {
@@ -42,6 +53,18 @@ func DefaultAgentDir(stateDir, id string) string {
 // New returns an agent's scope, and creates its agentDir and configured workspace if they are missing.
 func New(agentID, stateDir string, settings Settings) (*Scope, error) {
 	return newScope(agentID, stateDir, settings, DefaultAgentDir)
+}
+
+// UserAgentsDir returns the folder that holds one folder for each of a user's own agents.
+func UserAgentsDir(stateDir, user string) string {
+	return filepath.Join(stateDir, personKey(user), "agents")
+}
+
+// NewOwned is [New] for a user's own agent, whose agentDir is among theirs unless the settings name one.
+func NewOwned(agentID, stateDir, user, name string, settings Settings) (*Scope, error) {
+	return newScope(agentID, stateDir, settings, func(stateDir, _ string) string {
+		return filepath.Join(UserAgentsDir(stateDir, user), folderName(name))
+	})
 }
 
 func newScope(agentID, stateDir string, settings Settings, defaultDir func(stateDir, id string) string) (*Scope, error) {
@@ -59,7 +82,7 @@ func newScope(agentID, stateDir string, settings Settings, defaultDir func(state
 		return nil, fmt.Errorf("create the agentDir of %s: %w", agentID, err)
 	}
 	layers := ancestry(s.agentDir, top)
-	s.homes = []string{realOrGiven(stateDir), realOrGiven(s.agentDir)}
+	s.homes = []string{local.RealOrGiven(stateDir), local.RealOrGiven(s.agentDir)}
 
 	s.bundledShelf = bundledShelfIn(stateDir)
 	if settings.Workspace != "" {
@@ -69,7 +92,7 @@ func newScope(agentID, stateDir string, settings Settings, defaultDir func(state
 			return nil, fmt.Errorf("create the workspace of %s: %w", agentID, err)
 		}
 		layers = slices.Insert(layers, 1, dir)
-		s.homes = append(s.homes, realOrGiven(dir))
+		s.homes = append(s.homes, local.RealOrGiven(dir))
 	}
 	s.instructionPaths = instructionPathsIn(layers)
 	return s, nil
@@ -83,27 +106,22 @@ func (s *Scope) Memory(c Conversation) (Files, bool) {
 	case c.Owner != "":
 		audience = personKey(c.Owner)
 	case c.Room != "":
-		audience = path.Join(roomsName, folderName(c.Room))
+		audience = path.Join(names.Rooms, folderName(c.Room))
 	default:
 		return nil, false
 	}
-	key := path.Join(audience, memoryName, folderName(s.agentID))
-	dir := filepath.Join(s.stateDir, key)
+	key := path.Join(audience, names.Memory, folderName(s.agentID))
 	if s.drive != nil {
-		return &remote{volume: volume{drive: s.drive, key: key}, base: dir, top: ".", seen: new(Seen), sparse: true}, true
+		return s.drive.Volume(key).Files(Subfolder{Name: ".", Seen: new(Seen), Sparse: true}), true
 	}
-	return &disk{dir: dir, mode: privateFolder, sparse: true}, true
+	return &disk{dir: filepath.Join(s.stateDir, key), mode: local.PrivateFolder, sparse: true}, true
 }
 
-const (
-	privateFolder  fs.FileMode = 0o700
-	privateFile    fs.FileMode = 0o600
-	ordinaryFolder fs.FileMode = 0o777 // less the umask
-)
+const ordinaryFolder fs.FileMode = 0o777 // less the umask
 
 func (s *Scope) folderMode(dir string) fs.FileMode {
 	if Contains(s.stateDir, dir) {
-		return privateFolder
+		return local.PrivateFolder
 	}
 	return ordinaryFolder
 }
@@ -111,13 +129,13 @@ func (s *Scope) folderMode(dir string) fs.FileMode {
 // trace returns the real path of one of the agent's own paths. The operator's links may lead anywhere,
 // but one in the workspace, which a cloned repository or a command may have made, must stay there.
 func (s *Scope) trace(path string) (resolved string, inWorkspace bool, err error) {
-	resolved, links, err := followLinks(path)
+	resolved, links, err := local.FollowLinks(path)
 	if err != nil || s.shared == nil {
 		return resolved, false, err
 	}
-	top := realOrGiven(s.shared.dir)
-	inWorkspace = within(top, resolved)
-	if !inWorkspace && slices.ContainsFunc(links, func(link string) bool { return within(top, link) }) {
+	top := local.RealOrGiven(s.shared.dir)
+	inWorkspace = local.Within(top, resolved)
+	if !inWorkspace && slices.ContainsFunc(links, func(link string) bool { return local.Within(top, link) }) {
 		return "", false, ErrOutside
 	}
 	return resolved, inWorkspace, nil
@@ -125,5 +143,16 @@ func (s *Scope) trace(path string) (resolved string, inWorkspace bool, err error
 
 // holdsAgent reports whether a real path is, or lies above, agentDir, stateDir or the configured workspace.
 func (s *Scope) holdsAgent(path string) bool {
-	return slices.ContainsFunc(s.homes, func(home string) bool { return within(path, home) })
+	return slices.ContainsFunc(s.homes, func(home string) bool { return local.Within(path, home) })
 }
+
+// Apart returns the same agent's scope with the folders of people, rooms and sessions under dir, in
+// place of stateDir or a drive. Its agentDir and configured workspace stay the real ones.
+func (s *Scope) Apart(dir string) *Scope {
+	apart := *s
+	apart.stateDir, apart.drive, apart.bundledShelf = dir, nil, bundledShelfIn(dir)
+	return &apart
+}
+
+// EraseApart deletes a folder that was given to [Scope.Apart]. It is safe to repeat.
+func EraseApart(dir string) error { return local.Erase(filepath.Split(dir)) }

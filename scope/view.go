@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"parley/scope/internal/local"
 )
 
 // Files returns the workspace of a conversation: the configured one, else the owner's, else the
@@ -42,7 +44,7 @@ func (l layout) annexes() []annex {
 	}
 	var annexes []annex
 	for _, name := range l.folders() {
-		folder := &disk{dir: filepath.Join(l.base, name), mode: privateFolder, readOnly: slices.Contains(l.saved, name)}
+		folder := &disk{dir: filepath.Join(l.base, name), mode: local.PrivateFolder, readOnly: slices.Contains(l.saved, name)}
 		annexes = append(annexes, annex{folder, l.spell(name)})
 	}
 	return annexes
@@ -50,23 +52,20 @@ func (l layout) annexes() []annex {
 
 // kept returns a folder itself or, if it is only a copy for commands, the folder on the drive.
 func (v view) kept(folder *disk) Files {
-	top, copied := below(v.layout.base, folder.dir)
-	if v.layout.mirror == nil || !copied {
+	top, copied := local.Below(v.layout.base, folder.dir)
+	if v.layout.volume == nil || !copied {
 		return folder
 	}
-	return &remote{
-		volume: v.layout.mirror.volume, base: v.layout.base, top: filepath.ToSlash(top), seen: v.seen,
-		readOnly: folder.readOnly, workspace: folder == v.layout.workspace,
-	}
+	return v.layout.volume.Files(Subfolder{Name: filepath.ToSlash(top), Seen: v.seen, ReadOnly: folder.readOnly, Workspace: folder == v.layout.workspace})
 }
 
 // realPath leaves the links in a copy alone, since it may be out of date.
 func (v view) realPath(path string) string {
-	resolved, _, err := followLinksBy(path, func(at string) (string, bool) {
-		if v.layout.mirror != nil && within(v.layout.base, at) {
+	resolved, _, err := local.FollowLinksBy(path, func(at string) (string, bool) {
+		if v.layout.volume != nil && local.Within(v.layout.base, at) {
 			return "", false
 		}
-		return readLink(at)
+		return local.ReadLink(at)
 	})
 	if err != nil {
 		return path
@@ -84,16 +83,16 @@ func (v view) locate(name string) (area, string) {
 		target = filepath.Join(top, target)
 	}
 	target = v.realPath(target)
-	if within(top, target) {
+	if local.Within(top, target) {
 		return workspace, name
 	}
 	for _, annex := range v.layout.annexes() {
-		if rel, ok := below(annex.dir, target); ok {
+		if rel, ok := local.Below(annex.dir, target); ok {
 			return area{v.kept(annex.disk), annex.prefix}, rel
 		}
 	}
 	for _, dir := range v.scope.lentFolders() {
-		if rel, ok := below(dir, target); ok {
+		if rel, ok := local.Below(dir, target); ok {
 			return area{readOnlyDisk(dir), filepath.ToSlash(dir)}, rel
 		}
 	}
@@ -103,20 +102,20 @@ func (v view) locate(name string) (area, string) {
 // follow calls use with a name, and again with the path that it leads to if a link on the drive
 // takes it out of its area. A path to the same folder under another node's stateDir is good here too.
 func (v view) follow(name string, use func(name string) error) error {
-	if m := v.layout.mirror; m != nil && filepath.IsAbs(name) {
-		if _, rest, found := strings.Cut(filepath.ToSlash(name)+"/", "/"+m.key+"/"); found {
-			name = m.dir + strings.TrimSuffix("/"+rest, "/")
+	if l := v.layout; l.volume != nil && filepath.IsAbs(name) {
+		if _, rest, found := strings.Cut(filepath.ToSlash(name)+"/", "/"+l.key+"/"); found {
+			name = l.base + strings.TrimSuffix("/"+rest, "/")
 		}
 	}
-	for range maxLinks {
+	for range local.MaxLinks {
 		err := use(name)
-		out, again := errors.AsType[leadsOut](err)
+		out, again := errors.AsType[OutsideError](err)
 		if !again {
 			return err
 		}
-		name = out.path
+		name = out.Path
 	}
-	return errLinkLoop
+	return local.ErrLinkLoop
 }
 
 // in is [view.follow] for a use of the area that the name leads to.
@@ -153,7 +152,7 @@ func (v view) Open(ctx context.Context, name string) (file io.ReadCloser, err er
 	return file, err
 }
 
-func (v view) openListed(ctx context.Context, entry Entry) (io.ReadCloser, error) {
+func (v view) OpenListed(ctx context.Context, entry Entry) (io.ReadCloser, error) {
 	var a area
 	a, entry.Path = v.locate(entry.Path)
 	return OpenListed(ctx, a.Files, entry)

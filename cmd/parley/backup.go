@@ -11,7 +11,7 @@ import (
 	"parley/internal/backup"
 	"parley/internal/gateway"
 	"parley/internal/playground"
-	"parley/scope"
+	"parley/scope/drive"
 )
 
 func (c *cli) backupCommand() *cobra.Command {
@@ -65,11 +65,11 @@ func (c *cli) archiving(use, short string, work func(context.Context, backup.Sit
 		}
 		site := backup.Site{StateDir: cfg.StateDir, Database: cfg.Database.Path, Leave: []string{filepath.Join(cfg.StateDir, playground.Folder)}}
 		site.Leave = append(site.Leave, cfg.KeyFile()) // beside the database it would protect nothing
-		site.Leave = append(site.Leave, filepath.Join(cfg.StateDir, scope.CopiesFolder))
+		site.Leave = append(site.Leave, filepath.Join(cfg.StateDir, drive.CopiesFolder))
 		if files, err := gateway.OpenStorage(cfg, slog.New(slog.DiscardHandler)); err != nil {
 			return err
-		} else if files.Drive != nil {
-			site.Download = files.Download
+		} else if bucket, ok := files.Drive.(*drive.Drive); ok {
+			site.Download = bucket.Download
 		}
 		if cfg.File != "" {
 			site.Leave = append(site.Leave, cfg.File, filepath.Join(filepath.Dir(cfg.File), ".env"))

@@ -9,6 +9,7 @@ import (
 
 	"parley/internal/gateway"
 	"parley/scope"
+	"parley/scope/drive"
 )
 
 func (c *cli) migrateDriveCommand() *cobra.Command {
@@ -22,20 +23,22 @@ func (c *cli) migrateDriveCommand() *cobra.Command {
 			files, err := gateway.OpenStorage(cfg, c.startLogging(cfg).Logger)
 			if err != nil {
 				return err
-			} else if files.Drive == nil {
+			}
+			bucket, ok := files.Drive.(*drive.Drive)
+			if !ok {
 				return errors.New("there is no drive to move to: set drive.backend to s3, and fill in drive.s3")
 			}
 			ctx, stopListening := untilInterrupted(command.Context())
 			defer stopListening()
-			return c.moveToDrive(ctx, files)
+			return c.moveToDrive(ctx, drive.LocalFolders(cfg.StateDir), bucket)
 		},
 	}
 }
 
-func (c *cli) moveToDrive(ctx context.Context, files scope.Storage) error {
-	folders, failed := files.LocalFolders(), 0
+func (c *cli) moveToDrive(ctx context.Context, folders []string, bucket *drive.Drive) error {
+	failed := 0
 	for i, folder := range folders {
-		count, notes, err := files.MoveToDrive(ctx, folder)
+		count, notes, err := bucket.Import(ctx, folder)
 		for _, note := range notes {
 			c.warnf("%s: %s", folder, note)
 		}

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"parley/scope"
+	"parley/scope/drive"
 )
 
 // absolute resolves the path that the setting at key holds. An empty one stays empty.
@@ -55,7 +56,7 @@ func (r *resolver) checkWorkspaces(agents []Agent, database Database) {
 		{"the people's own folders", filepath.Join(r.doc.StateDir, "users")},
 		{"the rooms' own folders", filepath.Join(r.doc.StateDir, "rooms")},
 		{"the conversations' own folders", filepath.Join(r.doc.StateDir, "threads")},
-		{"the copies of the drive's folders", filepath.Join(r.doc.StateDir, scope.CopiesFolder)},
+		{"the copies of the drive's folders", filepath.Join(r.doc.StateDir, drive.CopiesFolder)},
 	}, paths[len(paths)-len(agents):]...)
 	for i, agent := range agents {
 		r.checkApart(r.agentKey(i, "workspace"), agent.Scope.Workspace, paths, private)

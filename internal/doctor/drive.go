@@ -6,7 +6,6 @@ import (
 	"log/slog"
 
 	"parley/internal/config"
-	"parley/scope"
 	"parley/scope/drive"
 )
 
@@ -15,7 +14,7 @@ func cloudDrive(ctx context.Context, cfg *config.Config) Report {
 	if cfg.Drive.Backend != drive.S3 {
 		return nil
 	}
-	d, err := drive.New(cfg.Drive, slog.New(slog.DiscardHandler))
+	d, err := drive.New(cfg.Drive, cfg.StateDir, slog.New(slog.DiscardHandler))
 	if err != nil {
 		return Report{failure("drive", err.Error(), "correct the drive section")}
 	}
@@ -34,7 +33,7 @@ func cloudDrive(ctx context.Context, cfg *config.Config) Report {
 	} else if cfg.Drive.RedisURL != "" {
 		report = append(report, ok("drive's cache", "Redis works"))
 	}
-	if left := (scope.Storage{StateDir: cfg.StateDir}).LocalFolders(); len(left) > 0 {
+	if left := drive.LocalFolders(cfg.StateDir); len(left) > 0 {
 		report = append(report, warning("local files", fmt.Sprintf("the state folder has folders (%d) that no agent sees now, such as %s", len(left), left[0]),
 			"run parley migrate drive"))
 	}

@@ -19,7 +19,7 @@ import (
 func OpenStorage(cfg *config.Config, logger *slog.Logger) (files scope.Storage, err error) {
 	files.StateDir = cfg.StateDir
 	if cfg.Drive.Backend == drive.S3 {
-		files.Drive, err = drive.New(cfg.Drive, logger)
+		files.Drive, err = drive.New(cfg.Drive, cfg.StateDir, logger)
 	}
 	return files, err
 }
@@ -27,12 +27,13 @@ func OpenStorage(cfg *config.Config, logger *slog.Logger) (files scope.Storage, 
 // TendDrive finishes erasures and looks after this node's local copies, until ctx ends. Every node runs it.
 func (g *Gateway) TendDrive(ctx context.Context) {
 	const lookEvery = time.Second
-	if g.files.Drive == nil {
+	bucket, ok := g.files.Drive.(*drive.Drive)
+	if !ok {
 		return
 	}
 	var tending sync.WaitGroup
 	defer tending.Wait()
-	tending.Go(func() { g.files.TendCopies(ctx, g.Logger.Logger) })
+	tending.Go(func() { bucket.TendCopies(ctx, g.Logger.Logger) })
 	warnings := rate.Sometimes{Interval: 10 * time.Minute}
 	for {
 		if err := router.FinishErasures(ctx, g.Store, g.files); err != nil && ctx.Err() == nil {

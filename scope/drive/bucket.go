@@ -117,8 +117,8 @@ func (b *bucket) encode(name string) (string, error) {
 	return key, nil
 }
 
-func describe(name string, info minio.ObjectInfo) scope.Object {
-	return scope.Object{Key: name, Size: info.Size, Version: scope.Version(info.ETag), Modified: info.LastModified}
+func describe(name string, info minio.ObjectInfo) Object {
+	return Object{Key: name, Size: info.Size, Version: scope.Version(info.ETag), Modified: info.LastModified}
 }
 
 func (b *bucket) head(ctx context.Context, name string) (minio.ObjectInfo, error) {
@@ -138,21 +138,21 @@ func isFolder(info minio.ObjectInfo) bool {
 	return info.ETag == "" || info.ContentType == "httpd/unix-directory" || info.ContentType == "application/x-directory"
 }
 
-func (b *bucket) stat(ctx context.Context, name string) (scope.Object, error) {
+func (b *bucket) stat(ctx context.Context, name string) (Object, error) {
 	info, err := b.head(ctx, name)
 	return describe(name, info), err
 }
 
-func (b *bucket) open(ctx context.Context, name string) (io.ReadCloser, scope.Object, error) {
+func (b *bucket) open(ctx context.Context, name string) (io.ReadCloser, Object, error) {
 	key, err := b.encode(name)
 	if err != nil {
-		return nil, scope.Object{}, err
+		return nil, Object{}, err
 	}
 	content, info, _, err := b.client.GetObject(ctx, b.name, key, minio.GetObjectOptions{})
 	if err != nil {
-		return nil, scope.Object{}, b.classify(ctx, err)
+		return nil, Object{}, b.classify(ctx, err)
 	} else if isFolder(info) {
-		return nil, scope.Object{}, cmp.Or[error](b.classify(ctx, content.Close()), syscall.ENOENT)
+		return nil, Object{}, cmp.Or[error](b.classify(ctx, content.Close()), syscall.ENOENT)
 	}
 	return body{ctx, b, content}, describe(name, info), nil
 }
@@ -175,14 +175,14 @@ func (b body) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func (b *bucket) list(ctx context.Context, folder string, depth scope.Depth) iter.Seq2[scope.Object, error] {
-	return func(yield func(scope.Object, error) bool) {
+func (b *bucket) list(ctx context.Context, folder string, depth Depth) iter.Seq2[Object, error] {
+	return func(yield func(Object, error) bool) {
 		prefix, err := b.encode(folder)
 		if err != nil {
-			yield(scope.Object{}, err)
+			yield(Object{}, err)
 			return
 		}
-		options := minio.ListObjectsOptions{Prefix: prefix + "/", Recursive: depth == scope.Deep, FetchOwner: new(false)}
+		options := minio.ListObjectsOptions{Prefix: prefix + "/", Recursive: depth == Deep, FetchOwner: new(false)}
 		for info := range b.client.ListObjectsIter(ctx, b.name, options) {
 			if err = info.Err; err != nil {
 				break
@@ -193,20 +193,20 @@ func (b *bucket) list(ctx context.Context, folder string, depth scope.Depth) ite
 		}
 		// minio-go ends a listing without a word when ctx does, and a part must not pass for the whole.
 		if err := b.classify(ctx, cmp.Or(err, ctx.Err())); errors.Is(err, fs.ErrNotExist) {
-			yield(scope.Object{}, &outage{"it cannot be listed", err})
+			yield(Object{}, &outage{"it cannot be listed", err})
 		} else if err != nil {
-			yield(scope.Object{}, err)
+			yield(Object{}, err)
 		}
 	}
 }
 
 // listed reports false for what is no file's object, such as those with which other programs mark an empty folder.
-func (b *bucket) listed(info minio.ObjectInfo, folder string, depth scope.Depth) (scope.Object, bool) {
+func (b *bucket) listed(info minio.ObjectInfo, folder string, depth Depth) (Object, bool) {
 	key, isFolder := strings.CutSuffix(info.Key, "/")
 	name, ok := b.spelling.decode(key)
 	object := describe(name, info)
 	object.Folder = isFolder
-	isMarker := key == folder || (isFolder && depth == scope.Deep) || (b.spelling.narrow && path.Base(name) == supabasePlaceholder)
+	isMarker := key == folder || (isFolder && depth == Deep) || (b.spelling.narrow && path.Base(name) == supabasePlaceholder)
 	return object, ok && !isMarker
 }
 
@@ -250,4 +250,26 @@ func (b *bucket) remove(ctx context.Context, name string, version scope.Version)
 		return err
 	}
 	return nil
+}
+
+var errVacantFolder = errors.New("the drive still has a folder of this name; use another name, or try again in some minutes")
+
+// explain returns why a new object was refused. SeaweedFS has real folders, which outlast their last
+// object for some minutes and keep an object from taking their name. Deleting such a folder would be
+// worse: the store's own tidying then deletes the new object in its place.
+func (b *bucket) explain(ctx context.Context, name string, refusal error) error {
+	down, _ := errors.AsType[*outage](refusal)
+	serverError := down != nil && minio.ToErrorResponse(down.cause).StatusCode == http.StatusInternalServerError
+	if !serverError && !errors.Is(refusal, scope.ErrConflict) {
+		return refusal
+	}
+	if _, err := b.head(ctx, name); !errors.Is(err, fs.ErrNotExist) {
+		return refusal
+	}
+	for entry, err := range b.list(ctx, path.Dir(name), Shallow) {
+		if err == nil && entry.Folder && entry.Key == name {
+			return errVacantFolder
+		}
+	}
+	return refusal
 }

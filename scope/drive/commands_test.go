@@ -13,6 +13,7 @@ import (
 	"parley/channels/channeltest"
 	"parley/internal/drivetest"
 	"parley/scope"
+	"parley/scope/drive"
 )
 
 var commandTests = map[string]func(*rig){
@@ -118,7 +119,7 @@ func stoppedCommand(r *rig) {
 func (n node) tend() (stop func()) {
 	ctx, cancel := context.WithCancel(n.Context())
 	var tending sync.WaitGroup
-	tending.Go(func() { n.files.TendCopies(ctx, slog.New(slog.DiscardHandler)) })
+	tending.Go(func() { n.drive.TendCopies(ctx, slog.New(slog.DiscardHandler)) })
 	return func() {
 		cancel()
 		tending.Wait()
@@ -174,7 +175,7 @@ func twoCommands(r *rig) {
 }
 
 func (n node) copyPath(name string) string {
-	return filepath.Join(n.files.StateDir, scope.CopiesFolder, home, name)
+	return filepath.Join(n.files.StateDir, drive.CopiesFolder, home, name)
 }
 
 func lostCopy(r *rig) {
@@ -189,7 +190,7 @@ func lostCopy(r *rig) {
 func idleCopy(r *rig) {
 	n := r.node()
 	n.bash("echo kept >f")
-	records := filepath.Join(n.files.StateDir, scope.CopiesFolder, "records")
+	records := filepath.Join(n.files.StateDir, drive.CopiesFolder, "records")
 	long := time.Now().Add(-2 * time.Hour)
 	r.must(os.Chtimes(filepath.Join(records, "users+ada+workspace.index"), long, long))
 	defer n.tend()()

@@ -79,7 +79,7 @@ func contract() []step {
 
 // compareWithDisk has two nodes take turns, so that each command starts from a copy that is out of date.
 func compareWithDisk(r *rig, conversation scope.Conversation) {
-	nodes := []node{r.nodeOn(nil, scope.Settings{}), r.node(), r.node()}
+	nodes := []node{r.nodeOnDisk(scope.Settings{}), r.node(), r.node()}
 	for i := range nodes {
 		nodes[i].conversation = conversation
 	}
@@ -102,7 +102,7 @@ func compareWithDisk(r *rig, conversation scope.Conversation) {
 
 func removingAsOnDisk(r *rig) {
 	var results [2][]string
-	for i, n := range []node{r.nodeOn(nil, scope.Settings{}), r.node()} {
+	for i, n := range []node{r.nodeOnDisk(scope.Settings{}), r.node()} {
 		n.write("a/b/c", "x")
 		n.bash("ln -s a/b link; ln -s /etc out")
 		for _, name := range []string{"a", ".", "..", "missing", "out/hostname", "link/c", "link", "a/b"} {
@@ -118,7 +118,7 @@ func removingAsOnDisk(r *rig) {
 
 func configuredWorkspace(r *rig) {
 	work := r.TempDir()
-	one, two := r.nodeOn(r.open(), scope.Settings{Workspace: work}), r.nodeOn(r.open(), scope.Settings{Workspace: r.TempDir()})
+	one, two := r.nodeWith(scope.Settings{Workspace: work}), r.nodeWith(scope.Settings{Workspace: r.TempDir()})
 	one.write("local", "x")
 	_, err := os.Stat(filepath.Join(work, "local"))
 	r.must(err)
@@ -136,7 +136,7 @@ func configuredWorkspace(r *rig) {
 
 func keysArePaths(r *rig) {
 	var found [2][]string
-	local := r.nodeOn(nil, scope.Settings{})
+	local := r.nodeOnDisk(scope.Settings{})
 	for _, n := range []node{local, r.node()} {
 		for _, n.conversation = range []scope.Conversation{{Session: "s", Owner: "telegram:1"}, {Session: "t", Room: "room", Rank: scope.Member}} {
 			n.write("projects/é.txt", "x")

@@ -1,5 +1,6 @@
 // Package drive keeps the files of people, rooms and sessions in an S3-compatible store, with an
-// optional cache in Redis.
+// optional cache in Redis. File tools work on the objects themselves. A command works on a local copy,
+// which is synced before and after it.
 package drive
 
 import (
@@ -12,24 +13,51 @@ import (
 	"io/fs"
 	"iter"
 	"log/slog"
+	"time"
 
 	"golang.org/x/sync/semaphore"
 
 	"parley/scope"
 )
 
-// Drive is a [scope.Drive].
+// Drive is the [scope.Drive] of a bucket. Its errors hold no key, and a missing object is [fs.ErrNotExist].
 type Drive struct {
-	bucket *bucket
-	cache  *cache
+	// stateDir holds this node's local copies.
+	stateDir string
+	bucket   *bucket
+	cache    *cache
 	// conditions are nil until the first write has found them out.
 	conditions *Conditions
 	probing    *semaphore.Weighted // guards conditions
 }
 
+// Object describes one thing on a [Drive].
+type Object struct {
+	Key string
+	// Folder says that Key is only the common beginning of other keys.
+	Folder   bool
+	Size     int64
+	Version  scope.Version
+	Modified time.Time
+}
+
+// Depth is how far [Drive.List] looks.
+type Depth int
+
+// The depths.
+const (
+	// Shallow is a folder's own objects and folders.
+	Shallow Depth = iota
+	// Deep is the objects at any depth, and no folders.
+	Deep
+)
+
+// transfersAtOnce is how many objects one task moves or deletes side by side.
+const transfersAtOnce = 16
+
 // New returns the drive of a bucket. It connects to nothing before it is used.
-func New(settings Settings, logger *slog.Logger) (d *Drive, err error) {
-	d = &Drive{probing: semaphore.NewWeighted(1)}
+func New(settings Settings, stateDir string, logger *slog.Logger) (d *Drive, err error) {
+	d = &Drive{stateDir: stateDir, probing: semaphore.NewWeighted(1)}
 	if d.bucket, err = newBucket(settings.S3, logger); err != nil {
 		return nil, fmt.Errorf("drive.s3: %w", err)
 	}
@@ -47,18 +75,18 @@ func (d *Drive) Close() {
 	d.cache.close()
 }
 
-// Stat implements [scope.Drive].
-func (d *Drive) Stat(ctx context.Context, key string) (scope.Object, error) {
+// Stat describes an object.
+func (d *Drive) Stat(ctx context.Context, key string) (Object, error) {
 	return d.bucket.stat(ctx, key)
 }
 
-// List implements [scope.Drive].
-func (d *Drive) List(ctx context.Context, folder string, depth scope.Depth) iter.Seq2[scope.Object, error] {
+// List yields what a folder holds, in no particular order. An error is the last thing that it yields.
+func (d *Drive) List(ctx context.Context, folder string, depth Depth) iter.Seq2[Object, error] {
 	return d.bucket.list(ctx, folder, depth)
 }
 
-// Open implements [scope.Drive].
-func (d *Drive) Open(ctx context.Context, key string, known scope.Version) (io.ReadCloser, scope.Object, error) {
+// Open reads an object. If the caller has just learnt its version, that one may come from the cache.
+func (d *Drive) Open(ctx context.Context, key string, known scope.Version) (io.ReadCloser, Object, error) {
 	cached, content := d.cache.get(ctx, key)
 	if cached != "" && known == "" {
 		now, err := d.bucket.stat(ctx, key)
@@ -68,7 +96,7 @@ func (d *Drive) Open(ctx context.Context, key string, known scope.Version) (io.R
 		known = now.Version
 	}
 	if cached != "" && cached == known {
-		return io.NopCloser(bytes.NewReader(content)), scope.Object{Key: key, Size: int64(len(content)), Version: cached}, nil
+		return io.NopCloser(bytes.NewReader(content)), Object{Key: key, Size: int64(len(content)), Version: cached}, nil
 	}
 	body, object, err := d.bucket.open(ctx, key)
 	if err != nil || d.cache == nil || object.Size < 0 || object.Size > maxCachedBytes {
@@ -82,7 +110,8 @@ func (d *Drive) Open(ctx context.Context, key string, known scope.Version) (io.R
 	return io.NopCloser(bytes.NewReader(content)), object, nil
 }
 
-// Put implements [scope.Drive].
+// Put stores an object in place of a version, or as a new one if that is empty. If the drive has
+// anything else, it fails with [scope.ErrConflict].
 func (d *Drive) Put(ctx context.Context, key string, content *io.SectionReader, over scope.Version) (scope.Version, error) {
 	defer d.cache.invalidate(ctx, key)
 	written, err := d.put(ctx, key, content, over)
@@ -110,7 +139,8 @@ func (d *Drive) put(ctx context.Context, key string, content *io.SectionReader, 
 	return written, err
 }
 
-// Remove implements [scope.Drive].
+// Remove deletes a version of an object, or any if that is empty. Another version is
+// [scope.ErrConflict], and a missing object is no error.
 func (d *Drive) Remove(ctx context.Context, key string, version scope.Version) error {
 	defer d.cache.invalidate(ctx, key)
 	if version == "" {
@@ -172,7 +202,7 @@ func (d *Drive) conditionsOfStore(ctx context.Context) (Conditions, error) {
 
 // CheckBucket lists, writes and deletes, and says what conditions the store heeds. Its error is for the operator.
 func (d *Drive) CheckBucket(ctx context.Context) (found Conditions, err error) {
-	for _, err = range d.bucket.list(ctx, ownFolder, scope.Shallow) {
+	for _, err = range d.bucket.list(ctx, ownFolder, Shallow) {
 		break
 	}
 	if err == nil {

@@ -72,10 +72,10 @@ func (r *rig) equal(got, want string) {
 	}
 }
 
-func (r *rig) open() *drive.Drive {
+func (r *rig) open(stateDir string) *drive.Drive {
 	d, err := drive.New(drive.Settings{RedisURL: r.redisURL, S3: drive.S3Settings{
 		Endpoint: r.bucket.Endpoint + r.path, Bucket: r.bucket.Name, AccessKey: drivetest.AccessKey, SecretKey: drivetest.SecretKey,
-	}}, slog.New(slog.DiscardHandler))
+	}}, stateDir, slog.New(slog.DiscardHandler))
 	r.must(err)
 	r.Cleanup(d.Close)
 	return d
@@ -118,17 +118,25 @@ const home = "users/ada/workspace/"
 type node struct {
 	*rig
 	files        scope.Storage
+	drive        *drive.Drive
 	scope        *scope.Scope
 	conversation scope.Conversation
 }
 
-func (r *rig) node() node { return r.nodeOn(r.open(), scope.Settings{}) }
+func (r *rig) node() node { return r.nodeWith(scope.Settings{}) }
 
-func (r *rig) nodeOn(d scope.Drive, settings scope.Settings) node {
-	files := scope.Storage{StateDir: r.TempDir(), Drive: d}
+func (r *rig) nodeWith(settings scope.Settings) node {
+	n := r.nodeOnDisk(settings)
+	n.drive = r.open(n.files.StateDir)
+	n.files.Drive, n.scope = n.drive, n.scope.OnDrive(n.drive)
+	return n
+}
+
+func (r *rig) nodeOnDisk(settings scope.Settings) node {
+	files := scope.Storage{StateDir: r.TempDir()}
 	s, err := scope.New("main", files.StateDir, settings)
 	r.must(err)
-	return node{r, files, s.OnDrive(d), dm}
+	return node{rig: r, files: files, scope: s, conversation: dm}
 }
 
 // inTurn returns the node with a memory of what it has read.

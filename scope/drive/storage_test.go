@@ -11,6 +11,7 @@ import (
 
 	"parley/internal/drivetest"
 	"parley/scope"
+	"parley/scope/drive"
 )
 
 var storageTests = map[string]func(*rig){
@@ -57,21 +58,21 @@ func erasedSessionStaysGone(r *rig) {
 }
 
 func moveAndDownload(r *rig) {
-	local := r.nodeOn(nil, scope.Settings{})
+	local := r.nodeOnDisk(scope.Settings{})
 	local.bash("echo local >both; echo 'echo ran' >run; chmod +x run; ln -s run link; mkdir empty")
 	local.call("memory_write", "text", "a fact")
 	n := r.node()
 	n.write("both", "drive")
-	files := scope.Storage{StateDir: local.files.StateDir, Drive: r.open()}
+	d := r.open(local.files.StateDir)
 	var report string
-	for _, folder := range files.LocalFolders() {
-		count, notes, err := files.MoveToDrive(r.Context(), folder)
+	for _, folder := range drive.LocalFolders(local.files.StateDir) {
+		count, notes, err := d.Import(r.Context(), folder)
 		r.must(err)
 		report += fmt.Sprintln(folder, count, notes)
 	}
 	r.has(report, "users/ada/workspace 2 [Someone else", "users/ada/memory/main 1 []")
-	r.equal(fmt.Sprint(files.LocalFolders()), "[]")
-	r.must(files.Download(r.Context(), local.files.StateDir))
+	r.equal(fmt.Sprint(drive.LocalFolders(local.files.StateDir)), "[]")
+	r.must(d.Download(r.Context(), local.files.StateDir))
 	for _, n := range []node{n, local} {
 		r.equal(n.bash("./link; ls -d empty; cat both.conflict-* both"), "ran\nempty\nlocal\ndrive")
 		r.has(n.call("memory_search", "query", "fact"), "a fact")

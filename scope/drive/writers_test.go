@@ -25,7 +25,7 @@ var writerTests = map[string]func(*rig){
 	"an outage is a clear error":            outage,
 	"ignored conditions are detected": func(r *rig) {
 		for r.path = range map[string]bool{"": true, drivetest.SupabasePath: true} {
-			found, err := r.open().CheckBucket(r.Context())
+			found, err := r.open(r.TempDir()).CheckBucket(r.Context())
 			r.must(err)
 			r.Logf("%q: %+v", r.path, found)
 			r.equal(fmt.Sprint(found.Writes, r.bucket.Objects("")), fmt.Sprint(r.path == "", " map[]"))
@@ -61,7 +61,7 @@ func noNoteIsLost(r *rig) {
 }
 
 func versionsAreHeeded(r *rig) {
-	d, ctx := r.open(), r.Context()
+	d, ctx := r.open(r.TempDir()), r.Context()
 	put := func(content string, over scope.Version) (scope.Version, error) {
 		return d.Put(ctx, "key", io.NewSectionReader(strings.NewReader(content), 0, int64(len(content))), over)
 	}

@@ -1,4 +1,4 @@
-package scope
+package drive
 
 import (
 	"io/fs"

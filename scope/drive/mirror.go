@@ -1,4 +1,4 @@
-package scope
+package drive
 
 import (
 	"bytes"
@@ -16,6 +16,10 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"parley/scope"
+	"parley/scope/internal/local"
+	"parley/scope/internal/names"
 )
 
 // CopiesFolder is where in stateDir a node keeps the copies of a drive's folders that its commands work on.
@@ -45,17 +49,23 @@ type mirror struct {
 	erasable []string
 }
 
-func (s Storage) mirror(key string) *mirror {
-	copies := realOrGiven(filepath.Join(s.StateDir, CopiesFolder))
+func (d *Drive) mirror(key string) *mirror {
+	copies := local.RealOrGiven(filepath.Join(d.stateDir, CopiesFolder))
 	m := &mirror{
-		volume: volume{drive: s.Drive, key: key}, dir: filepath.Join(copies, key),
+		volume: volume{drive: d, key: key}, dir: filepath.Join(copies, key),
 		records: filepath.Join(copies, recordsName, strings.ReplaceAll(key, "/", "+")), erasable: []string{"."},
 	}
-	if path.Dir(path.Dir(key)) == usersName {
-		m.starters, m.erasable = personalStarters, []string{uploadsName, ownOutputsName}
+	if path.Dir(path.Dir(key)) == names.Users {
+		m.starters, m.erasable = names.PersonalFolders, []string{names.Uploads, names.OwnOutputs}
 	}
 	return m
 }
+
+// Volume implements [scope.Drive].
+func (d *Drive) Volume(key string) scope.Volume { return d.mirror(key) }
+
+// Dir implements [scope.Volume].
+func (m *mirror) Dir() string { return m.dir }
 
 // index is what the copy and the volume had in common when they were last compared.
 type index struct {
@@ -85,7 +95,7 @@ func (m *mirror) unsaved() bool {
 // file. An empty index loses nothing: what the drive has already is recognized by its content.
 func (m *mirror) loadIndex() *index {
 	x := &index{}
-	if text, err := os.ReadFile(m.records + indexEnding); err != nil || !isFolder(m.dir) || gob.NewDecoder(bytes.NewReader(text)).Decode(x) != nil {
+	if text, err := os.ReadFile(m.records + indexEnding); err != nil || !local.IsFolder(m.dir) || gob.NewDecoder(bytes.NewReader(text)).Decode(x) != nil {
 		x = &index{}
 	}
 	if x.Entries == nil {
@@ -97,7 +107,7 @@ func (m *mirror) loadIndex() *index {
 func (m *mirror) saveIndex(x *index) error {
 	var text bytes.Buffer
 	draft := m.records + indexEnding + ".tmp"
-	if err := cmp.Or(gob.NewEncoder(&text).Encode(x), os.WriteFile(draft, text.Bytes(), privateFile)); err != nil {
+	if err := cmp.Or(gob.NewEncoder(&text).Encode(x), os.WriteFile(draft, text.Bytes(), local.PrivateFile)); err != nil {
 		return err
 	}
 	return os.Rename(draft, m.records+indexEnding)
@@ -105,31 +115,31 @@ func (m *mirror) saveIndex(x *index) error {
 
 // locked runs work while nobody else compares, fills or deletes the copy.
 func (m *mirror) locked(ctx context.Context, work func() error) error {
-	if err := os.MkdirAll(filepath.Dir(m.records), privateFolder); err != nil {
-		return withoutPaths(err)
+	if err := os.MkdirAll(filepath.Dir(m.records), local.PrivateFolder); err != nil {
+		return local.WithoutPaths(err)
 	}
 	for {
 		lock := flock.New(m.records + lockEnding)
 		if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
-			return withoutPaths(err)
+			return local.WithoutPaths(err)
 		}
 		// Its last holder may have deleted it along with the copy.
 		held, err := lock.Stat()
 		if named, _ := os.Stat(lock.Path()); err != nil || os.SameFile(held, named) {
-			defer release(lock)
+			defer local.Release(lock)
 			if err != nil {
-				return withoutPaths(err)
+				return local.WithoutPaths(err)
 			}
 			return work()
 		}
-		release(lock)
+		local.Release(lock)
 	}
 }
 
 // inUse reports whether a command is running in the copy.
 func (m *mirror) inUse() bool {
 	use := flock.New(m.records + useEnding)
-	defer release(use)
+	defer local.Release(use)
 	free, _ := use.TryLock() // in doubt, the copy is left alone
 	return !free
 }
@@ -140,7 +150,7 @@ func (m *mirror) discard() error {
 		return err
 	}
 	// Each mirror is the only one in the folder above it.
-	return erase(filepath.Split(filepath.Dir(m.dir)))
+	return local.Erase(filepath.Split(filepath.Dir(m.dir)))
 }
 
 // retire deletes the copy with all its records. It is the last thing that the lock's holder does.
@@ -173,11 +183,11 @@ func (m *mirror) exchange(work func(*exchange) error) error {
 	x := &exchange{mirror: m, index: m.loadIndex()}
 	var err error
 	if x.tree, err = openTree(m.dir); err != nil {
-		return withoutPaths(err)
+		return local.WithoutPaths(err)
 	}
-	defer release(x.tree.root)
+	defer local.Release(x.tree.root)
 	err = work(x)
-	return cmp.Or(err, withoutPaths(m.saveIndex(x.index)))
+	return cmp.Or(err, local.WithoutPaths(m.saveIndex(x.index)))
 }
 
 // heedErasure empties what has been erased on the drive since the last exchange, and reports whether there was any.
@@ -197,8 +207,8 @@ func (x *exchange) dropErasable() error {
 	entries, err := fs.ReadDir(x.tree.root.FS(), ".")
 	for _, entry := range entries {
 		if inAny(entry.Name(), x.erasable...) {
-			err = cmp.Or(err, erase(x.dir, entry.Name()))
+			err = cmp.Or(err, local.Erase(x.dir, entry.Name()))
 		}
 	}
-	return withoutPaths(err)
+	return local.WithoutPaths(err)
 }

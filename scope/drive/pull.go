@@ -1,4 +1,4 @@
-package scope
+package drive
 
 import (
 	"cmp"
@@ -13,6 +13,9 @@ import (
 	"sync"
 
 	"golang.org/x/sync/errgroup"
+
+	"parley/scope"
+	"parley/scope/internal/local"
 )
 
 // pull brings the copy up to date with the volume, but for what has changed in the copy and is not saved yet.
@@ -42,7 +45,7 @@ func (x *exchange) pull(ctx context.Context, a *attributes) error {
 		was, known := x.index.Entries[name]
 		switch now := remote[name]; {
 		case was.Item == now && known, x.blocked(name):
-		case now.Attribute.Kind == File && now.Version != was.Item.Version:
+		case now.Attribute.Kind == scope.File && now.Version != was.Item.Version:
 			downloads = append(downloads, name)
 		default:
 			if err := x.adjust(name, now); err != nil {
@@ -56,20 +59,20 @@ func (x *exchange) pull(ctx context.Context, a *attributes) error {
 // blocked reports whether an unsaved change is in the way of a name.
 func (x *exchange) blocked(name string) bool {
 	for folder := range above(name) {
-		if x.dirty[folder] && x.local[folder].attribute.Kind != Folder {
+		if x.dirty[folder] && x.local[folder].attribute.Kind != scope.Folder {
 			return true
 		}
 	}
 	return x.dirty[name]
 }
 
-// untouched fails with [ErrConflict] if a running command has changed a name since the scan.
+// untouched fails with [scope.ErrConflict] if a running command has changed a name since the scan.
 func (x *exchange) untouched(folder *os.Root, base, name string) error {
 	now, _ := folder.Lstat(base) // nil if there is nothing
-	if now != nil && describe(base, now).Kind == Special {
+	if now != nil && now.Mode().Type()&^(fs.ModeDir|fs.ModeSymlink) != 0 {
 		return folder.Remove(base)
 	} else if !x.local[name].is(now) {
-		return ErrConflict
+		return scope.ErrConflict
 	}
 	return nil
 }
@@ -95,9 +98,9 @@ func (x *exchange) adjust(name string, to item) error {
 			return err
 		}
 		switch to.Attribute.Kind {
-		case Folder:
-			return folder.Mkdir(base, privateFolder)
-		case Link:
+		case scope.Folder:
+			return folder.Mkdir(base, local.PrivateFolder)
+		case scope.Link:
 			return folder.Symlink(to.Attribute.Target, base)
 		default:
 			return folder.Chmod(base, to.Attribute.mode())
@@ -111,7 +114,7 @@ func (x *exchange) adjust(name string, to item) error {
 
 // unlessOvertaken passes over a name that a running command or another node has changed meanwhile. The next exchange sees to it.
 func unlessOvertaken(err error) error {
-	if errors.Is(err, ErrConflict) || errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrExist) {
+	if errors.Is(err, scope.ErrConflict) || errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrExist) {
 		return nil
 	}
 	return err
@@ -140,10 +143,10 @@ func (x *exchange) download(ctx context.Context, name string, listed item) (entr
 	if err != nil {
 		return entry, err
 	}
-	defer release(body)
+	defer local.Release(body)
 	entry.Item = item{listed.Attribute, object.Size, object.Version}
 	err = x.tree.at(name, func(folder *os.Root, base string) error {
-		draft := draftPrefix + rand.Text() + ".tmp"
+		draft := local.DraftPrefix + rand.Text() + ".tmp"
 		file, err := folder.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, listed.Attribute.mode())
 		if err != nil {
 			return err

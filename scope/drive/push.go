@@ -1,4 +1,4 @@
-package scope
+package drive
 
 import (
 	"cmp"
@@ -12,6 +12,8 @@ import (
 	"sync"
 
 	"golang.org/x/sync/errgroup"
+
+	"parley/scope"
 )
 
 // The bounds of a volume that commands work on.
@@ -57,7 +59,7 @@ func (x *exchange) compare(ctx context.Context) (err error) {
 func (x *exchange) rewritten(name string) bool {
 	now, was := x.local[name], x.index.Entries[name]
 	switch {
-	case now.info == nil || now.attribute.Kind != File:
+	case now.info == nil || now.attribute.Kind != scope.File:
 		return false
 	case was.Item.Version == "" || was.Item.Size != now.info.Size():
 		return true
@@ -91,11 +93,11 @@ func (x *exchange) push(ctx context.Context) error {
 			return err
 		}
 		if erased, err := x.heedErasure(a); erased {
-			return cmp.Or(err, ErrConflict)
+			return cmp.Or(err, scope.ErrConflict)
 		}
 		var size int64
 		for _, entry := range x.local {
-			if entry.attribute.Kind == File {
+			if entry.attribute.Kind == scope.File {
 				size += entry.info.Size()
 			}
 		}
@@ -110,7 +112,7 @@ func (x *exchange) push(ctx context.Context) error {
 	})
 }
 
-// pushing is one try at a push. It fails with [ErrConflict] if things have to be looked at again.
+// pushing is one try at a push. It fails with [scope.ErrConflict] if things have to be looked at again.
 type pushing struct {
 	*exchange
 	stored *attributes
@@ -144,7 +146,7 @@ func (p *pushing) run(ctx context.Context) error {
 	if err == nil {
 		err = p.each(ctx, deleted, p.remove)
 	}
-	if len(p.written) > 0 && !errors.Is(err, ErrDriveDown) {
+	if len(p.written) > 0 && !errors.Is(err, scope.ErrDriveDown) {
 		err = cmp.Or(p.undoIfErased(ctx), err)
 	}
 	return err
@@ -163,10 +165,10 @@ func (p *pushing) plan() (uploads, inTheWay, deleted []string) {
 		now, there := p.local[name]
 		replaced := there
 		for folder := range above(name) {
-			replaced = replaced || (p.local[folder].info != nil && p.local[folder].attribute.Kind != Folder)
+			replaced = replaced || (p.local[folder].info != nil && p.local[folder].attribute.Kind != scope.Folder)
 		}
 		switch {
-		case there && now.attribute.Kind == File:
+		case there && now.attribute.Kind == scope.File:
 			if p.rewritten(name) {
 				uploads = append(uploads, name)
 			}
@@ -191,7 +193,7 @@ func (p *pushing) each(ctx context.Context, names []string, do func(context.Cont
 			if err == nil {
 				err = do(ctx, name)
 			}
-			if err == nil || ctx.Err() != nil || errors.Is(err, ErrDriveDown) {
+			if err == nil || ctx.Err() != nil || errors.Is(err, scope.ErrDriveDown) {
 				return err
 			}
 			failures[i] = fmt.Errorf("%.200q: %w", name, err)
@@ -219,7 +221,7 @@ func (p *pushing) upload(ctx context.Context, name string) error {
 			p.note("Someone else had deleted %q meanwhile, and it is back with this command's changes.", name)
 		}
 		// Its mode stays a change until the attributes are stored.
-		if over.Version == "" && was.Attribute.Kind == File {
+		if over.Version == "" && was.Attribute.Kind == scope.File {
 			was.Attribute = attribute{}
 		}
 		p.index.Entries[name] = indexed{Item: item{was.Attribute, content.Size(), version}, Sum: sum, Stamp: now.settled}
@@ -274,5 +276,5 @@ func (p *pushing) undoIfErased(ctx context.Context) error {
 	}
 	erased := slices.DeleteFunc(p.written, func(name string) bool { return !inAny(name, p.erasable...) })
 	err = p.each(ctx, erased, func(ctx context.Context, name string) error { return p.drive.Remove(ctx, p.keyOf(name), "") })
-	return cmp.Or(err, ErrConflict)
+	return cmp.Or(err, scope.ErrConflict)
 }

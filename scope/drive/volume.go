@@ -1,24 +1,29 @@
-package scope
+package drive
 
 import (
 	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"iter"
+	"maps"
 	"path"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+
+	"parley/scope"
+	"parley/scope/internal/local"
 )
 
 // volume is one folder on a drive: a person's workspace, a session's files, or an agent's memory of someone.
 type volume struct {
-	drive Drive
+	drive *Drive
 	key   string
 	// starters are the folders that it begins with.
 	starters []string
@@ -53,14 +58,14 @@ func (v volume) attributes(ctx context.Context) (*attributes, error) {
 	return a, a.decode(text)
 }
 
-// store fails with [ErrConflict] if the attributes have changed since they were read.
+// store fails with [scope.ErrConflict] if the attributes have changed since they were read.
 func (v volume) store(ctx context.Context, a *attributes) (err error) {
 	if a.epoch == "" {
 		a.epoch = rand.Text()
 	}
 	text := a.encode()
 	if len(text) > maxAttributesBytes {
-		return ErrTooLarge
+		return scope.ErrTooLarge
 	}
 	a.version, err = v.drive.Put(ctx, v.key+attributesEnding, section(text), a.version)
 	return err
@@ -81,14 +86,14 @@ func (v volume) amend(ctx context.Context, change func(*attributes) bool) (a *at
 type item struct {
 	Attribute attribute
 	Size      int64
-	Version   Version
+	Version   scope.Version
 }
 
 // contents returns all that the volume holds. Objects count for more than attributes, which lag behind them.
 func (v volume) contents(ctx context.Context, a *attributes) (map[string]item, error) {
 	items := map[string]item{}
 	for name, entry := range a.entries {
-		if entry.Kind != File {
+		if entry.Kind != scope.File {
 			items[name] = item{Attribute: entry}
 		}
 	}
@@ -99,7 +104,7 @@ func (v volume) contents(ctx context.Context, a *attributes) (map[string]item, e
 			return nil, errVolumeTooLarge
 		}
 		file := item{Size: object.Size, Version: object.Version}
-		if entry := a.entries[object.Key]; entry.Kind == File {
+		if entry := a.entries[object.Key]; entry.Kind == scope.File {
 			file.Attribute = entry
 		}
 		items[object.Key] = file
@@ -131,15 +136,15 @@ func section(content []byte) *io.SectionReader {
 	return io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content)))
 }
 
-func readObject(ctx context.Context, drive Drive, key string, limit int64) ([]byte, Version, error) {
+func readObject(ctx context.Context, drive *Drive, key string, limit int64) ([]byte, scope.Version, error) {
 	body, object, err := drive.Open(ctx, key, "")
 	if err != nil {
 		return nil, "", err
 	}
-	defer release(body)
+	defer local.Release(body)
 	content, err := io.ReadAll(io.LimitReader(body, limit+1))
 	if int64(len(content)) > limit {
-		return nil, "", ErrTooLarge
+		return nil, "", scope.ErrTooLarge
 	}
 	return content, object.Version, err
 }
@@ -150,10 +155,94 @@ func retryConflicts(ctx context.Context, attempt func() error) error {
 	pause := &backoff.ExponentialBackOff{InitialInterval: 10 * time.Millisecond, RandomizationFactor: 1, Multiplier: 1.5, MaxInterval: 400 * time.Millisecond}
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
 		err := attempt()
-		if !errors.Is(err, ErrConflict) {
+		if !errors.Is(err, scope.ErrConflict) {
 			err = backoff.Permanent(err)
 		}
 		return struct{}{}, err
 	}, backoff.WithBackOff(pause), backoff.WithMaxTries(maxAttempts))
 	return err
+}
+
+// attributes are what a drive's objects cannot say of a folder's contents: its links, its folders,
+// which may be empty, and the modes of its files. They are one object, which lies beside the folder,
+// where no name leads.
+type attributes struct {
+	// epoch changes when the folder is erased, by which a local copy knows not to bring anything back.
+	epoch   string
+	entries map[string]attribute
+	// version is empty as long as they have not been stored.
+	version scope.Version
+}
+
+// attribute describes one name. That of an ordinary file is the zero value, and is not stored.
+type attribute struct {
+	Kind                 scope.Kind
+	Executable, ReadOnly bool
+	// Target is a link's.
+	Target string
+}
+
+var (
+	folderAttribute = attribute{Kind: scope.Folder}
+	// attributeWords begin the lines of the stored form, each of which goes on with a name and a target.
+	attributeWords = map[string]attribute{
+		"folder": folderAttribute, "link": {Kind: scope.Link}, "executable": {Executable: true}, "read-only": {ReadOnly: true},
+		"executable-read-only": {Executable: true, ReadOnly: true},
+	}
+	errBadAttributes = errors.New("the drive's record of this folder's links and modes is damaged; the operator must delete it")
+)
+
+const (
+	attributesEnding = ".attributes"
+	epochWord        = "epoch"
+	// attributeLine quotes as Go does, since a name need not be UTF-8, which JSON demands.
+	attributeLine      = "%s %q %q\n"
+	maxAttributesBytes = 32 << 20
+)
+
+func (a *attributes) set(name string, to attribute) {
+	if to == (attribute{}) {
+		delete(a.entries, name)
+	} else {
+		a.entries[name] = to
+	}
+}
+
+func (a *attributes) encode() []byte {
+	words := map[attribute]string{}
+	for word, meaning := range attributeWords {
+		words[meaning] = word
+	}
+	text := fmt.Appendf(nil, attributeLine, epochWord, a.epoch, "")
+	for _, name := range slices.Sorted(maps.Keys(a.entries)) {
+		entry := a.entries[name]
+		target := entry.Target
+		entry.Target = ""
+		text = fmt.Appendf(text, attributeLine, words[entry], name, target)
+	}
+	return text
+}
+
+func (a *attributes) decode(text []byte) error {
+	for line := range bytes.Lines(text) {
+		var word, name, target string
+		if _, err := fmt.Sscanf(string(line), attributeLine, &word, &name, &target); err != nil {
+			return errBadAttributes
+		}
+		entry, known := attributeWords[word]
+		if word == epochWord {
+			a.epoch = name
+		} else if known && isPlain(name) {
+			entry.Target = target
+			a.entries[name] = entry
+		}
+	}
+	return nil
+}
+
+// isPlain reports whether a name from the drive, where other programs may write too, is one that a file in its folder can have.
+func isPlain(name string) bool {
+	return !strings.Contains(name, "\x00") && !slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool {
+		return part == "" || part == "." || part == ".." || len(part) > maxNameBytes
+	})
 }

@@ -1,4 +1,4 @@
-package scope
+package drive
 
 import (
 	"cmp"
@@ -12,17 +12,17 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"parley/scope"
+	"parley/scope/internal/local"
 )
 
 // tree is a copy of a volume, in which a command may be at work. It follows no link, not even one that
 // stays inside, since that could lead a lower rank's file into a higher rank's folder.
 type tree struct{ root *os.Root }
 
-// draftPrefix begins the name of a file that the gateway has not finished writing.
-const draftPrefix = ".parley-"
-
 func openTree(dir string) (tree, error) {
-	if err := cmp.Or(os.MkdirAll(dir, privateFolder), os.Chmod(dir, privateFolder)); err != nil {
+	if err := cmp.Or(os.MkdirAll(dir, local.PrivateFolder), os.Chmod(dir, local.PrivateFolder)); err != nil {
 		return tree{}, err
 	}
 	root, err := os.OpenRoot(dir)
@@ -37,13 +37,13 @@ func (t tree) at(name string, use func(folder *os.Root, base string) error) erro
 func descend(folder *os.Root, name string, use func(*os.Root, string) error) error {
 	first, rest, deeper := strings.Cut(name, "/")
 	if !deeper {
-		return withoutPaths(use(folder, name))
+		return local.WithoutPaths(use(folder, name))
 	}
-	child, err := openChild(folder, first)
+	child, err := local.OpenChild(folder, first)
 	if err != nil {
-		return withoutPaths(err)
+		return local.WithoutPaths(err)
 	}
-	defer release(child)
+	defer local.Release(child)
 	return descend(child, rest, use)
 }
 
@@ -72,14 +72,14 @@ func (s scanned) is(now fs.FileInfo) bool {
 // scan passes over pipes, sockets and devices.
 func (t tree) scan(ctx context.Context) (map[string]scanned, error) {
 	found := map[string]scanned{}
-	return found, withoutPaths(t.scanFolder(ctx, t.root, ".", found))
+	return found, local.WithoutPaths(t.scanFolder(ctx, t.root, ".", found))
 }
 
 func (t tree) scanFolder(ctx context.Context, folder *os.Root, name string, found map[string]scanned) error {
 	// File systems count time in steps of up to a second.
 	settledBefore := time.Now().Add(-2 * time.Second).UnixNano()
-	infos, err := readFolder(place{folder, "."})
-	if errors.Is(err, ErrTooLarge) || len(found)+len(infos) > maxSeenEntries {
+	infos, err := local.ReadFolder(folder, ".")
+	if errors.Is(err, scope.ErrTooLarge) || len(found)+len(infos) > maxSeenEntries {
 		return errCopyTooLarge
 	} else if err := cmp.Or(err, ctx.Err()); err != nil {
 		return err
@@ -93,7 +93,7 @@ func (t tree) scanFolder(ctx context.Context, folder *os.Root, name string, foun
 				entry.settled = now
 			}
 		case fs.ModeSymlink:
-			entry.attribute.Kind = Link
+			entry.attribute.Kind = scope.Link
 			entry.attribute.Target, err = t.portableTarget(folder, child)
 		case fs.ModeDir:
 			entry.attribute, err = folderAttribute, t.scanChild(ctx, folder, child, info, found)
@@ -111,52 +111,52 @@ func (t tree) scanFolder(ctx context.Context, folder *os.Root, name string, foun
 }
 
 func isDraft(info fs.FileInfo) bool {
-	return info.Mode().IsRegular() && strings.HasPrefix(info.Name(), draftPrefix) && strings.HasSuffix(info.Name(), ".tmp")
+	return info.Mode().IsRegular() && strings.HasPrefix(info.Name(), local.DraftPrefix) && strings.HasSuffix(info.Name(), ".tmp")
 }
 
 func (t tree) scanChild(ctx context.Context, parent *os.Root, name string, info fs.FileInfo, found map[string]scanned) error {
-	if info.Mode()&privateFolder != privateFolder {
-		_ = parent.Chmod(info.Name(), info.Mode()|privateFolder) // if it stays locked, opening it fails
+	if info.Mode()&local.PrivateFolder != local.PrivateFolder {
+		_ = parent.Chmod(info.Name(), info.Mode()|local.PrivateFolder) // if it stays locked, opening it fails
 	}
-	folder, err := openChild(parent, info.Name())
+	folder, err := local.OpenChild(parent, info.Name())
 	if err != nil {
 		return err
 	}
-	defer release(folder)
+	defer local.Release(folder)
 	return t.scanFolder(ctx, folder, name, found)
 }
 
 // portableTarget makes a link into the copy relative, since the copy has another path on another node.
 func (t tree) portableTarget(folder *os.Root, name string) (string, error) {
 	target, err := folder.Readlink(path.Base(name))
-	if err != nil || !filepath.IsAbs(target) || !within(t.root.Name(), target) {
+	if err != nil || !filepath.IsAbs(target) || !local.Within(t.root.Name(), target) {
 		return target, err
 	}
 	return filepath.Rel(filepath.Join(t.root.Name(), path.Dir(name)), target)
 }
 
-// read calls use with the file that was scanned. If that has changed, before or meanwhile, it fails with [ErrConflict].
+// read calls use with the file that was scanned. If that has changed, before or meanwhile, it fails with [scope.ErrConflict].
 func (t tree) read(name string, was scanned, use func(*io.SectionReader) error) error {
 	err := t.at(name, func(folder *os.Root, base string) error {
 		if mode := was.info.Mode(); mode&0o400 == 0 {
 			_ = folder.Chmod(base, mode|0o400) // if it stays locked, opening it fails
 		}
-		file, err := openRegular(folder.OpenFile, base)
+		file, err := local.OpenRegular(folder.OpenFile, base)
 		if err != nil {
 			return err
 		}
-		defer release(file)
+		defer local.Release(file)
 		if info, err := file.Stat(); err != nil || !os.SameFile(info, was.info) {
-			return ErrConflict
+			return scope.ErrConflict
 		}
 		err = use(io.NewSectionReader(file, 0, was.info.Size()))
 		if info, _ := file.Stat(); err != nil && !was.is(info) {
-			return ErrConflict
+			return scope.ErrConflict
 		}
 		return err
 	})
 	if errors.Is(err, fs.ErrNotExist) {
-		return ErrConflict
+		return scope.ErrConflict
 	}
 	return err
 }
@@ -169,7 +169,7 @@ func sumOf(content io.Reader) (sum [sha256.Size]byte, err error) {
 }
 
 func (a attribute) mode() fs.FileMode {
-	mode := privateFile
+	mode := local.PrivateFile
 	if a.Executable {
 		mode |= 0o100
 	}

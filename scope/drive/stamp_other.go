@@ -1,6 +1,6 @@
 //go:build !linux
 
-package scope
+package drive
 
 import "io/fs"
 

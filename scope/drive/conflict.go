@@ -1,4 +1,4 @@
-package scope
+package drive
 
 import (
 	"context"
@@ -11,6 +11,10 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"parley/scope"
+	"parley/scope/internal/local"
+	"parley/scope/internal/names"
 )
 
 // settleClashes keeps both sides of each change that both have made. Theirs keeps the name.
@@ -18,10 +22,10 @@ func (p *pushing) settleClashes(ctx context.Context) error {
 	ours := map[string]bool{}
 	for name := range p.dirty {
 		now, there := p.local[name]
-		if there && (now.attribute.Kind != File || p.rewritten(name)) {
+		if there && (now.attribute.Kind != scope.File || p.rewritten(name)) {
 			markWithFolders(ours, name)
 		} else if !there && p.theirs[name] {
-			if p.remote[name].Attribute.Kind != Folder {
+			if p.remote[name].Attribute.Kind != scope.Folder {
 				p.note("%q was not deleted, because someone else has changed it meanwhile.", name)
 			}
 			delete(p.index.Entries, name)
@@ -45,7 +49,7 @@ func (p *pushing) settleClashes(ctx context.Context) error {
 	}
 	if len(aside) > 0 {
 		p.index.drop(aside...)
-		return ErrConflict
+		return scope.ErrConflict
 	}
 	return nil
 }
@@ -53,7 +57,7 @@ func (p *pushing) settleClashes(ctx context.Context) error {
 // agree reports whether both sides have come to the same thing, as they also have after a crash that the index missed.
 func (p *pushing) agree(ctx context.Context, name string) (bool, error) {
 	ours, theirs := p.local[name], p.remote[name]
-	if ours.attribute.Kind != File || theirs.Attribute.Kind != File {
+	if ours.attribute.Kind != scope.File || theirs.Attribute.Kind != scope.File {
 		return ours.attribute == theirs.Attribute, nil
 	} else if ours.info.Size() != theirs.Size {
 		return false, nil
@@ -64,11 +68,11 @@ func (p *pushing) agree(ctx context.Context, name string) (bool, error) {
 	}
 	body, object, err := p.drive.Open(ctx, p.keyOf(name), theirs.Version)
 	if errors.Is(err, fs.ErrNotExist) {
-		return false, ErrConflict
+		return false, scope.ErrConflict
 	} else if err != nil {
 		return false, err
 	}
-	defer release(body)
+	defer local.Release(body)
 	if theirSum, err := sumOf(body); err != nil || theirSum != sum {
 		return false, err
 	}
@@ -79,7 +83,7 @@ func (p *pushing) agree(ctx context.Context, name string) (bool, error) {
 
 func (p *pushing) setAside(name string) error {
 	return p.tree.at(name, func(folder *os.Root, base string) error {
-		extension := fileExtension.FindString(base)
+		extension := names.Extension(base)
 		stem := strings.TrimSuffix(base, extension)
 		if room := maxNameBytes - 40; len(stem) > room {
 			stem = strings.ToValidUTF8(stem[:room], "")
