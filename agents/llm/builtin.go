@@ -31,13 +31,6 @@ var (
 
 const ollama = "ollama"
 
-// officialURLs are those for which the catalog gives only the name of a variable.
-var officialURLs = map[catwalk.InferenceProvider]string{
-	catwalk.InferenceProviderAnthropic: "https://api.anthropic.com",
-	catwalk.InferenceProviderOpenAI:    "https://api.openai.com/v1",
-	catwalk.InferenceProviderGemini:    "https://generativelanguage.googleapis.com/v1beta/openai",
-}
-
 func builtinIDs() []string { return slices.Concat(autoOrder, namedOnly, []string{ollama}) }
 
 func usualKeyVariable(id string) string {
@@ -52,7 +45,8 @@ type builtin struct {
 
 func (b *builtin) provider(id string) (provider, bool) {
 	if id == ollama {
-		return provider{id: ollama, api: OpenAI, baseURL: "http://127.0.0.1:11434/v1"}, true
+		known := traitsOf(ollama, "")
+		return provider{id: ollama, service: ollama, api: known.api, baseURL: known.baseURL}, true
 	}
 	if !slices.Contains(builtinIDs(), id) {
 		return provider{}, false
@@ -73,24 +67,22 @@ func (b *builtin) provider(id string) (provider, bool) {
 }
 
 func providerFrom(entry catwalk.Provider) provider {
+	known := traitsOf(string(entry.ID), "")
 	p := provider{
-		id:           string(entry.ID),
-		keyVariable:  strings.TrimPrefix(entry.APIKey, "$"),
-		hosted:       true,
-		defaultModel: entry.DefaultLargeModelID,
+		service:     string(entry.ID),
+		id:          string(entry.ID),
+		keyVariable: strings.TrimPrefix(entry.APIKey, "$"),
+		hosted:      true,
 	}
 	// Those without a key variable have a sign-in of their own.
-	if url := cmp.Or(officialURLs[entry.ID], entry.APIEndpoint); p.keyVariable != "" && strings.HasPrefix(url, "https://") {
+	if url := cmp.Or(known.baseURL, entry.APIEndpoint); p.keyVariable != "" && strings.HasPrefix(url, "https://") {
 		p.baseURL = url
 	}
-	p.dialect = dialectAt(p.baseURL)
 	switch entry.Type {
 	case catwalk.TypeAnthropic:
 		p.api = Anthropic
-	case catwalk.TypeAzure:
-		p.api, p.dialect = OpenAI, DialectOpenAI
-	case catwalk.TypeOpenAI, catwalk.TypeOpenAICompat, catwalk.TypeOpenRouter, catwalk.TypeVercel, catwalk.TypeGoogle:
-		p.api = OpenAI
+	case catwalk.TypeAzure, catwalk.TypeOpenAI, catwalk.TypeOpenAICompat, catwalk.TypeOpenRouter, catwalk.TypeVercel, catwalk.TypeGoogle:
+		p.api = cmp.Or(known.api, OpenAI)
 	}
 	for _, model := range entry.Models {
 		p.listed = append(p.listed, listedModel{
@@ -105,7 +97,30 @@ func providerFrom(entry catwalk.Provider) provider {
 			efforts: model.ReasoningLevels,
 		})
 	}
+	if p.choices = known.choices; p.choices == nil {
+		p.choices = p.choicesFrom(entry.DefaultLargeModelID, entry.DefaultSmallModelID)
+	}
 	return p
+}
+
+// choicesFrom returns the catalog's large default, then the few models nearest to it in price that
+// cost no more, and then its small default.
+func (p *provider) choicesFrom(large, small string) []string {
+	const between = 3
+	cost := func(m listedModel) float64 { return cmp.Or(m.Price, &Price{}).Output }
+	first, _ := p.find(large)
+	others := slices.DeleteFunc(slices.Clone(p.listed), func(m listedModel) bool {
+		return m.ID == large || m.ID == small || cost(m) > cost(first) || m.ContextWindow < defaultHostedWindow
+	})
+	slices.SortStableFunc(others, func(a, b listedModel) int { return cmp.Compare(cost(b), cost(a)) })
+	choices := []string{large}
+	for _, model := range others[:min(len(others), between)] {
+		choices = append(choices, model.ID)
+	}
+	if small != "" && small != large {
+		choices = append(choices, small)
+	}
+	return choices
 }
 
 // priceOf tells the two cache prices apart by size, since the catalog's entries disagree on which
@@ -119,10 +134,9 @@ func priceOf(model catwalk.Model) *Price {
 	for _, cached := range []float64{round(model.CostPer1MInCached), round(model.CostPer1MOutCached)} {
 		if cached > 0 && cached < cmp.Or(price.CacheRead, price.Input) {
 			price.CacheRead = cached
+		} else if cached > price.Input && cached != price.Output { // Some repeat the output price.
+			price.CacheWrite = max(price.CacheWrite, cached)
 		}
-	}
-	if write := round(model.CostPer1MInCached); write > price.Input {
-		price.CacheWrite = write
 	}
 	return price
 }

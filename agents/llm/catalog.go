@@ -18,8 +18,28 @@ type Endpoint struct {
 	// Successors are set for [Auto]: the provider's other models, as "provider/model", best first. Each
 	// takes over when the one before it does not exist or has no quota.
 	Successors []string
+	// Inquiry, if set, is how the provider can be asked for what the catalog does not know.
+	Inquiry Inquiry
 	// StallTimeout is how long the server may stay silent during a call. 0 means three minutes.
 	StallTimeout time.Duration
+}
+
+// Inquiry is a way to ask a provider about a model.
+type Inquiry string
+
+// The providers that tell.
+const (
+	AskAnthropic  Inquiry = "anthropic"
+	AskOpenRouter Inquiry = "openrouter"
+	AskOllama     Inquiry = "ollama"
+)
+
+// Told is what a provider says of a model. A zero field is one that it has not told.
+type Told struct {
+	ContextWindow, MaxOutputTokens int
+	Price                          *Price
+	Images                         *bool
+	CannotThink                    bool
 }
 
 // Catalog turns model names into endpoints. It is safe for concurrent use.
@@ -36,10 +56,13 @@ func NewCatalog(providers []ProviderSettings, getenv func(string) string) *Catal
 
 // Resolve finds the endpoint of "provider/model", "echo" or [Auto]. If only the key is lacking,
 // the error is a [*MissingKeyError].
-func (c *Catalog) Resolve(name string) (Endpoint, error) {
+func (c *Catalog) Resolve(name string) (Endpoint, error) { return c.ResolveWith(name, 0, Told{}) }
+
+// ResolveWith is Resolve for an agent whose contextWindow is set, unless that is 0, and with what the provider has told.
+func (c *Catalog) ResolveWith(name string, contextWindow int, told Told) (Endpoint, error) {
 	switch name = strings.TrimSpace(name); name {
 	case Auto:
-		return c.auto()
+		return c.auto(contextWindow, told)
 	case "echo", Echo().Spec().Name():
 		return Endpoint{Spec: Echo().Spec()}, nil
 	}
@@ -55,10 +78,10 @@ func (c *Catalog) Resolve(name string) (Endpoint, error) {
 	if provider.lacksKey() {
 		return Endpoint{}, &MissingKeyError{Provider: provider.id, Variable: provider.keyVariable}
 	}
-	return provider.endpoint(modelID), nil
+	return provider.endpoint(modelID, contextWindow, told), nil
 }
 
-func (c *Catalog) auto() (Endpoint, error) {
+func (c *Catalog) auto(contextWindow int, told Told) (Endpoint, error) {
 	candidates := c.configuredIDs()
 	for _, id := range autoOrder {
 		if c.key(usualKeyVariable(id)) != "" {
@@ -72,8 +95,12 @@ func (c *Catalog) auto() (Endpoint, error) {
 		case err != nil:
 			return Endpoint{}, err
 		case provider.lacksKey():
-		case provider.defaultModel != "":
-			return provider.endpoint(provider.defaultModel), nil
+		case len(provider.choices) > 0:
+			endpoint := provider.endpoint(provider.choices[0], contextWindow, told)
+			for _, successor := range provider.choices[1:] {
+				endpoint.Successors = append(endpoint.Successors, provider.id+"/"+successor)
+			}
+			return endpoint, nil
 		case noModel == nil:
 			noModel = errors.New("the provider " + id + " lists no model for auto to choose: " +
 				"add one under its models, or set the agent's model to " + id + "/NAME")

@@ -19,12 +19,13 @@ import (
 	"parley/agents/llm/anthropic"
 	"parley/agents/llm/llmtest"
 	"parley/agents/llm/openai"
+	"parley/agents/llm/openai/responses"
 )
 
 const key = "test-key-0123"
 
 var (
-	protocols = []llm.API{llm.OpenAI, llm.Anthropic}
+	protocols = []llm.API{llm.OpenAI, llm.OpenAIResponses, llm.Anthropic}
 	hello     = llm.Request{Messages: []llm.Message{{Role: llm.User, Text: "hello"}}}
 )
 
@@ -56,10 +57,14 @@ func eachProvider(t *testing.T, test func(*testing.T, *rig)) {
 }
 
 func (r *rig) model() llm.Model {
-	if r.endpoint.Spec.API == llm.Anthropic {
+	switch r.endpoint.Spec.API {
+	case llm.Anthropic:
 		return anthropic.New(r.endpoint)
+	case llm.OpenAIResponses:
+		return responses.New(r.endpoint)
+	default:
+		return openai.New(r.endpoint)
 	}
-	return openai.New(r.endpoint)
 }
 
 func (r *rig) encode(request llm.Request) []byte {

@@ -29,6 +29,9 @@ type Error struct {
 	Failure Failure
 	// RetryAfter is the wait that the provider asked for, if it did.
 	RetryAfter time.Duration
+	// MaxOutputTokens, unless it is 0, is an output limit with which the same request may pass. The
+	// provider has named it as what the balance, the rate limit or the model allows.
+	MaxOutputTokens int
 	// Unbilled says that the provider refused the call outright, or was never reached.
 	Unbilled bool
 	Err      error

@@ -123,6 +123,8 @@ type Usage struct {
 	CacheRead  int `json:"cacheRead,omitempty"`
 	CacheWrite int `json:"cacheWrite,omitempty"`
 	Output     int `json:"output"`
+	// USD is what the provider says that the call cost, or 0.
+	USD float64 `json:"usd,omitempty"`
 }
 
 // Thinking is how long a model may reason before it answers. The zero value means off.

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -16,20 +17,25 @@ const (
 	defaultOwnWindow    = 32_000
 )
 
+// compactAt keeps each message of a long-lived chat cheap, unless the operator has chosen a window.
+const compactAt = 100_000
+
 // provider is a built-in provider, a configured one, or the one laid over the other.
 type provider struct {
-	id      string
-	api     API
-	dialect Dialect
+	id  string
+	api API
+	// service is the built-in provider whose traits apply, if any.
+	service string
 	baseURL string
 	apiKey  string
 	// keyVariable is empty for a provider that is not built in.
 	keyVariable string
 	// hosted is false for a server that the operator chose, of which nothing can be assumed.
-	hosted       bool
-	defaultModel string
-	listed       []listedModel
-	configured   []ModelSettings
+	hosted bool
+	// choices are auto's models, best first.
+	choices    []string
+	listed     []listedModel
+	configured []ModelSettings
 }
 
 // listedModel is what the built-in catalog says of a model.
@@ -47,18 +53,26 @@ func (p *provider) override(settings ProviderSettings) {
 	p.api = cmp.Or(settings.API, p.api)
 	p.baseURL = cmp.Or(settings.BaseURL, p.baseURL)
 	p.apiKey = cmp.Or(strings.TrimSpace(settings.APIKey), p.apiKey)
-	p.dialect = cmp.Or(dialectAt(p.baseURL), p.dialect)
+	p.service = cmp.Or(serviceAt(p.baseURL), p.service)
+	for _, service := range []string{ollama, "mistral"} { // The catalog has neither.
+		if p.service == "" && strings.Contains(strings.ToLower(p.id), service) {
+			p.service = service
+		}
+	}
 	p.configured = settings.Models
 	if !p.hosted && len(settings.Models) > 0 {
-		p.defaultModel = settings.Models[0].ID
+		p.choices = nil
+		for _, model := range settings.Models {
+			p.choices = append(p.choices, model.ID)
+		}
 	}
 }
 
 func (p *provider) lacksKey() bool { return p.hosted && p.apiKey == "" }
 
 func (p *provider) validate() error {
-	if p.api != OpenAI && p.api != Anthropic {
-		return fmt.Errorf("the provider %s needs an api: set it to openai or anthropic", p.id)
+	if !slices.Contains(p.api.Choices(), string(p.api)) {
+		return fmt.Errorf("the provider %s needs an api: set it to openai, openai-responses or anthropic", p.id)
 	}
 	// The URL is not quoted, since it may hold a password.
 	base, err := url.Parse(p.baseURL)
@@ -68,39 +82,83 @@ func (p *provider) validate() error {
 	return nil
 }
 
-func (p *provider) endpoint(modelID string) Endpoint {
+// endpoint takes each fact from the first that has it: the config, the provider's own word, the
+// catalog, an earlier model of the same family, and the traits.
+func (p *provider) endpoint(modelID string, contextWindow int, told Told) Endpoint {
+	known := traitsOf(p.service, modelID)
 	listed, isListed := p.find(modelID)
+	if !isListed {
+		listed = p.guess(modelID)
+	}
 	var configured ModelSettings
 	if i := slices.IndexFunc(p.configured, func(m ModelSettings) bool { return m.ID == modelID }); i >= 0 {
 		configured = p.configured[i]
 	}
+	output := cmp.Or(max(told.MaxOutputTokens, 0), listed.MaxOutputTokens, known.output, defaultOutputTokens)
 	spec := Spec{
 		Provider:        p.id,
 		ID:              modelID,
 		API:             p.api,
-		MaxOutputTokens: cmp.Or(max(configured.MaxOutputTokens, 0), listed.MaxOutputTokens, defaultOutputTokens),
+		MaxOutputTokens: cmp.Or(max(configured.MaxOutputTokens, 0), min(output, cmp.Or(known.mostOutput, output))),
 		// An unknown model is tried with images, since a refusal can be mended.
-		SeesImages: *cmp.Or(configured.Images, listed.Images, new(true)),
+		SeesImages: *cmp.Or(configured.Images, told.Images, listed.Images, new(true)),
+		Quirks:     known.quirks,
 	}
-	if price := cmp.Or(configured.Price, listed.Price); price != nil {
-		spec.Price = new(*price)
+	if price := cmp.Or(configured.Price, told.Price, known.price, listed.Price); price != nil {
+		spec.Price, spec.LongPrompt = new(*price), known.longPrompt
 	}
-	if !isListed {
-		// Whoever sets a thinking level for an unknown model knows best.
-		listed.reasons, listed.efforts = true, []string{"minimal", "low", "medium", "high"}
+	if spec.Efforts, spec.ThinkingBudget = known.thinking(p.api, listed.reasons, listed.efforts); told.CannotThink {
+		spec.Efforts, spec.ThinkingBudget = Efforts{Off: spec.Efforts.Off}, false
 	}
-	if p.api == OpenAI {
-		spec.Dialect = p.dialect
-		spec.Efforts = chatEfforts(modelID, p.dialect, listed, isListed)
-	} else if listed.reasons {
-		spec.Efforts, spec.ThinkingBudget = claudeThinking(modelID)
+
+	chosen := cmp.Or(max(contextWindow, 0), max(configured.ContextWindow, 0))
+	if chosen == 0 {
+		spec.CompactAt = compactAt
 	}
-	window := defaultOwnWindow
+	usual := defaultOwnWindow
 	if p.hosted {
-		window = defaultHostedWindow
+		usual = defaultHostedWindow
 	}
-	spec = spec.WithContextWindow(cmp.Or(max(configured.ContextWindow, 0), listed.ContextWindow, window))
-	return Endpoint{Spec: spec, BaseURL: p.baseURL, APIKey: p.apiKey}
+	window := cmp.Or(chosen, max(told.ContextWindow, 0), listed.ContextWindow, known.window, usual)
+	if known.quirks.CutsPrompts && told.ContextWindow > 0 {
+		window = min(window, told.ContextWindow)
+	}
+	endpoint := Endpoint{Spec: spec.WithContextWindow(window), BaseURL: p.baseURL, APIKey: p.apiKey}
+	if known.quirks.CutsPrompts || !isListed && (chosen == 0 || configured.MaxOutputTokens == 0) {
+		endpoint.Inquiry = known.inquiry
+	}
+	return endpoint
+}
+
+var familyAndVersion = regexp.MustCompile(`^(\D+)(\d+)(?:[-.](\d)\b)?`)
+
+// lineage reads "claude-sonnet-4-6" as the family "claude-sonnet-" at 4.6.
+func lineage(modelID string) (family string, version float64) {
+	match := familyAndVersion.FindStringSubmatch(modelID)
+	if match == nil {
+		return "", 0
+	}
+	version, _ = strconv.ParseFloat(match[2]+"."+match[3], 64) // They are digits.
+	return match[1], version
+}
+
+// guess gives a model outside the catalog the limits of the newest earlier one of its family, but not its price.
+func (p *provider) guess(modelID string) listedModel {
+	family, version := lineage(modelID)
+	var earlier listedModel
+	var newest float64
+	for _, model := range p.listed {
+		if f, v := lineage(model.ID); f == family && v < version && v > newest {
+			earlier, newest = model, v
+		}
+	}
+	guessed := listedModel{reasons: true, efforts: earlier.efforts}
+	guessed.ContextWindow, guessed.MaxOutputTokens = earlier.ContextWindow, earlier.MaxOutputTokens
+	if len(guessed.efforts) == 0 {
+		// Whoever sets a thinking level for an unknown model knows best.
+		guessed.efforts = []string{"minimal", "low", "medium", "high"}
+	}
+	return guessed
 }
 
 var dateSuffix = regexp.MustCompile(`-\d{4}-?\d\d-?\d\d$`)
@@ -118,19 +176,17 @@ func (p *provider) find(modelID string) (listedModel, bool) {
 	return p.listed[i], true
 }
 
-func dialectAt(baseURL string) Dialect {
-	switch host := hostOf(baseURL); {
-	case strings.HasSuffix(host, "api.openai.com"), strings.HasSuffix(host, ".openai.azure.com"):
-		return DialectOpenAI
-	case host == "generativelanguage.googleapis.com":
-		return DialectGemini
-	case host == "api.deepseek.com":
-		return DialectDeepSeek
-	case host == "openrouter.ai":
-		return DialectOpenRouter
-	default:
+func serviceAt(baseURL string) string {
+	base, err := url.Parse(baseURL)
+	if err != nil {
 		return ""
 	}
+	for service, address := range addresses() {
+		if address.MatchString(hostOf(baseURL) + ":" + base.Port()) {
+			return service
+		}
+	}
+	return ""
 }
 
 func hostOf(baseURL string) string {

@@ -58,7 +58,7 @@ func TestAToolsImagesFollowItsText(t *testing.T) {
 			{Role: llm.Tool, CallID: "b", Text: "broken", Images: images, Failed: true},
 		}}
 		seen := r.send(request)
-		holder := map[llm.API]int{llm.Anthropic: 2, llm.OpenAI: 4}[r.endpoint.Spec.API]
+		holder := map[llm.API]int{llm.Anthropic: 2, llm.OpenAI: 4, llm.OpenAIResponses: 2}[r.endpoint.Spec.API]
 		if diff := cmp.Diff(images, seen.Messages[holder].Images); diff != "" || len(seen.Images) != 2 || seen.Messages[2].Text != "two" {
 			t.Errorf("%s\n%s", diff, seen.Body)
 		}
@@ -123,6 +123,10 @@ func TestARequestWithoutImagesKeepsItsBytes(t *testing.T) {
 			`{"role":"system","content":"a \u003c b"},{"role":"user","content":"[Ada]\n(empty message)\n\n你好"},` +
 			`{"role":"assistant","content":null,"tool_calls":[{"id":"a","type":"function","function":{"name":"f","arguments":"{}"}}]},` +
 			`{"role":"tool","content":"ok","tool_call_id":"a"}]}`,
+		llm.OpenAIResponses: `{"model":"m","stream":true,"store":false,"max_output_tokens":4096,"include":["reasoning.encrypted_content"],` +
+			`"instructions":"a \u003c b","input":[{"type":"message","role":"user","content":"[Ada]\n(empty message)"},` +
+			`{"type":"message","role":"user","content":"你好"},{"type":"function_call","call_id":"a","name":"f","arguments":"{}"},` +
+			`{"type":"function_call_output","call_id":"a","output":"ok"}]}`,
 		llm.Anthropic: `{"model":"m","stream":true,"max_tokens":4096,` +
 			`"system":[{"type":"text","text":"a \u003c b","cache_control":{"type":"ephemeral"}}],"messages":[` +
 			`{"role":"user","content":[{"type":"text","text":"[Ada]\n(empty message)"},{"type":"text","text":"你好","cache_control":{"type":"ephemeral"}}]},` +

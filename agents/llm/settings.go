@@ -7,14 +7,15 @@ type API string
 
 // The protocols that Parley speaks.
 const (
-	OpenAI    API = "openai"
-	Anthropic API = "anthropic"
+	OpenAI          API = "openai" // chat completions
+	OpenAIResponses API = "openai-responses"
+	Anthropic       API = "anthropic"
 	// EchoAPI marks the [Echo] model, which needs no provider.
 	EchoAPI API = "echo"
 )
 
 // Choices lists the values that a config file may use.
-func (API) Choices() []string { return []string{"openai", "anthropic"} }
+func (API) Choices() []string { return []string{"openai", "openai-responses", "anthropic"} }
 
 // ProviderSettings add a provider to the catalog, or override what it says of one.
 type ProviderSettings struct {
@@ -49,6 +50,13 @@ func (p Price) Cost(usage Usage) float64 {
 		float64(usage.CacheRead)*cmp.Or(p.CacheRead, p.Input) +
 		float64(usage.CacheWrite)*cmp.Or(p.CacheWrite, p.Input) +
 		float64(usage.Output)*p.Output) / 1e6
+}
+
+// Surcharge multiplies the prices of a whole call whose prompt has more than Above tokens.
+type Surcharge struct {
+	Above  int     `json:"above"`
+	Input  float64 `json:"input"` // also of the cache
+	Output float64 `json:"output"`
 }
 
 // Auto is the model name that stands for the default model of the first provider with a key, or

@@ -77,8 +77,8 @@ func (c *modelCheck) required(path, name string) {
 
 func (c *modelCheck) transcriber(path, name string) {
 	c.required(path, name)
-	if endpoint, err := c.catalog.Resolve(name); err == nil && endpoint.Spec.API != llm.OpenAI {
-		c.fail(path, "is not on an OpenAI-compatible endpoint; write one such as openai/whisper-1")
+	if endpoint, err := c.catalog.Resolve(name); err == nil && endpoint.Spec.API != llm.OpenAI && endpoint.Spec.API != llm.OpenAIResponses {
+		c.fail(path, "is not on an OpenAI-compatible endpoint; write one such as openai/gpt-transcribe")
 	}
 }
 

@@ -2,9 +2,13 @@
 package models
 
 import (
+	"context"
+
 	"parley/agents/llm"
 	"parley/agents/llm/anthropic"
+	"parley/agents/llm/inquiry"
 	"parley/agents/llm/openai"
+	"parley/agents/llm/openai/responses"
 )
 
 // Source opens the models of one agent.
@@ -14,16 +18,34 @@ type Source struct {
 	ContextWindow int
 }
 
-// Open returns the model of a name such as "provider/model".
-func (s Source) Open(name string) (llm.Model, error) {
-	endpoint, err := s.Catalog.Resolve(name)
+// Open returns the model of a name such as "provider/model". It makes no request.
+func (s Source) Open(name string) (llm.Model, error) { return s.openWith(name, llm.Told{}) }
+
+func (s Source) openWith(name string, told llm.Told) (llm.Model, error) {
+	endpoint, err := s.Catalog.ResolveWith(name, s.ContextWindow, told)
 	if err != nil {
 		return nil, err
 	}
-	if s.ContextWindow > 0 {
-		endpoint.Spec = endpoint.Spec.WithContextWindow(s.ContextWindow)
+	if endpoint.Inquiry == "" {
+		return open(endpoint), nil
 	}
-	return open(endpoint), nil
+	return inquirer{Model: open(endpoint), source: s, endpoint: endpoint}, nil
+}
+
+// inquirer is a model whose provider tells its limits.
+type inquirer struct {
+	llm.Model
+	source   Source
+	endpoint llm.Endpoint
+}
+
+// Inquire implements [llm.Inquirer].
+func (i inquirer) Inquire(ctx context.Context) llm.Model {
+	told := inquiry.Ask(ctx, i.endpoint)
+	if model, err := i.source.openWith(i.Spec().Name(), told); err == nil {
+		return model
+	}
+	return i
 }
 
 // Encoder returns a model that can only encode requests, as it did when the spec was logged.
@@ -35,6 +57,8 @@ func open(endpoint llm.Endpoint) llm.Model {
 		return llm.Echo()
 	case llm.Anthropic:
 		return anthropic.New(endpoint)
+	case llm.OpenAIResponses:
+		return responses.New(endpoint)
 	default:
 		return openai.New(endpoint)
 	}

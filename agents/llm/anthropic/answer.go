@@ -11,8 +11,7 @@ import (
 	"parley/agents/llm/internal/wire"
 )
 
-// event is one event of a stream. The SDK's accumulator is not used, because it cannot hold
-// arguments that are cut short.
+// event is one event of a stream.
 type event struct {
 	Type    string `json:"type"`
 	Index   int    `json:"index"`
@@ -46,6 +45,7 @@ type usage struct {
 	CacheRead  int `json:"cache_read_input_tokens"`
 	CacheWrite int `json:"cache_creation_input_tokens"`
 	Output     int `json:"output_tokens"`
+	wire.Charge
 }
 
 // answer gathers a stream's events.
@@ -63,7 +63,23 @@ type partialBlock struct {
 	content, signature strings.Builder
 }
 
-func (a *answer) add(next event) error {
+func (a *answer) Finished() bool { return a.stopReason != "" }
+
+func (a *answer) Add(name string, data []byte) (bool, error) {
+	if string(data) == "[DONE]" {
+		return false, nil
+	}
+	next, err := wire.Decode[event](data)
+	if err != nil {
+		return false, err
+	}
+	if next.Type = cmp.Or(next.Type, name); next.Type == "error" {
+		return false, wire.EventError(data)
+	}
+	return next.Type == "message_stop", a.addEvent(next)
+}
+
+func (a *answer) addEvent(next event) error {
 	switch next.Type {
 	case "message_start":
 		a.count(next.Message.Usage)
@@ -104,6 +120,7 @@ func (a *answer) count(totals usage) {
 		CacheRead:  cmp.Or(totals.CacheRead, a.usage.CacheRead),
 		CacheWrite: cmp.Or(totals.CacheWrite, a.usage.CacheWrite),
 		Output:     cmp.Or(totals.Output, a.usage.Output),
+		USD:        cmp.Or(totals.USD(), a.usage.USD),
 	}
 }
 

@@ -11,8 +11,6 @@ import (
 	"parley/agents/llm/internal/wire"
 )
 
-// The body has types of its own, since an upgrade of the SDK must not change the bytes whose
-// hashes are in the session log.
 type body struct {
 	settings
 	conversation
@@ -112,12 +110,16 @@ var (
 )
 
 func (m *model) Encode(request llm.Request) ([]byte, error) {
+	request = wire.Offered(request)
 	out := body{settings: settings{Model: m.spec.ID, Stream: true, MaxTokens: cmp.Or(request.MaxOutputTokens, m.spec.MaxOutputTokens)}}
 	if strings.TrimSpace(request.System) != "" {
 		out.System = []block{{Type: textBlock, Text: request.System}}
 	}
 	for _, next := range wire.History(request, m.spec, validCallID.MatchString) {
 		out.add(next)
+	}
+	if standIn := m.spec.Quirks.StandInReasoning; standIn != "" {
+		out.fillInThinking(standIn)
 	}
 	if effort := m.spec.Efforts.For(request); effort != "" {
 		out.Thinking.Type, out.Output.Effort = "adaptive", effort
@@ -151,6 +153,15 @@ func contentBlocks(message llm.Message) []block {
 		blocks = append(blocks, block{Type: imageBlock, Source: &imageSource{"base64", image.MediaType, image.Data}})
 	}
 	return blocks
+}
+
+// fillInThinking is for the compatible servers that demand thinking in each assistant message. They check no signature.
+func (b *body) fillInThinking(standIn string) {
+	for i, m := range b.Messages {
+		if m.Role == llm.Assistant && !isThinking(m.Content[0].Type) {
+			b.Messages[i].Content = slices.Insert(m.Content, 0, block{Type: thinkingBlock, Thinking: &standIn, Signature: new("")})
+		}
+	}
 }
 
 // setBudget leaves half of the output limit to the answer, and leaves thinking off where the API

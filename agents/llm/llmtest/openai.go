@@ -38,20 +38,28 @@ func (c *openAIContent) UnmarshalJSON(data []byte) error {
 	}
 	var parts []struct {
 		Type, Text string
-		Image      struct{ URL string } `json:"image_url"`
+		Image      json.RawMessage `json:"image_url"`
 	}
 	if err := json.Unmarshal(data, &parts); err != nil {
 		return err
 	}
 	var texts []string
 	for _, part := range parts {
-		if part.Type == "text" {
+		if strings.HasSuffix(part.Type, "text") {
 			texts = append(texts, part.Text)
 			continue
 		}
-		mediaType, encoded, inline := strings.Cut(strings.TrimPrefix(part.Image.URL, "data:"), ";base64,")
-		image, err := base64.StdEncoding.DecodeString(encoded)
-		if part.Type != "image_url" || !inline || err != nil {
+		var link struct{ URL string }
+		var err error
+		switch part.Type {
+		case "image_url":
+			err = json.Unmarshal(part.Image, &link)
+		case "input_image":
+			err = json.Unmarshal(part.Image, &link.URL)
+		}
+		mediaType, encoded, inline := strings.Cut(strings.TrimPrefix(link.URL, "data:"), ";base64,")
+		image, badData := base64.StdEncoding.DecodeString(encoded)
+		if !inline || err != nil || badData != nil {
 			return fmt.Errorf("a part of type %q is neither a text nor an image", part.Type)
 		}
 		c.images = append(c.images, llm.Image{MediaType: mediaType, Data: image})
@@ -59,6 +67,8 @@ func (c *openAIContent) UnmarshalJSON(data []byte) error {
 	c.text = strings.Join(texts, "\n\n")
 	return nil
 }
+
+func (c *openAIContent) saysError() bool { return strings.HasPrefix(strings.ToLower(c.text), "error") }
 
 func parseOpenAI(body []byte) (Request, error) {
 	var wire openAIRequest
@@ -84,7 +94,7 @@ func parseOpenAI(body []byte) (Request, error) {
 			return Request{}, errors.New("a message is empty")
 		}
 		message := llm.Message{Role: m.Role, Text: m.Content.text, Images: m.Content.images, CallID: m.CallID}
-		message.Failed = m.Role == llm.Tool && strings.HasPrefix(strings.ToLower(m.Content.text), "error")
+		message.Failed = m.Role == llm.Tool && m.Content.saysError()
 		for _, call := range m.Calls {
 			if !json.Valid([]byte(call.Function.Arguments)) {
 				return Request{}, fmt.Errorf("the arguments of %q are not JSON", call.ID)

@@ -10,7 +10,7 @@ import (
 	"parley/agents/llm"
 )
 
-// Request is what a client asked, in the same shape for both protocols.
+// Request is what a client asked, in the same shape for every protocol.
 type Request struct {
 	Body   []byte
 	Header http.Header

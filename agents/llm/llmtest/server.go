@@ -1,5 +1,5 @@
 // Package llmtest is a loopback model server for tests. It speaks OpenAI's chat completions and
-// Anthropic's messages, both streamed, and OpenAI's transcriptions.
+// responses and Anthropic's messages, all streamed, and OpenAI's transcriptions.
 package llmtest
 
 import (
@@ -28,7 +28,7 @@ type Reply struct {
 	Text string
 	// Calls without an ID are given one.
 	Calls []llm.ToolCall
-	// Thinking comes first, as a signed block or as reasoning_content.
+	// Thinking comes first, as a signed block, as reasoning_content or as encrypted_content.
 	Thinking string
 	// Finish is Complete if empty.
 	Finish llm.Finish
@@ -70,6 +70,7 @@ func NewServer(t testing.TB) *Server {
 	s.script = func(request Request) Reply { return Reply{Text: "re: " + request.LastLine()} }
 	routes := http.NewServeMux()
 	routes.Handle("POST /v1/chat/completions", s.handler(parseOpenAI, streamOpenAI))
+	routes.Handle("POST /v1/responses", s.handler(parseResponses, streamResponses))
 	routes.Handle("POST /v1/messages", s.handler(parseAnthropic, streamAnthropic))
 	routes.HandleFunc("POST /v1/audio/transcriptions", s.transcribe)
 	server := httptest.NewUnstartedServer(routes)

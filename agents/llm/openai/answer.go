@@ -22,13 +22,33 @@ type answer struct {
 	usage        usage
 }
 
-func (a *answer) add(next chunk) error {
-	if next.Usage != nil {
-		a.usage = *next.Usage
+// windowFull is Z.AI's finish reason for an overflow.
+const windowFull = "model_context_window_exceeded"
+
+// Finished takes a finish reason as the answer's end, since some servers send no [DONE].
+func (a *answer) Finished() bool { return a.finishReason != "" }
+
+func (a *answer) Add(name string, data []byte) (bool, error) {
+	if string(data) == "[DONE]" {
+		return true, nil
 	}
+	next, err := wire.Decode[chunk](data)
+	switch {
+	case err != nil:
+		return false, err
+	case next.failed() || name == "error":
+		return false, wire.EventError(data)
+	default:
+		return false, a.addChunk(next)
+	}
+}
+
+func (a *answer) addChunk(next chunk) error {
+	a.usage = *cmp.Or(next.Usage, &a.usage)
 	if len(next.Choices) == 0 {
 		return nil
 	}
+	a.usage = *cmp.Or(next.Usage, next.Choices[0].Usage, &a.usage)
 	a.finishReason = cmp.Or(next.Choices[0].FinishReason, a.finishReason)
 	delta := next.Choices[0].Delta
 	a.refused = a.refused || delta.Refusal != ""
@@ -67,9 +87,9 @@ func (a *answer) response(model string) llm.Response {
 
 func (a *answer) finish() llm.Finish {
 	switch {
-	case a.refused, strings.HasPrefix(a.finishReason, "content_filter"):
+	case a.refused, strings.HasPrefix(a.finishReason, "content_filter"), a.finishReason == "sensitive":
 		return llm.Declined
-	case a.finishReason == "length":
+	case a.finishReason == "length", a.finishReason == "model_length", a.finishReason == windowFull:
 		return llm.Truncated
 	default:
 		return llm.Complete

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"parley/agents/llm"
+	"parley/agents/llm/internal/wire"
 )
 
 // chunk is one event of a stream, with the fields of every dialect.
@@ -12,6 +13,7 @@ type chunk struct {
 	Choices []struct {
 		Delta        delta  `json:"delta"`
 		FinishReason string `json:"finish_reason"`
+		Usage        *usage `json:"usage"` // Moonshot
 	} `json:"choices"`
 	Usage *usage           `json:"usage"`
 	Error *json.RawMessage `json:"error"`
@@ -19,7 +21,7 @@ type chunk struct {
 
 func (c chunk) failed() bool {
 	for _, choice := range c.Choices {
-		if choice.FinishReason == "error" || choice.FinishReason == "insufficient_system_resource" {
+		if choice.FinishReason == "error" || choice.FinishReason == "network_error" || choice.FinishReason == "insufficient_system_resource" {
 			return true
 		}
 	}
@@ -79,19 +81,22 @@ type usage struct {
 	Completion int `json:"completion_tokens"`
 	Total      int `json:"total_tokens"`
 	CacheHit   int `json:"prompt_cache_hit_tokens"` // DeepSeek
+	Cached     int `json:"cached_tokens"`           // Moonshot
 	Details    struct {
 		Cached     int `json:"cached_tokens"`
 		CacheWrite int `json:"cache_write_tokens"`
 	} `json:"prompt_tokens_details"`
+	wire.Charge
 }
 
 func (u usage) normalized() llm.Usage {
-	read := cmp.Or(u.Details.Cached, u.CacheHit)
+	read := cmp.Or(u.Details.Cached, u.CacheHit, u.Cached)
 	return llm.Usage{
 		Input:      max(u.Prompt-read-u.Details.CacheWrite, 0),
 		CacheRead:  read,
 		CacheWrite: u.Details.CacheWrite,
 		// Gemini and xAI count thinking only in the total.
 		Output: max(u.Completion, u.Total-u.Prompt),
+		USD:    u.USD(),
 	}
 }

@@ -3,11 +3,9 @@ package openai
 
 import (
 	"context"
-	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
-
-	"github.com/openai/openai-go/v3/packages/ssestream"
 
 	"parley/agents/llm"
 	"parley/agents/llm/internal/wire"
@@ -26,48 +24,47 @@ func New(endpoint llm.Endpoint) llm.Model {
 func (m *model) Spec() llm.Spec { return m.spec }
 
 func (m *model) Stream(ctx context.Context, body []byte, onText func(string)) (llm.Response, error) {
-	client := m.http.For(body)
-	response, err := client.Post(ctx, "chat/completions", nil, body) //nolint:bodyclose // the decoder closes it
-	if err != nil {
-		return llm.Response{}, m.http.Failed(ctx, err)
+	var words int
+	if m.spec.Quirks.CutsPrompts {
+		if words = wordsIn(body); words > m.spec.ContextWindow {
+			return llm.Response{}, m.cut(true)
+		}
 	}
-	events := ssestream.NewDecoder(response)
-	defer func() { _ = events.Close() }()
-
 	answer := answer{onText: onText}
-	if err := read(client, events, &answer); err != nil {
-		return llm.Response{}, m.http.Failed(ctx, err)
+	if err := m.http.Stream(ctx, "chat/completions", body, &answer); err != nil {
+		return llm.Response{}, err
 	}
-	return answer.response(m.spec.Name()), nil
-}
-
-// read takes either a finish reason or [DONE] as the answer's end, since some servers send only one.
-func read(client wire.Client, events ssestream.Decoder, answer *answer) error {
-	for events.Next() {
-		data := events.Event().Data
-		switch strings.TrimSpace(string(data)) {
-		case "":
-			continue
-		case "[DONE]":
-			return nil
-		}
-		var next chunk
-		if err := json.Unmarshal(data, &next); err != nil {
-			return fmt.Errorf("the stream holds an unreadable event: %w", err)
-		}
-		if next.failed() || events.Event().Type == "error" {
-			return client.EventError(data)
-		}
-		if err := answer.add(next); err != nil {
-			return err
-		}
+	response := answer.response(m.spec.Name())
+	if m.spec.Quirks.ForeignCost {
+		response.Usage.USD = 0
 	}
 	switch {
-	case answer.finishReason != "":
-		return nil
-	case events.Err() != nil:
-		return events.Err()
-	default:
-		return wire.ErrCutShort
+	case m.spec.Quirks.CutsPrompts && m.wasCut(words, answer.usage.Prompt):
+		return llm.Response{}, m.cut(false)
+	case answer.finishReason == windowFull && response.Message.Text == "":
+		return llm.Response{}, &llm.Error{Failure: llm.Overflow, Err: errors.New("the context window left no room for an answer")}
 	}
+	return response, nil
+}
+
+// wasCut judges by the tokens that the server has counted. Each word takes one at least, and a prompt
+// that was shortened to fit leaves the answer little of the room that was kept for it.
+func (m *model) wasCut(words, tokens int) bool {
+	const alwaysFit = 1024 // words, in any window
+	return tokens > 0 && words > max(tokens, alwaysFit) || tokens > m.spec.ContextWindow-m.spec.MaxOutputTokens/2
+}
+
+func (m *model) cut(unbilled bool) error {
+	return &llm.Error{Failure: llm.Overflow, Unbilled: unbilled, Err: fmt.Errorf(
+		"the server would cut this prompt to fit its context of at most %d tokens; OLLAMA_CONTEXT_LENGTH raises that", m.spec.ContextWindow)}
+}
+
+func wordsIn(body []byte) (words int) {
+	request, _ := wire.Decode[struct{ Messages []struct{ Content content } }](body) // Encode has made it.
+	for _, message := range request.Messages {
+		for range strings.FieldsSeq(string(message.Content)) {
+			words++
+		}
+	}
+	return words
 }

@@ -102,19 +102,19 @@ func TestLooseStreams(t *testing.T) {
 func TestSignaturesReturnInPlace(t *testing.T) {
 	t.Parallel()
 	const signed = `"function":{"name":"now","arguments":"{}"},"extra_content":{"google":{"thought_signature":"c2ln"}}}`
-	for dialect, test := range map[llm.Dialect]struct {
+	for dialect, test := range map[string]struct {
 		events []string
 		want   string
 	}{
-		llm.DialectGemini: {[]string{delta(`"tool_calls":[{"id":"x",` + signed + `]`)}, signed},
-		llm.DialectOpenRouter: {[]string{
+		"gemini": {[]string{delta(`"tool_calls":[{"id":"x",` + signed + `]`)}, signed},
+		"openrouter": {[]string{
 			delta(`"reasoning_details":[{"type":"reasoning.text","text":"one ","format":"f"}]`),
 			delta(`"reasoning_details":[{"type":"reasoning.text","text":"two"},{"type":"reasoning.text","signature":"s"}]`),
 			delta(`"reasoning_details":[{"type":"reasoning.encrypted","data":"d"},{"type":"reasoning.encrypted","data":"e"}],"content":"ok"`),
 		}, `[{"type":"reasoning.text","index":0,"format":"f","text":"one two","signature":"s"},` +
 			`{"type":"reasoning.encrypted","index":0,"data":"d"},{"type":"reasoning.encrypted","index":0,"data":"e"}]`},
 	} {
-		spec := llm.Spec{Dialect: dialect}
+		spec := llm.Spec{Quirks: llm.Quirks{SignedCalls: true}}
 		response, err := stream(t, spec, append(test.events, "[DONE]")...)
 		body := encode(t, spec, llm.Request{Messages: []llm.Message{question, response.Message}})
 		if err != nil || !strings.Contains(string(body), test.want) {
@@ -125,7 +125,7 @@ func TestSignaturesReturnInPlace(t *testing.T) {
 
 func TestEachModelGetsOnlyFieldsThatItAccepts(t *testing.T) {
 	t.Parallel()
-	catalog := llm.NewCatalog(nil, func(string) string { return "k" })
+	catalog := llm.NewCatalog([]llm.ProviderSettings{{ID: "openai", API: llm.OpenAI}}, func(string) string { return "k" })
 	afterFailover := []llm.Message{
 		question, {Role: llm.Assistant, Calls: []llm.ToolCall{{ID: "toolu_1", Name: "now"}}}, {Role: llm.Tool, CallID: "toolu_1"},
 	}
@@ -137,7 +137,8 @@ func TestEachModelGetsOnlyFieldsThatItAccepts(t *testing.T) {
 		{"openai/gpt-4o", llm.ThinkingHigh, `"max_completion_tokens":8192`, "reasoning"},
 		{"openai/o3", llm.ThinkingMinimal, `"reasoning_effort":"low"`, `"max_tokens"`},
 		{"openai/gpt-5.6-sol", llm.ThinkingHigh, `"reasoning_effort":"none"`, "extra_content"},
-		{"ollama/qwen3", "", `"max_tokens":4096`, "reasoning"},
+		{"ollama/qwen3", "", `"max_tokens":4096,"reasoning_effort":"none"`, "max_completion"},
+		{"ollama/qwen3", llm.ThinkingMinimal, `"reasoning_effort":"low"`, "minimal"},
 		{"ollama/qwen3", llm.ThinkingMedium, `"reasoning_effort":"medium"`, "reasoning_content"},
 		{"gemini/gemini-3.7-flash", llm.ThinkingLow, "skip_thought_signature_validator", "cache_control"},
 		{"deepseek/deepseek-v4-pro", llm.ThinkingOff, `"thinking":{"type":"disabled"}`, "reasoning"},

@@ -1,9 +1,8 @@
 package openai
 
 import (
-	"encoding/base64"
-
 	"parley/agents/llm"
+	"parley/agents/llm/internal/wire"
 )
 
 // said is what a message says: a plain text, which is the only form that every server knows, or parts.
@@ -41,7 +40,7 @@ func withMessage(before said, message llm.Message) said {
 	}
 	for _, image := range message.Images {
 		next := part{Type: "image_url"}
-		next.Image.URL = "data:" + image.MediaType + ";base64," + base64.StdEncoding.EncodeToString(image.Data)
+		next.Image.URL = wire.DataURL(image)
 		p = append(p, next)
 	}
 	if len(p) == 1 {

@@ -10,8 +10,6 @@ import (
 	"parley/agents/llm/internal/wire"
 )
 
-// The body has types of its own. The SDK's lack the dialects' fields, and an upgrade of the SDK
-// must not change the bytes whose hashes are in the session log.
 type body struct {
 	settings
 	conversation
@@ -22,7 +20,7 @@ type settings struct {
 	Stream        bool   `json:"stream"`
 	StreamOptions struct {
 		IncludeUsage bool `json:"include_usage"`
-	} `json:"stream_options"`
+	} `json:"stream_options,omitzero"`
 	MaxTokens           int    `json:"max_tokens,omitempty"`
 	MaxCompletionTokens int    `json:"max_completion_tokens,omitempty"`
 	ReasoningEffort     string `json:"reasoning_effort,omitempty"`
@@ -72,51 +70,48 @@ type function struct {
 
 const (
 	maxCallIDLength = 40
+	resultsSeen     = "I have the results."
 	// Google documents this signature for calls that Gemini did not make.
 	foreignCallSignature = `{"google":{"thought_signature":"skip_thought_signature_validator"}}`
 )
 
 func (m *model) Encode(request llm.Request) ([]byte, error) {
+	request = wire.Offered(request)
 	out := body{
 		settings{Model: m.spec.ID, Stream: true, MaxTokens: cmp.Or(request.MaxOutputTokens, m.spec.MaxOutputTokens), ReasoningEffort: m.spec.Efforts.For(request)},
 		conversation{m.messages(request)},
 	}
-	out.StreamOptions.IncludeUsage = true
-	out.translate(m.spec)
+	out.settings.adapt(m.spec.ChatQuirks())
+	out.fillIn(m.spec.ChatQuirks())
 	return tools.Body(out.settings, request.Tools, out.conversation)
 }
 
-// translate turns a body for the common ground into one for the model's dialect.
-func (b *body) translate(spec llm.Spec) {
-	switch spec.Dialect {
-	case llm.DialectOpenAI:
-		b.MaxCompletionTokens, b.MaxTokens = b.MaxTokens, 0
-	case llm.DialectOpenRouter:
-		b.Reasoning.Effort, b.ReasoningEffort = b.ReasoningEffort, ""
-		if strings.HasPrefix(spec.ID, "anthropic/") {
-			b.CacheControl.Type = "ephemeral"
+func (s *settings) adapt(quirks llm.Quirks) {
+	s.StreamOptions.IncludeUsage = !quirks.NoStreamOptions
+	if quirks.ThinkingSwitch {
+		if s.Thinking.Type = "enabled"; s.ReasoningEffort == "" {
+			s.Thinking.Type = "disabled"
 		}
-	case llm.DialectGemini:
-		for _, m := range b.Messages {
-			if len(m.Calls) > 0 && m.Calls[0].Extra == nil {
-				m.Calls[0].Extra = json.RawMessage(foreignCallSignature)
-			}
-		}
-	case llm.DialectDeepSeek:
-		b.translateForDeepSeek()
+	}
+	if quirks.MaxCompletionTokens {
+		s.MaxCompletionTokens, s.MaxTokens = s.MaxTokens, 0
+	}
+	if quirks.NestedEffort {
+		s.Reasoning.Effort, s.ReasoningEffort = s.ReasoningEffort, ""
+	}
+	if quirks.CacheControl {
+		s.CacheControl.Type = "ephemeral"
 	}
 }
 
-// DeepSeek thinks unless told not to, and then wants some reasoning in every assistant message.
-func (b *body) translateForDeepSeek() {
-	if b.ReasoningEffort == "" {
-		b.Thinking.Type = "disabled"
-		return
-	}
-	b.Thinking.Type = "enabled"
+// fillIn gives assistant messages what the model demands of its own, and other models have left out.
+func (b *body) fillIn(quirks llm.Quirks) {
 	for i, m := range b.Messages {
-		if m.Role == llm.Assistant && m.ReasoningContent == "" {
-			b.Messages[i].ReasoningContent = " "
+		if quirks.SignedCalls && len(m.Calls) > 0 && m.Calls[0].Extra == nil {
+			m.Calls[0].Extra = json.RawMessage(foreignCallSignature)
+		}
+		if m.Role == llm.Assistant && b.Thinking.Type != "disabled" {
+			b.Messages[i].ReasoningContent = cmp.Or(m.ReasoningContent, quirks.StandInReasoning)
 		}
 	}
 }
@@ -132,11 +127,14 @@ func (m *model) messages(request llm.Request) []message {
 		case next.Role == llm.Assistant:
 			out = append(out, assistantMessage(next))
 		case next.Role == llm.Tool:
-			out = append(out, toolMessage(next))
+			out = append(out, message{Role: llm.Tool, Content: plain(wire.ResultText(next)), CallID: next.CallID})
 		case last >= 0 && out[last].Role == llm.User:
 			// The chat templates of many open models refuse two user messages in a row.
 			out[last].Content = withMessage(out[last].Content, next)
 		default:
+			if m.spec.Quirks.AnswersResults && last >= 0 && out[last].Role == llm.Tool {
+				out = append(out, message{Role: llm.Assistant, Content: plain(resultsSeen)})
+			}
 			out = append(out, message{Role: llm.User, Content: withMessage(nil, next)})
 		}
 	}
@@ -173,13 +171,4 @@ func assistantMessage(from llm.Message) message {
 		})
 	}
 	return out
-}
-
-// toolMessage says in words that a call failed, since the protocol has no field for it.
-func toolMessage(from llm.Message) message {
-	text := from.Text
-	if from.Failed && !strings.HasPrefix(strings.ToLower(text), "error") {
-		text = "Error: " + text
-	}
-	return message{Role: llm.Tool, Content: plain(text), CallID: from.CallID}
 }

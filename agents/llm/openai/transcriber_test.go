@@ -14,7 +14,7 @@ import (
 )
 
 func transcriberAt(url string) *openai.Transcriber {
-	return openai.NewTranscriber(llm.Endpoint{Spec: llm.Spec{ID: "whisper-1"}, BaseURL: url + "/v1", APIKey: "test-key"})
+	return openai.NewTranscriber(llm.Endpoint{Spec: llm.Spec{ID: "gpt-transcribe"}, BaseURL: url + "/v1", APIKey: "test-key"})
 }
 
 func TestARecordingGoesUnderANameThatFitsIt(t *testing.T) {

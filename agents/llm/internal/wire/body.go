@@ -57,7 +57,7 @@ func (t *Tools[T]) encode(tools []llm.ToolSpec) ([]byte, error) {
 	declared := make([]T, len(tools))
 	for i, tool := range tools {
 		if len(tool.Parameters) == 0 || string(tool.Parameters) == "null" {
-			tool.Parameters = json.RawMessage(`{"type":"object","properties":{}}`) // both protocols want a schema
+			tool.Parameters = json.RawMessage(`{"type":"object","properties":{}}`) // every protocol wants a schema
 		}
 		declared[i] = t.Declare(tool)
 	}

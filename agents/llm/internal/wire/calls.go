@@ -2,8 +2,10 @@ package wire
 
 import (
 	"crypto/rand"
+	"encoding/json"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"parley/agents/llm"
@@ -26,4 +28,30 @@ func CompleteCalls(calls []llm.ToolCall, finish llm.Finish) {
 			calls[i].Arguments = "{}"
 		}
 	}
+}
+
+// Charge is what a server's usage may say of a call's cost.
+type Charge struct {
+	Cost json.RawMessage `json:"cost"` // a number at OpenRouter, and other things elsewhere
+	// With a key of one's own at OpenRouter, Cost is only its fee.
+	OwnKey      bool `json:"is_byok"`
+	CostDetails struct {
+		Upstream float64 `json:"upstream_inference_cost"`
+	} `json:"cost_details"`
+	Ticks float64 `json:"cost_in_usd_ticks"` // xAI
+}
+
+// USD returns 0 if no cost was reported.
+func (c Charge) USD() float64 {
+	const ticksPerUSD = 1e10
+	usd, err := strconv.ParseFloat(string(c.Cost), 64)
+	switch {
+	case err != nil:
+		usd = c.Ticks / ticksPerUSD
+	case c.OwnKey && c.CostDetails.Upstream == 0:
+		usd = 0
+	case c.OwnKey:
+		usd += c.CostDetails.Upstream
+	}
+	return max(usd, 0)
 }

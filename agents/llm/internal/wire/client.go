@@ -1,4 +1,4 @@
-// Package wire is what the two providers share: a bounded HTTP client, the classification of
+// Package wire is what the protocols share: a bounded HTTP client, the classification of
 // failures, and the rules that make a history valid.
 package wire
 
@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +16,7 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -65,9 +67,10 @@ type Client struct {
 	// base is nil if the endpoint has no URL.
 	base         *url.URL
 	key          string
+	header       http.Header
 	stallTimeout time.Duration
-	// hasImages says that the request holds images, which a refusal may then be about.
-	hasImages bool
+	// request is the body of a model call, which says what a refusal may be about.
+	request []byte
 	// wantsJSON says that the answer is one document, and no stream.
 	wantsJSON bool
 }
@@ -78,12 +81,25 @@ func NewClient(endpoint llm.Endpoint) Client {
 	return Client{base: base, key: endpoint.APIKey, stallTimeout: cmp.Or(endpoint.StallTimeout, defaultStallTimeout)}
 }
 
-// For returns the client for one encoded request.
-func (c Client) For(body []byte) Client {
-	// Both protocols begin an image so, and within a text the quotes would be escaped.
-	c.hasImages = bytes.Contains(body, []byte(`{"type":"image`))
+// NewAnthropicClient returns the client for an endpoint that has Anthropic's protocol. Its paths begin with v1.
+func NewAnthropicClient(endpoint llm.Endpoint) Client {
+	const (
+		officialURL = "https://api.anthropic.com"
+		// apiVersion is the one that our bodies and events follow.
+		apiVersion = "2026-10-21"
+	)
+	endpoint.BaseURL = Root(endpoint.BaseURL)
+	c := NewClient(endpoint)
+	c.header = http.Header{"Anthropic-Version": {apiVersion}}
+	if endpoint.APIKey != "" && endpoint.BaseURL != officialURL {
+		// The key goes as a bearer token, but a compatible server may know only the older header.
+		c.header.Set("X-Api-Key", endpoint.APIKey)
+	}
 	return c
 }
+
+// Root returns a base URL without its /v1, if it has one.
+func Root(baseURL string) string { return strings.TrimSuffix(strings.TrimRight(baseURL, "/"), "/v1") }
 
 // ForJSON returns the client for calls that are answered with one document.
 func (c Client) ForJSON() Client {
@@ -94,10 +110,31 @@ func (c Client) ForJSON() Client {
 // Post sends a body, which is JSON unless header says otherwise, to a path below the endpoint's URL.
 // It returns a response only if that is an answer, and bounds it in size and time.
 func (c Client) Post(ctx context.Context, path string, header http.Header, body []byte) (*http.Response, error) {
+	return c.send(ctx, http.MethodPost, path, header, body)
+}
+
+// Fetch reads one JSON document within a time. It posts body, or makes a GET if that is nil.
+func Fetch[T any](ctx context.Context, c Client, within time.Duration, path string, body []byte) (document T, err error) {
+	ctx, cancel := context.WithTimeout(ctx, within)
+	defer cancel()
+	method := http.MethodPost
+	if body == nil {
+		method = http.MethodGet
+	}
+	response, err := c.ForJSON().send(ctx, method, path, nil, body)
+	if err != nil {
+		return document, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	err = json.NewDecoder(response.Body).Decode(&document)
+	return document, err
+}
+
+func (c Client) send(ctx context.Context, method, path string, header http.Header, body []byte) (*http.Response, error) {
 	if c.base == nil {
 		return nil, c.unavailable(errNoURL, true)
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.base.JoinPath(path).String(), bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, method, c.base.JoinPath(path).String(), bytes.NewReader(body))
 	if err != nil {
 		return nil, c.unavailable(errNoURL, true)
 	}
@@ -105,6 +142,7 @@ func (c Client) Post(ctx context.Context, path string, header http.Header, body 
 	if c.key != "" {
 		request.Header.Set("Authorization", "Bearer "+c.key)
 	}
+	maps.Copy(request.Header, c.header)
 	maps.Copy(request.Header, header)
 	return c.do(request)
 }

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"cmp"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"regexp"
@@ -23,7 +24,45 @@ const unseenImages = "(This message has %d image(s) that you cannot see. Say so 
 
 const maxNameLength = 64
 
-var notInName = regexp.MustCompile(`[^\w-]`)
+var (
+	notInName   = regexp.MustCompile(`[^\w-]`)
+	shortCallID = regexp.MustCompile(`^[a-zA-Z0-9]{9}$`)
+)
+
+// Offered returns a request as it is, or for WithoutTools one that has no tools and tells of earlier calls in words.
+func Offered(request llm.Request) llm.Request {
+	if !request.WithoutTools {
+		return request
+	}
+	request.Tools, request.Messages = nil, slices.Clone(request.Messages)
+	calls := map[string]llm.ToolCall{}
+	for i, message := range request.Messages {
+		for _, call := range message.Calls {
+			calls[call.ID] = call
+		}
+		// The calls are told with their results. A model would copy them from messages of its own.
+		if call := calls[message.CallID]; message.Role == llm.Tool {
+			text := fmt.Sprintf("(Not from a person: the tool %s was run with %s. Its result follows.)\n%s", call.Name, call.Arguments, ResultText(message))
+			request.Messages[i] = llm.Message{Role: llm.User, Text: text, Images: message.Images}
+		} else if len(message.Calls) > 0 {
+			request.Messages[i] = llm.Message{Role: message.Role, Text: message.Text}
+		}
+	}
+	return request
+}
+
+// ResultText says in words that a call failed, for where there is no field for it.
+func ResultText(result llm.Message) string {
+	if result.Failed && !strings.HasPrefix(strings.ToLower(result.Text), "error") {
+		return "Error: " + result.Text
+	}
+	return result.Text
+}
+
+// DataURL returns an image as OpenAI's protocols take it.
+func DataURL(image llm.Image) string {
+	return "data:" + image.MediaType + ";base64," + base64.StdEncoding.EncodeToString(image.Data)
+}
 
 // History returns a request's messages in a form that a model accepts, whichever model made them:
 //
@@ -35,7 +74,7 @@ var notInName = regexp.MustCompile(`[^\w-]`)
 //
 // No message's form depends on a later one, so a longer history extends a shorter one.
 func History(request llm.Request, model llm.Spec, validID func(string) bool) []llm.Message {
-	ids := callIDs{valid: validID, used: map[string]bool{}, renamed: map[string]string{}}
+	ids := callIDs{valid: validID, short: model.Quirks.ShortCallIDs, used: map[string]bool{}, renamed: map[string]string{}}
 	history := make([]llm.Message, 0, len(request.Messages)+1)
 	withImages := model.SeesImages && !request.WithoutImages
 	giveTurnToAssistant := func() {
@@ -96,6 +135,7 @@ func toolMessage(message llm.Message, withImages bool) llm.Message {
 
 type callIDs struct {
 	valid   func(string) bool
+	short   bool
 	used    map[string]bool
 	renamed map[string]string
 }
@@ -106,8 +146,12 @@ func (c callIDs) validCalls(message llm.Message) []llm.ToolCall {
 		id := call.ID
 		// A model's own reasoning may refer to the ids that it chose.
 		acceptable := message.Reasoning != nil || c.valid(id)
+		format := "call_%d"
+		if c.short {
+			acceptable, format = shortCallID.MatchString(id), "call%05d"
+		}
 		for n := len(c.used); !acceptable || c.used[id]; n++ {
-			id, acceptable = fmt.Sprintf("call_%d", n), true
+			id, acceptable = fmt.Sprintf(format, n), true
 		}
 		c.used[id], c.renamed[call.ID] = true, id
 
