@@ -142,3 +142,10 @@ func TestInitStoresTheVariablesThatItUses(t *testing.T) {
 	equal(t, "the key sent", w.lastRequest().Header.Get("X-Api-Key"), key)
 	equal(t, "models", strings.Count(output, "model anthropic/claude"), 1)
 }
+
+func TestInitUsesChatCompletionsAtACompatibleServerNamedOpenAI(t *testing.T) {
+	w := onTelegram(t)
+	w.mustCLI(w.initFlags("--model=openai/one")...)
+	has(t, w.read("config.yaml"), "api: openai\n")
+	has(t, string(w.lastRequest().Body), `"messages":`)
+}

@@ -75,7 +75,7 @@ func (t *translation) providers() {
 	for _, id := range all.keys() {
 		from := all.fields[id]
 		api := from.at("api").take()
-		ours, known := map[string]string{"": "", "openai-completions": "openai", "openai-responses": "openai", "anthropic-messages": "anthropic"}[api]
+		ours, known := map[string]string{"": "", "openai-completions": "openai", "openai-responses": "openai-responses", "anthropic-messages": "anthropic"}[api]
 		if !known {
 			from.leave("Parley speaks only OpenAI's and Anthropic's protocols")
 			continue

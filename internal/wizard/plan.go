@@ -83,7 +83,8 @@ func (p plan) providersText() string {
 		return ""
 	}
 	text := "\nproviders:\n  - id: " + scalar(model.provider) + "\n"
-	if !model.builtIn {
+	// A compatible server has chat completions, which are not the default of the provider openai.
+	if !model.builtIn || model.provider == "openai" {
 		text += "    api: openai\n"
 	}
 	return text + "    baseUrl: " + scalar(model.url) + "\n    apiKey: ${" + model.keyVariable + ":-}\n"
