@@ -81,7 +81,7 @@ func (m *model) Encode(request llm.Request) ([]byte, error) {
 		settings{Model: m.spec.ID, Stream: true, MaxTokens: cmp.Or(request.MaxOutputTokens, m.spec.MaxOutputTokens), ReasoningEffort: m.spec.Efforts.For(request)},
 		conversation{m.messages(request)},
 	}
-	out.settings.adapt(m.spec.ChatQuirks())
+	out.adapt(m.spec.ChatQuirks())
 	out.fillIn(m.spec.ChatQuirks())
 	return tools.Body(out.settings, request.Tools, out.conversation)
 }
