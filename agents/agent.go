@@ -18,6 +18,8 @@ import (
 type Models interface {
 	// Open takes "provider/model" or [llm.Auto]. Its error can be shown to an admin.
 	Open(name string) (llm.Model, error)
+	// Successors names the models that take over if this one does not exist or has no quota.
+	Successors(name string) []string
 }
 
 // Settings describe an agent.
@@ -46,38 +48,39 @@ type Settings struct {
 // Agent is one scoped agent. It keeps nothing about any session, and is safe for concurrent use.
 type Agent struct {
 	settings Settings
-	models   lineup
+	models   *llm.Failover
 	// children has the free places for sub-agents at each depth. One pool for all depths could deadlock.
 	children [maxSpawnDepth]chan struct{}
 }
 
-// lineup is a first-choice model and the failover that starts with it.
-type lineup struct {
-	first    llm.Spec
-	failover *llm.Failover
-}
-
 // New opens the agent's models. A fallback that has no key is left out.
 func New(settings Settings) (*Agent, error) {
-	primary, err := settings.Models.Open(settings.Model.Primary)
-	if err != nil {
-		return nil, fmt.Errorf("agent %s: %w", settings.ID, err)
-	}
-	models := []llm.Model{primary}
-	for _, name := range settings.Model.Fallbacks {
-		fallback, err := settings.Models.Open(name)
-		if _, keyless := errors.AsType[*llm.MissingKeyError](err); keyless {
+	var choices [][]llm.Model
+	for i, name := range append([]string{settings.Model.Primary}, settings.Model.Fallbacks...) {
+		choice, err := openChoice(settings.Models, name)
+		if _, keyless := errors.AsType[*llm.MissingKeyError](err); keyless && i > 0 {
 			continue
 		} else if err != nil {
 			return nil, fmt.Errorf("agent %s: %w", settings.ID, err)
 		}
-		models = append(models, fallback)
+		choices = append(choices, choice)
 	}
-	agent := &Agent{settings: settings, models: lineup{primary.Spec(), llm.NewFailover(models...)}}
+	agent := &Agent{settings: settings, models: llm.NewFailover(choices...)}
 	for depth := range agent.children {
 		agent.children[depth] = make(chan struct{}, max(settings.Subagents.MaxConcurrent, 1))
 	}
 	return agent, nil
+}
+
+func openChoice(source Models, name string) (choice []llm.Model, err error) {
+	for _, name := range append([]string{name}, source.Successors(name)...) {
+		model, err := source.Open(name)
+		if err != nil {
+			return nil, err
+		}
+		choice = append(choice, model)
+	}
+	return choice, nil
 }
 
 // ID returns the agent's id.
@@ -98,7 +101,7 @@ func (a *Agent) Resolve(options session.Options) session.Options {
 }
 
 // Model returns the model that the agent tries first.
-func (a *Agent) Model() llm.Spec { return a.models.first }
+func (a *Agent) Model() llm.Spec { return a.models.Preferred().Spec() }
 
 // ModelFor returns the model that a turn with these options tries first. That is the agent's own if
 // the chosen one has left the config since.
@@ -111,18 +114,18 @@ func (a *Agent) ModelFor(options session.Options) llm.Spec {
 
 // ResolveModel returns the model of a name. "" is the agent's own.
 func (a *Agent) ResolveModel(name string) (llm.Spec, error) {
-	models, err := a.lineup(name)
-	return models.first, err
+	models, err := a.failover(name)
+	if err != nil {
+		return llm.Spec{}, err
+	}
+	return models.Preferred().Spec(), nil
 }
 
-// lineup gives a named model no fallbacks: whoever asks for one model wants no other.
-func (a *Agent) lineup(name string) (lineup, error) {
+// failover gives a named model no fallbacks: whoever asks for one model wants no other.
+func (a *Agent) failover(name string) (*llm.Failover, error) {
 	if name == "" {
 		return a.models, nil
 	}
-	model, err := a.settings.Models.Open(name)
-	if err != nil {
-		return lineup{}, err
-	}
-	return lineup{model.Spec(), llm.NewFailover(model)}, nil
+	choice, err := openChoice(a.settings.Models, name)
+	return llm.NewFailover(choice), err
 }

@@ -6,9 +6,11 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"slices"
 
 	"parley/agents/llm"
 	"parley/agents/session"
+	"parley/scope"
 )
 
 // ask gets the model's next message, and stages it.
@@ -20,6 +22,9 @@ func (t *Turn) ask(ctx context.Context, models *llm.Failover) (llm.Response, err
 		for tried := map[llm.Failure]bool{}; ; {
 			response, err := t.request(ctx, model, nil)
 			failure := failureOf(err)
+			if failure == "" {
+				return response, err
+			}
 			mended, mendErr := t.mend(ctx, model, failure, tried[failure])
 			if tried[failure] = true; mendErr != nil {
 				return response, mendErr
@@ -37,16 +42,29 @@ func failureOf(err error) llm.Failure {
 	return ""
 }
 
+// longHistory is the size from which length may be why a request is refused for no known reason.
+const longHistory = 8 << 10
+
 // mend changes the request so that the model may take it after all.
 func (t *Turn) mend(ctx context.Context, model llm.Model, failure llm.Failure, triedBefore bool) (mended bool, err error) {
-	header := t.journal.state.Header()
+	state := t.journal.state
+	header, window := state.Header(), state.Window(model.Spec())
 	switch {
 	case failure == llm.Overflow:
-		return t.compact(ctx, model, !triedBefore)
+		return t.compact(ctx, model, window.Room, !triedBefore)
 	case triedBefore:
 		return false, nil
+	case failure == llm.BadRequest && state.EarlierSize() >= longHistory:
+		if mended, err = t.compact(ctx, model, min(window.Room, window.Size*3/4), true); failureOf(err) != "" {
+			return mended, nil // the first refusal is the one to report
+		}
+		return mended, err
+	case failure == llm.NoAnswer, failure == llm.CallAsText:
+		return true, nil
 	case failure == llm.NoImages:
 		header.BlindModel = model.Spec().Name()
+	case failure == llm.NoTools:
+		header.ToollessModels = append(slices.Clip(header.ToollessModels), model.Spec().Name())
 	case failure != llm.StaleReasoning:
 		return false, nil
 	}
@@ -58,7 +76,7 @@ func (t *Turn) mend(ctx context.Context, model llm.Model, failure llm.Failure, t
 // nothing that is not paid for and in the log first.
 func (t *Turn) request(ctx context.Context, model llm.Model, summary *session.SummaryRequest) (llm.Response, error) {
 	state := t.journal.state
-	step := session.StepStart{Model: model.Spec(), Summary: summary}
+	step := session.StepStart{Model: model.Spec(), Summary: summary, CacheKey: string(t.session.ID)}
 	request := state.Request(step)
 	step.Size = session.Size(request)
 	reservation, err := t.session.Meter.Reserve(ctx, step.Model, state.MostTokens(step))
@@ -81,8 +99,36 @@ func (t *Turn) request(ctx context.Context, model llm.Model, summary *session.Su
 		return llm.Response{}, err
 	}
 	response, err := t.stream(ctx, model, body, summary == nil)
-	used = billed(step, response, err)
+	if used = billed(step, response, err); err == nil && summary == nil {
+		err = t.unusable(response)
+	}
+	if failure := failureOf(err); failure != "" {
+		t.logger.Warn("model request failed", "model", step.Model.Name(), "error", err)
+		t.journal.stage(session.StepEnd{Usage: response.Usage, Failure: failure})
+	} else if err == nil {
+		if summary == nil {
+			t.journal.stage(session.AssistantMessage{Message: response.Message})
+		}
+		t.journal.stage(session.StepEnd{Usage: response.Usage, Finish: response.Finish})
+	}
 	return response, err
+}
+
+// unusable returns the failure of an answer that would leave its asker with nothing.
+func (t *Turn) unusable(response llm.Response) error {
+	text, turn := response.Message.Text, t.journal.turn()
+	switch {
+	case len(response.Message.Calls) > 0:
+		return nil
+	case session.WritesCall(text, t.toolbox.offered.Has):
+		return &llm.Error{Failure: llm.CallAsText, Err: errors.New("the model wrote a tool call as text")}
+	case response.Finish != llm.Complete, turn.Artifacts > 0, t.options.Mode == scope.PlanMode && len(turn.Todos) > 0:
+		return nil
+	}
+	if visible, silent := (session.Answer{Text: text, Asides: turn.Asides}).Visible(); visible == "" && !silent {
+		return &llm.Error{Failure: llm.NoAnswer, Err: errors.New("the answer is empty")}
+	}
+	return nil
 }
 
 func (t *Turn) stream(ctx context.Context, model llm.Model, body []byte, inConversation bool) (llm.Response, error) {
@@ -91,17 +137,7 @@ func (t *Turn) stream(ctx context.Context, model llm.Model, body []byte, inConve
 		t.emit(AgentPreStep, "")
 		onText = func(text string) { t.emit(TextDelta, text) }
 	}
-	response, err := model.Stream(ctx, body, onText)
-	if failure := failureOf(err); failure != "" {
-		t.logger.Warn("model request failed", "model", model.Spec().Name(), "error", err)
-		t.journal.stage(session.StepEnd{Failure: failure})
-	} else if err == nil {
-		if inConversation {
-			t.journal.stage(session.AssistantMessage{Message: response.Message})
-		}
-		t.journal.stage(session.StepEnd{Usage: response.Usage, Finish: response.Finish})
-	}
-	return response, err
+	return model.Stream(ctx, body, onText)
 }
 
 // billed returns what a call used, or nil if it broke off after the provider may have begun to charge.

@@ -23,15 +23,16 @@ const (
 // Below this a summary would hold nothing worth its cost.
 const smallestTranscript = 1000
 
-var errNoSummary = &llm.Error{Failure: llm.Unavailable, Err: errors.New("the model's summary was empty")}
+var errNoSummary = &llm.Error{Failure: llm.NoAnswer, Err: errors.New("the model's summary was empty")}
 
 // makeRoom compacts a session that is nearly full. If the model fails at that, the request goes out all
 // the same: only the provider can say that it is too long.
 func (t *Turn) makeRoom(ctx context.Context, model llm.Model) error {
-	if window := t.journal.state.Window(model.Spec()); window.Size*100 <= window.Room*compactAbove {
+	window := t.journal.state.Window(model.Spec())
+	if window.Size*100 <= window.Room*compactAbove {
 		return nil
 	}
-	if _, err := t.compact(ctx, model, true); failureOf(err) == "" {
+	if _, err := t.compact(ctx, model, window.Room, true); failureOf(err) == "" {
 		return err
 	}
 	return nil
@@ -39,7 +40,7 @@ func (t *Turn) makeRoom(ctx context.Context, model llm.Model) error {
 
 func (t *Turn) compactOnRequest(ctx context.Context, models *llm.Failover) error {
 	if _, err := models.Do(ctx, func(model llm.Model) (llm.Response, error) {
-		_, err := t.compact(ctx, model, false)
+		_, err := t.compact(ctx, model, t.journal.state.Window(model.Spec()).Room, false)
 		return llm.Response{}, err
 	}); err != nil {
 		return err
@@ -48,19 +49,18 @@ func (t *Turn) compactOnRequest(ctx context.Context, models *llm.Failover) error
 }
 
 // compact replaces earlier turns with a summary, and reports whether there were any. It works through
-// them in as many requests as it takes, since each of those has to fit the window too.
-func (t *Turn) compact(ctx context.Context, model llm.Model, keepTail bool) (shrunk bool, err error) {
+// them in as many requests as it takes, since each of those has to fit the room too.
+func (t *Turn) compact(ctx context.Context, model llm.Model, room int, keepTail bool) (shrunk bool, err error) {
 	state := t.journal.state
-	window := state.Window(model.Spec())
 	tail := 0
 	if keepTail {
-		tail = window.Room * keptTail / 100
+		tail = room * keptTail / 100
 	}
 	keepFrom, possible := state.KeepFrom(tail)
-	for maxBytes := max(window.Room*transcriptShare/100, smallestTranscript); possible; {
+	for maxBytes := max(room*transcriptShare/100, smallestTranscript); possible; {
 		request := &session.SummaryRequest{Instruction: summaryInstruction, Before: state.SummaryEnd(keepFrom, maxBytes), MaxBytes: maxBytes}
 		response, err := t.request(ctx, model, request)
-		room := state.Window(model.Spec()).Room
+		room = min(room, state.Window(model.Spec()).Room)
 		if failureOf(err) == llm.Overflow && maxBytes > smallestTranscript {
 			maxBytes = max(min(maxBytes/2, room*transcriptShare/100), smallestTranscript)
 			continue

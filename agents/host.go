@@ -31,6 +31,8 @@ type Session struct {
 type Host interface {
 	// Preapproved reports whether this exact call has a standing approval.
 	Preapproved(ctx context.Context, call llm.ToolCall) (bool, error)
+	// Postpone reports whether the turn will be run again later, and is to stay open until then.
+	Postpone(outage *llm.Outage) bool
 	// Spawn makes a session of the named agent whose inbox holds the input. Its answers go nowhere.
 	// The caller runs its turn, and then calls done.
 	Spawn(ctx context.Context, agentID string, input session.Input) (agent *Agent, child Session, done func(), err error)

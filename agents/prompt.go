@@ -34,12 +34,12 @@ func instructionBudget(contextWindow int) int { return min(contextWindow/2, maxI
 
 // Instructions returns the instruction layers that a turn on the agent's own model would load now.
 func (a *Agent) Instructions() ([]scope.Instruction, error) {
-	return a.settings.Scope.Instructions(instructionBudget(a.models.first.ContextWindow))
+	return a.settings.Scope.Instructions(instructionBudget(a.Model().ContextWindow))
 }
 
 // FileProblems says which files of agentDir, such as SOUL.md, a turn on the agent's own model would not get whole.
 func (a *Agent) FileProblems() (problems []error) {
-	limit := instructionBudget(a.models.first.ContextWindow) / 2
+	limit := instructionBudget(a.Model().ContextWindow) / 2
 	for _, name := range []string{soulFile, toolsFile, workflowFile, memoryFile} {
 		file, _ := a.settings.Scope.AgentFile(name) // a fault is its Problem too
 		if file.Problem != nil {
@@ -84,7 +84,7 @@ func (t *Turn) header(model llm.Spec) (session.RequestHeader, error) {
 	if t.journal.state.HoldsPersonal() {
 		header.Person = t.opener.Speaker.ID
 	}
-	if len(t.opener.Images) == 0 { // a new picture gets another try
+	if header.ToollessModels = t.journal.state.Header().ToollessModels; len(t.opener.Images) == 0 { // a new picture gets another try
 		header.BlindModel = t.journal.state.Header().BlindModel
 	}
 	return header, err

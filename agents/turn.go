@@ -68,8 +68,8 @@ func (a *Agent) NextTurn(ctx context.Context, s Session, inbox session.Inbox) (*
 // errParked unwinds a turn that has asked for an approval. The turn stays open.
 var errParked = errors.New("the turn waits for an approval")
 
-// Run takes the turn to its end, or to a call that needs approval. A failure of the model or the
-// agent ends it too, with an answer that says so. An error means that ctx ended or the log failed.
+// Run takes the turn to its end, to a call that needs approval, or to an outage that its host will
+// wait out. Any other failure ends it with an answer that says so. An error means that ctx ended or the log failed.
 //
 // To stop a turn, mark its opener as [session.Halted], cancel ctx, and run the next turn.
 func (t *Turn) Run(ctx context.Context) error {
@@ -84,9 +84,14 @@ func (t *Turn) Run(ctx context.Context) error {
 	case errors.Is(err, ErrOverBudget):
 		return t.end(ctx, session.Answer{Reason: session.OverBudget})
 	}
+	if outage, mayPass := errors.AsType[*llm.Outage](err); mayPass && t.session.Host.Postpone(outage) {
+		t.logger.Warn("no model answers, so the turn is postponed", "error", err)
+		return t.journal.commit(ctx, &session.Answer{Postponed: true})
+	}
 	t.logger.Error("turn failed", "error", err)
 	if modelFailed {
-		return t.end(ctx, session.Answer{Reason: session.ModelFailed, Failure: failed.Failure})
+		blamesHistory := failed.Failure == llm.BadRequest && t.journal.state.Accepted(t.agent.ModelFor(t.options))
+		return t.end(ctx, session.Answer{Reason: session.ModelFailed, Failure: failed.Failure, BlamesHistory: blamesHistory})
 	}
 	return t.end(ctx, session.Answer{Reason: session.Broken})
 }
@@ -107,25 +112,25 @@ func (t *Turn) work(ctx context.Context) (err error) {
 	case t.opener.Status == session.Halted:
 		return t.end(ctx, session.Answer{Reason: session.Stopped})
 	case t.opener.Kind == session.Compact:
-		return t.compactOnRequest(ctx, models.failover)
+		return t.compactOnRequest(ctx, models)
 	case t.opener.Status == session.Waiting:
 		t.equip(ctx)
-		err = t.begin(ctx, models.first)
+		err = t.begin(ctx, llm.Current(ctx, models.Preferred()).Spec())
 	case t.takeDecision():
 		t.equip(ctx)
-		err = t.resume(ctx, models.first)
+		err = t.resume(ctx, llm.Current(ctx, models.Preferred()).Spec())
 	default:
 		return t.end(ctx, session.Answer{Reason: session.AwaitingApproval})
 	}
 	for ended := false; err == nil && !ended; {
-		ended, err = t.step(ctx, models.failover)
+		ended, err = t.step(ctx, models)
 	}
 	return err
 }
 
 // models falls back on the agent's own when a chosen model has left the config since.
-func (t *Turn) models() lineup {
-	models, err := t.agent.lineup(t.options.Model)
+func (t *Turn) models() *llm.Failover {
+	models, err := t.agent.failover(t.options.Model)
 	if err != nil {
 		t.logger.Warn("the chosen model is not available; using the agent's", "error", err)
 		return t.agent.models

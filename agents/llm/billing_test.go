@@ -64,7 +64,7 @@ func TestFailoverIsUnbilledOnlyIfEveryAttemptWas(t *testing.T) {
 	for _, firstUnbilled := range []bool{true, false} {
 		synctest.Test(t, func(t *testing.T) {
 			unbilled := firstUnbilled
-			_, err := llm.NewFailover(llm.Echo()).Do(t.Context(), func(llm.Model) (llm.Response, error) {
+			_, err := llm.NewFailover([]llm.Model{llm.Echo()}).Do(t.Context(), func(llm.Model) (llm.Response, error) {
 				defer func() { unbilled = true }()
 				return llm.Response{}, &llm.Error{Failure: llm.Unavailable, Unbilled: unbilled, Err: http.ErrAbortHandler}
 			})

@@ -15,9 +15,10 @@ const (
 	Unauthorized   Failure = "unauthorized"
 	OutOfCredit    Failure = "out-of-credit"
 	UnknownModel   Failure = "unknown-model"
-	NoQuota        Failure = "no-quota"        // the key's plan has no quota at all for this model
-	NoTools        Failure = "no-tools"        // the request may pass without its tools
-	NoAnswer       Failure = "no-answer"       // the answer is empty, or is a tool call written as text
+	NoQuota        Failure = "no-quota" // the key's plan has no quota at all for this model
+	NoTools        Failure = "no-tools" // the request may pass without its tools
+	NoAnswer       Failure = "no-answer"
+	CallAsText     Failure = "call-as-text"    // the answer is the markup of a tool call
 	Overflow       Failure = "overflow"        // the request exceeds the context window
 	StaleReasoning Failure = "stale-reasoning" // the request may pass without its earlier reasoning
 	NoImages       Failure = "no-images"       // the request may pass without its images

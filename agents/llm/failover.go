@@ -18,27 +18,70 @@ const (
 
 	minCoolDown = 30 * time.Second
 	maxCoolDown = 5 * time.Minute
+	// successorStays is how soon a model gets another try, whose key may have been given a quota since.
+	successorStays = time.Hour
 )
 
-// Failover tries models in order of preference. It is the only layer that retries a model call,
-// and is safe for concurrent use.
+// Failover tries models in order of preference. It is safe for concurrent use.
 type Failover struct {
+	mu      sync.Mutex
+	choices []choice
+}
+
+// choice is a model, and those that take over if it does not exist or has no quota.
+type choice struct {
 	models []Model
-
-	mu        sync.Mutex
-	coolUntil []time.Time // by model
+	// answering is the one to begin with, until its time is up.
+	answering            int
+	answeringUntil, cool time.Time
 }
 
-// NewFailover returns a Failover over models, the preferred one first.
-func NewFailover(models ...Model) *Failover {
-	return &Failover{models: models, coolUntil: make([]time.Time, len(models))}
+// NewFailover returns a Failover over choices, the preferred one first. Each is a model and its successors.
+func NewFailover(choices ...[]Model) *Failover {
+	f := &Failover{}
+	for _, models := range choices {
+		f.choices = append(f.choices, choice{models: models})
+	}
+	return f
 }
+
+// Preferred returns the model of the first choice.
+func (f *Failover) Preferred() Model { return f.choices[0].models[f.start(0)] }
+
+func (f *Failover) start(i int) int {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if c := f.choices[i]; c.answering > 0 && time.Now().Before(c.answeringUntil) {
+		return c.answering
+	}
+	return 0
+}
+
+// Current returns a model with the limits that its provider tells, where it does.
+func Current(ctx context.Context, model Model) Model {
+	if inquirer, ok := model.(Inquirer); ok {
+		return inquirer.Inquire(ctx)
+	}
+	return model
+}
+
+// Outage is the failure of all models, of which some may yet pass. It wraps an [*Error].
+type Outage struct {
+	// RetryAfter is the shortest wait that any of those asked for.
+	RetryAfter time.Duration
+	// Unbilled says that none of the failed calls cost anything.
+	Unbilled bool
+	Err      error
+}
+
+func (o *Outage) Error() string { return o.Err.Error() }
+func (o *Outage) Unwrap() error { return o.Err }
 
 // Do calls attempt with one model after another until it succeeds. Once all have failed, it waits
-// and goes round again, at most twice, with those whose failure may pass. An error that is not an
-// [*Error] returns at once.
+// and goes round again, at most twice, with those whose failure may pass soon. Its error is then an
+// [*Outage] or an [*Error]. An error of attempt that is not an [*Error] returns at once.
 func (f *Failover) Do(ctx context.Context, attempt func(Model) (Response, error)) (Response, error) {
-	failures := make([]*Error, len(f.models))
+	failures := make([]*Error, len(f.choices))
 	pauses := backoff.ExponentialBackOff{
 		InitialInterval: 500 * time.Millisecond, Multiplier: 3, RandomizationFactor: 0.3, MaxInterval: maxRetryAfter,
 	}
@@ -54,12 +97,12 @@ func (f *Failover) Do(ctx context.Context, attempt func(Model) (Response, error)
 				return response, err
 			}
 			failures[i], unbilled = failure, unbilled && failure.Unbilled
-			if failure.passesSoon() {
+			if failure.mayPass() && failure.RetryAfter <= maxRetryAfter {
 				again, pause = append(again, i), max(pause, failure.RetryAfter)
 			}
 		}
 		if len(again) == 0 || round == maxRounds || time.Now().After(giveUpAt) {
-			return Response{}, f.summarize(failures, unbilled)
+			return Response{}, summarize(failures, unbilled)
 		}
 		select {
 		case <-time.After(pause):
@@ -69,27 +112,44 @@ func (f *Failover) Do(ctx context.Context, attempt func(Model) (Response, error)
 	}
 }
 
-// try makes one attempt, and remembers how the model fared.
-func (f *Failover) try(ctx context.Context, model int, attempt func(Model) (Response, error)) (Response, error) {
-	if err := ctx.Err(); err != nil {
-		return Response{}, err
+// try makes one attempt with a choice, and remembers how it fared. An [*Error] names its model.
+func (f *Failover) try(ctx context.Context, i int, attempt func(Model) (Response, error)) (response Response, err error) {
+	models, first := f.choices[i].models, f.start(i)
+	for at := first; ; at++ {
+		if err := ctx.Err(); err != nil {
+			return Response{}, err
+		}
+		response, err = attempt(Current(ctx, models[at]))
+		failure, failed := errors.AsType[*Error](err)
+		if failed && failure.Failure.Retires() && at+1 < len(models) {
+			continue
+		}
+		f.mu.Lock()
+		switch c := &f.choices[i]; {
+		case err == nil && at != first:
+			c.cool, c.answering, c.answeringUntil = time.Time{}, at, time.Now().Add(successorStays)
+		case err == nil:
+			c.cool = time.Time{}
+		case failed && failure.blamesModel():
+			c.cool = time.Now().Add(min(max(failure.RetryAfter, minCoolDown), maxCoolDown))
+		}
+		f.mu.Unlock()
+		if failed {
+			named := *failure
+			named.Err = fmt.Errorf("%s: %w", models[at].Spec().Name(), failure.Err)
+			return response, &named
+		}
+		return response, err
 	}
-	response, err := attempt(f.models[model])
-	if err == nil {
-		f.coolFor(model, 0)
-	} else if failure, ok := errors.AsType[*Error](err); ok && failure.blamesModel() {
-		f.coolFor(model, min(max(failure.RetryAfter, minCoolDown), maxCoolDown))
-	}
-	return response, err
 }
 
-// order puts the models that failed lately last, so that they are tried only if nothing else works.
+// order puts the choices that failed lately last, so that they are tried only if nothing else works.
 func (f *Failover) order() []int {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	var ready, cooling []int
-	for i, until := range f.coolUntil {
-		if time.Now().Before(until) {
+	for i, c := range f.choices {
+		if time.Now().Before(c.cool) {
 			cooling = append(cooling, i)
 		} else {
 			ready = append(ready, i)
@@ -98,41 +158,34 @@ func (f *Failover) order() []int {
 	return append(ready, cooling...)
 }
 
-func (f *Failover) coolFor(model int, period time.Duration) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.coolUntil[model] = time.Now().Add(period)
-}
-
-// summarize takes its kind from an overflow, which the caller can mend, or else from the preferred
-// model. Its text tells the operator about every model.
-func (f *Failover) summarize(failures []*Error, unbilled bool) error {
-	if len(failures) == 0 {
-		return &Error{Failure: UnknownModel, Unbilled: true, Err: errors.New("no model is set")}
-	}
-	chief := 0
-	for i, failure := range failures {
-		if failure.Failure == Overflow {
-			chief = i
-			break
+// summarize takes its kind from a failure that may pass, or else from the preferred model's. Its text
+// tells the operator about every model.
+func summarize(failures []*Error, unbilled bool) error {
+	chief := failures[0]
+	for _, failure := range failures {
+		if failure.mayPass() && (!chief.mayPass() || failure.RetryAfter < chief.RetryAfter) {
+			chief = failure
 		}
 	}
-	summary := *failures[chief]
+	summary := *chief
 	summary.Unbilled = unbilled
-	summary.Err = fmt.Errorf("%s: %w", f.models[chief].Spec().Name(), summary.Err)
-	for i, failure := range failures {
-		if i != chief {
-			summary.Err = fmt.Errorf("%w; %s: %w", summary.Err, f.models[i].Spec().Name(), failure)
+	for _, failure := range failures {
+		if failure != chief {
+			summary.Err = fmt.Errorf("%w; %w", summary.Err, failure)
 		}
+	}
+	if chief.mayPass() {
+		return &Outage{RetryAfter: chief.RetryAfter, Unbilled: unbilled, Err: &summary}
 	}
 	return &summary
 }
 
+// Retires reports whether a failure says that the key cannot use the model at all.
+func (f Failure) Retires() bool { return f == UnknownModel || f == NoQuota }
+
 // blamesModel is false where the fault lies with one request, and says nothing about the next.
 func (e *Error) blamesModel() bool {
-	return e.Failure != Overflow && e.Failure != StaleReasoning && e.Failure != NoImages && e.Failure != BadRequest
+	return e.mayPass() || e.Failure.Retires() || e.Failure == Unauthorized || e.Failure == OutOfCredit
 }
 
-func (e *Error) passesSoon() bool {
-	return (e.Failure == RateLimited || e.Failure == Unavailable) && e.RetryAfter <= maxRetryAfter
-}
+func (e *Error) mayPass() bool { return e.Failure == RateLimited || e.Failure == Unavailable }

@@ -30,7 +30,7 @@ func try(ctx context.Context, failover *Failover, errs map[string]error) (tried 
 	return tried, time.Since(start), err
 }
 
-func newPair() *Failover { return NewFailover(named{id: "a"}, named{id: "b"}) }
+func newPair() *Failover { return NewFailover([]Model{named{id: "a"}}, []Model{named{id: "b"}}) }
 
 func TestFailoverRules(t *testing.T) {
 	t.Parallel()
@@ -44,10 +44,10 @@ func TestFailoverRules(t *testing.T) {
 		"success":            {tried: "a"},
 		"next model at once": {a: failing(RateLimited, 5*time.Second), tried: "ab"},
 		"bounded retries":    {down, down, "ababab", Unavailable, time.Second, 3 * time.Second},
-		"permanent ones":     {denied, down, "abbb", Unauthorized, time.Second, 3 * time.Second},
+		"permanent ones":     {denied, down, "abbb", Unavailable, time.Second, 3 * time.Second},
 		"Retry-After":        {failing(RateLimited, 4*time.Second), denied, "abaa", RateLimited, 8 * time.Second, 8 * time.Second},
 		"long Retry-After":   {failing(RateLimited, time.Hour), denied, "ab", RateLimited, 0, 0},
-		"overflow is mended": {denied, failing(Overflow, 0), "ab", Overflow, 0, 0},
+		"none may pass":      {denied, failing(Overflow, 0), "ab", Unauthorized, 0, 0},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			tried, took, err := try(t.Context(), newPair(), map[string]error{"a": test.a, "b": test.b})
@@ -57,6 +57,9 @@ func TestFailoverRules(t *testing.T) {
 				if !strings.Contains(err.Error(), "p/a") || !strings.Contains(err.Error(), "p/b") {
 					t.Errorf("%s: %q does not name both models", name, err)
 				}
+			}
+			if _, isOutage := errors.AsType[*Outage](err); isOutage != (got == Unavailable || got == RateLimited) {
+				t.Errorf("%s: %v is an outage: %v", name, err, isOutage)
 			}
 			if tried != test.tried || got != test.want || took < test.least || took > test.most {
 				t.Errorf("%s: tried %s in %v and got %v", name, tried, took, err)
@@ -100,7 +103,7 @@ func TestFailoverStopsEarly(t *testing.T) {
 		}
 
 		attempts := 0
-		_, err = NewFailover(named{id: "a"}).Do(t.Context(), func(Model) (Response, error) {
+		_, err = NewFailover([]Model{named{id: "a"}}).Do(t.Context(), func(Model) (Response, error) {
 			attempts++
 			time.Sleep(3 * time.Minute)
 			return Response{}, down
@@ -108,5 +111,22 @@ func TestFailoverStopsEarly(t *testing.T) {
 		if attempts != 1 || err == nil {
 			t.Errorf("a slow failure: %d attempts, got %v", attempts, err)
 		}
+	})
+}
+
+func TestASuccessorTakesOverOnlyFromAModelThatTheKeyCannotUse(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		failover := NewFailover([]Model{named{id: "a"}, named{id: "b"}, named{id: "c"}}, []Model{named{id: "z"}})
+		expect := func(why, want, preferred string, errs map[string]error) {
+			if tried, _, err := try(t.Context(), failover, errs); tried != want || err != nil || failover.Preferred().Spec().ID != preferred {
+				t.Errorf("%s: tried %s, want %s, and prefers %s: %v", why, tried, want, failover.Preferred().Spec().ID, err)
+			}
+		}
+		expect("another failure", "az", "a", map[string]error{"a": failing(BadRequest, 0)})
+		expect("no quota, then no model", "abc", "c", map[string]error{"a": failing(NoQuota, 0), "b": failing(UnknownModel, 0)})
+		expect("from then on", "c", "c", nil)
+		time.Sleep(successorStays)
+		expect("after a while", "a", "a", nil)
 	})
 }

@@ -12,6 +12,7 @@ import (
 	"parley/agents/router/internal/hub"
 	"parley/agents/router/internal/jobs"
 	"parley/agents/router/internal/sessions"
+	"parley/agents/router/internal/turns"
 	"parley/agents/router/setup"
 	"parley/agents/router/threads"
 	"parley/channels"
@@ -49,6 +50,7 @@ func (r *Router) Run(ctx context.Context) {
 func doTimedWork(ctx context.Context, h *hub.Hub) {
 	start(ctx,
 		func(ctx context.Context) { approvals.Expire(ctx, h) },
+		func(ctx context.Context) { turns.Retry(ctx, h) },
 		func(ctx context.Context) { sessions.Retain(ctx, h.Gateway, jobs.LiveFolders) },
 		func(ctx context.Context) { threads.StopRevoked(ctx, h) },
 		func(ctx context.Context) { grants.KeepRevoking(ctx, h) },

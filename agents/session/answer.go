@@ -20,6 +20,10 @@ type Answer struct {
 	Finish  llm.Finish
 	Reason  Reason
 	Failure llm.Failure
+	// Postponed, in place of all else, says that the turn stays open for the models to come back.
+	Postponed bool
+	// BlamesHistory says that a model has refused a session in which it had answered before.
+	BlamesHistory bool
 	// Shown says that the turn has made artifacts, which are an answer even with no Text.
 	Shown bool
 	// Plan is the plan that a turn in plan mode has made.

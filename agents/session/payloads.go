@@ -48,6 +48,8 @@ type RequestHeader struct {
 	Person string `json:"person,omitempty"`
 	// BlindModel has refused pictures, and is sent none.
 	BlindModel string `json:"blindModel,omitempty"`
+	// ToollessModels have refused tools, and are offered none.
+	ToollessModels []string `json:"toollessModels,omitempty"`
 }
 
 // UserMessage is an input that a turn has taken from the inbox.
@@ -65,6 +67,8 @@ type StepStart struct {
 	Model llm.Spec `json:"model"`
 	// MaxOutputTokens is set where a spending limit allowed less than the model's own.
 	MaxOutputTokens int `json:"maxOutputTokens,omitempty"`
+	// CacheKey is that of the [llm.Request].
+	CacheKey string `json:"cacheKey,omitempty"`
 	// Summary makes it a request for a summary, in place of the conversation's next step.
 	Summary *SummaryRequest `json:"summary,omitempty"`
 	// Size is the request's [Size], and Hash the SHA-256 of its body in hex.

@@ -57,6 +57,17 @@ func (s *State) HoldsPersonal() bool {
 	return slices.ContainsFunc(s.history.exchanges, func(e exchange) bool { return e.person != "" })
 }
 
+// EarlierSize returns the [Size] of the turns before the current one, which a compaction could shorten.
+func (s *State) EarlierSize() (size int) {
+	for _, turn := range s.history.earlierTurns() {
+		size += turn.size
+	}
+	return size
+}
+
+// Accepted reports whether a model is the last that has answered in this session.
+func (s *State) Accepted(model llm.Spec) bool { return s.window.answered == model.Name() }
+
 // CallsFor returns the conversation's tool calls that a speaker's turns could see, oldest first.
 func (s *State) CallsFor(speaker Speaker) (calls []llm.ToolCall) {
 	for _, e := range s.history.exchanges {
@@ -75,14 +86,16 @@ func (s *State) Request(step StepStart) llm.Request {
 	}
 	return llm.Request{
 		System: s.header.System, Tools: s.header.Tools, Thinking: s.header.Thinking, Messages: s.history.messages(),
-		WithoutImages: s.header.BlindModel == step.Model.Name(), MaxOutputTokens: step.MaxOutputTokens,
+		WithoutImages: s.header.BlindModel == step.Model.Name(), WithoutTools: slices.Contains(s.header.ToollessModels, step.Model.Name()),
+		CacheKey: step.CacheKey, MaxOutputTokens: step.MaxOutputTokens,
 	}
 }
 
 // Equal reports whether two headers make the same requests.
 func (e RequestHeader) Equal(other RequestHeader) bool {
 	return e.System == other.System && e.Thinking == other.Thinking && e.Rank == other.Rank && e.Person == other.Person &&
-		e.BlindModel == other.BlindModel && slices.EqualFunc(e.Tools, other.Tools, llm.ToolSpec.Equal)
+		e.BlindModel == other.BlindModel && slices.Equal(e.ToollessModels, other.ToollessModels) &&
+		slices.EqualFunc(e.Tools, other.Tools, llm.ToolSpec.Equal)
 }
 
 func (e RequestHeader) apply(s *State) {

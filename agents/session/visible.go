@@ -25,9 +25,16 @@ var (
 	undecidedEnd = regexp.MustCompile(`(?i)</?\s*(?:[a-z]*|(?:think|thinking|thought|reasoning)\s[^<>]*)$|[^\pL\d]*(?:^|[^\pL\d])N(?:O(?:\\?(?:_[A-Z]*)?)?)?[^\pL\d]*$`)
 )
 
-// Visible returns a model's text without what is internal: reasoning in tags, and the token NO_REPLY.
-// Silent says that the model chose to say nothing, by making that token its first line.
+// Visible returns a model's text without what is internal: reasoning in tags, the token NO_REPLY, and the
+// markup of a tool call. Silent says that the model chose to say nothing, by making that token its first line.
 func Visible(text string) (visible string, silent bool) {
+	visible, silent = withoutInternal(text)
+	visible, _ = beforeCall(visible)
+	return visible, silent
+}
+
+// withoutInternal is part of the format: old requests are rebuilt with it.
+func withoutInternal(text string) (visible string, silent bool) {
 	text = strings.TrimSpace(withoutReasoning(text))
 	if silentOpening.MatchString(text) {
 		return "", true
@@ -57,11 +64,13 @@ func Visible(text string) (visible string, silent bool) {
 func VisibleSoFar(text string) string {
 	const longestUndecided = 200
 	text, _ = Visible(text)
-	settled := max(len(text)-longestUndecided, 0)
-	if at := undecidedEnd.FindStringIndex(text[settled:]); at != nil {
-		text = text[:settled+at[0]]
+	for _, undecided := range []*regexp.Regexp{undecidedCall(), undecidedEnd} {
+		settled := max(len(text)-longestUndecided, 0)
+		if at := undecided.FindStringIndex(text[settled:]); at != nil {
+			text = text[:settled+at[0]]
+		}
 	}
-	if !strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
+	if mayBeJSON(text) || !strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
 		return "" // marks alone may be those round the token
 	}
 	return strings.TrimSpace(text)
@@ -69,7 +78,7 @@ func VisibleSoFar(text string) string {
 
 // postedText returns what a chat was shown of a model's text, or the token if it was shown nothing.
 func postedText(text string) string {
-	visible, silent := Visible(text)
+	visible, silent := withoutInternal(text)
 	if silent {
 		return silence
 	}

@@ -62,6 +62,8 @@ type window struct {
 	// extends says that the next request begins with the counted one.
 	extends bool
 	refusal Refusal
+	// answered is the last model that did.
+	answered string
 }
 
 func (e StepStart) apply(s *State) { s.window.step = e }
@@ -70,6 +72,17 @@ func (e StepEnd) apply(s *State) {
 	w := &s.window
 	model, size := w.step.Model, w.step.Size
 	known := w.refusal.appliesTo(model)
+	switch e.Failure {
+	case "":
+		w.answered = model.Name()
+	case llm.NoAnswer: // the wording of both is part of the format
+		if all := s.history.exchanges; len(all) > 0 && len(all[len(all)-1].results) > 0 { // where the same request gets the same silence
+			s.history.add(llm.Message{Role: llm.User, Envelope: GatewayEnvelope, Text: "You have not answered yet. Do so now."})
+		}
+	case llm.CallAsText:
+		s.history.add(llm.Message{Role: llm.User, Envelope: GatewayEnvelope, Text: "You wrote a tool call as text, so it did not run and nobody " +
+			"saw it. Call the tool properly if you have it, or else answer in words."})
+	}
 	switch {
 	case e.Failure == llm.Overflow && (!known || size < w.refusal.Size):
 		w.refusal = Refusal{Model: model.Name(), ContextWindow: model.ContextWindow, Size: size}
@@ -99,6 +112,9 @@ func (s *State) Window(model llm.Spec) Window {
 	window := Window{
 		Size: size, Room: int(float64(model.ContextWindow-model.MaxOutputTokens) * bytesPerToken),
 		Tokens: int(float64(size) / bytesPerToken),
+	}
+	if model.CompactAt > 0 {
+		window.Room = min(window.Room, int(float64(model.CompactAt)*bytesPerToken))
 	}
 	if refusal := s.window.refusal; refusal.appliesTo(model) {
 		window.Room = min(window.Room, refusal.Size*9/10)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"time"
 
 	"parley/agents/router"
 	"parley/agents/router/setup"
@@ -22,6 +23,8 @@ import (
 	"parley/scope/sandbox"
 )
 
+const outageWait = 15 * time.Minute
+
 // Gateway is a router together with the config that it runs on now.
 type Gateway struct {
 	Router     *router.Router
@@ -33,6 +36,7 @@ type Gateway struct {
 
 	definitions custom.Storage
 	files       scope.Storage
+	outageWait  time.Duration
 	// node is nil outside a cluster.
 	node *cluster.Node
 
@@ -44,16 +48,16 @@ type Gateway struct {
 	personal personalServers
 }
 
-// Serve is [Start], but on Postgres it joins the other nodes there.
+// Serve is [Start] for a process that stays: its turns wait out outages, and on Postgres it joins the other nodes there.
 func Serve(ctx context.Context, cfg *config.Config, db *store.Store, logger *logging.Logger) (*Gateway, error) {
 	if db.Postgres() == nil {
-		return Start(ctx, cfg, db, logger)
+		return start(ctx, cfg, &Gateway{Store: db, Logger: logger, outageWait: outageWait})
 	}
 	node, err := cluster.Join(ctx, db.Postgres(), logger.Logger)
 	if err != nil {
 		return nil, fmt.Errorf("join the cluster: %w", err)
 	}
-	g, err := start(ctx, cfg, &Gateway{Store: db, Logger: logger, node: node})
+	g, err := start(ctx, cfg, &Gateway{Store: db, Logger: logger, node: node, outageWait: outageWait})
 	if err != nil {
 		node.Close()
 	}
@@ -121,7 +125,7 @@ func (g *Gateway) apply(cfg *config.Config, use func(setup.Gateway) error) error
 	if g.node != nil {
 		built.Cluster = g.node
 	}
-	built.Store = g.Metrics.Counting(built.Store)
+	built.Store, built.OutageWait = g.Metrics.Counting(built.Store), g.outageWait
 	adapters := map[connection]channels.Channel{}
 	for _, account := range cfg.Accounts {
 		key := connectionOf(account, built)

@@ -40,6 +40,10 @@ func (t inbox) Busy(subAgentsToo bool) ([]state.Item, error) {
 		AND (? OR (SELECT parent FROM sessions WHERE sessions.id = inbox.session) = '') ORDER BY id`, session.Inject, subAgentsToo)
 }
 
+func (t inbox) Claimed() ([]state.Item, error) {
+	return all(t.tx, scanItem, selectItems+`WHERE status = ? ORDER BY id`, session.Claimed)
+}
+
 func scanItem(r row) (item state.Item, err error) {
 	err = r.Scan(&item.Input.ID, &item.Session, &item.Input.Status, jsonColumn{&item})
 	return item, err

@@ -38,6 +38,9 @@ type Gateway struct {
 	// Timezone is where days begin, and applies to heartbeats that name none.
 	Timezone *time.Location
 
+	// OutageWait is for how long a turn waits for models that have failed. It needs a router that runs.
+	OutageWait time.Duration
+
 	// ArtifactsURL is what a secret is appended to for a link to an artifact. If it is empty, there are no links.
 	ArtifactsURL string
 

@@ -99,8 +99,20 @@ type Item struct {
 	Attachments []channels.Attachment `json:"attachments,omitempty"`
 	// ThreadBefore is the id of a message whose thread is to be fetched up to it, as context.
 	ThreadBefore string `json:"threadBefore,omitempty"`
+	Retry        Retry  `json:"retry,omitzero"`
 	// Uploads name files that are in the conversation's uploads already.
 	Uploads []string `json:"uploads,omitempty"`
+}
+
+// Retry is an item's wait for models that have failed.
+type Retry struct {
+	// Since is when they first failed its turn, and At when that is tried again. At is zero from then on.
+	Since time.Time `json:"since,omitzero"`
+	At    time.Time `json:"at,omitzero"`
+	// Model is the one that the turn prefers.
+	Model string `json:"model,omitempty"`
+	// Told says that its speaker knows of the wait.
+	Told bool `json:"told,omitempty"`
 }
 
 // Inbox holds the inputs of all sessions until their turns end.
@@ -114,6 +126,8 @@ type Inbox interface {
 	From(speaker string, id session.ID) ([]Item, error)
 	// Busy returns, for each session with a turn to run or to finish, its oldest such item.
 	Busy(subAgentsToo bool) ([]Item, error)
+	// Claimed returns the items whose turns are open, oldest first.
+	Claimed() ([]Item, error)
 	// Replace changes a stored item, which keeps its place.
 	Replace(Item) error
 	// Move fails with [session.ErrConflict] unless the input exists with the status from.

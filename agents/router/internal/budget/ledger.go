@@ -86,23 +86,32 @@ const (
 
 // alert tells the admins of a limit, once a day for each level.
 func alert(c *hub.Change, day string, l limit, spent state.Totals, stage level) error {
-	first, err := c.Spending().FirstAlert(day, fmt.Sprint(l.key(), " ", l.name, " ", l.allowed, " ", stage))
-	if err != nil || !first {
-		return err
-	}
 	phrase := map[level]phrases.Phrase{nearly: phrases.BudgetNearly, tooLarge: phrases.BudgetTight, reached: phrases.BudgetReached}[stage]
 	whose := ""
 	if l.name != "" {
 		whose = " (" + phrases.Inline(l.name) + ")"
 	}
-	c.Logger.Warn("spending is near or at its limit", "limit", l.key(), "of", l.name, "level", stage)
 	allowed, used := fmt.Sprintf("%.0f", l.allowed), strconv.Itoa(l.of(spent).Tokens)
 	if l.inUSD {
 		allowed, used = state.Dollars(l.allowed), Cost(c.Hub, l.of(spent))
 	}
+	key := fmt.Sprint(l.key(), " ", l.name, " ", l.allowed, " ", stage)
+	return TellAdmins(c, day, key, c.Text(phrase, l.key(), whose, allowed, used))
+}
+
+// Ever is the day of a notice that is never given again.
+const Ever = "9999-12-31"
+
+// TellAdmins sends each admin a DM, unless one with this key was sent for that day.
+func TellAdmins(c *hub.Change, day, key, text string) error {
+	first, err := c.Spending().FirstAlert(day, key)
+	if err != nil || !first {
+		return err
+	}
+	c.After(func() { c.Logger.Warn("telling the admins", "notice", text) })
 	admins, err := c.AdminsToTell(c.Tx)
 	for _, to := range c.DirectAddresses(admins, channels.Account{}) {
-		c.Say(delivery.Draft{To: to, Text: c.Text(phrase, l.key(), whose, allowed, used)})
+		c.Say(delivery.Draft{To: to, Text: text})
 	}
 	return err
 }

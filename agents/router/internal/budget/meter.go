@@ -1,7 +1,6 @@
 package budget
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"time"
@@ -53,7 +52,7 @@ type call struct {
 
 // most returns the cost of a call whose input is all written to the cache, which is the dearest.
 func (c call) most(output int) state.Amount {
-	price := cmp.Or(c.model.Price, &llm.Price{})
+	price := c.model.PriceAt(c.input)
 	usd := float64(c.input)*max(price.Input, price.CacheWrite) + float64(output)*price.Output
 	amount := state.Amount{Tokens: c.input + output, USD: usd / 1e6}
 	if c.model.Price == nil {

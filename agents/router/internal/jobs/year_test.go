@@ -45,6 +45,8 @@ func (c *counter) Send(_ context.Context, reply channels.Reply) (string, error) 
 
 type echoModels struct{}
 
+func (echoModels) Successors(string) []string { return nil }
+
 func (echoModels) Open(string) (llm.Model, error) { return llm.Echo(), nil }
 
 // simulation is a scheduler on the real store, whose clock moves only when it is told to.

@@ -55,10 +55,27 @@ func ModelFailure(failure llm.Failure) Phrase {
 		return Phrase{"The model's account is out of credit, which whoever runs this bot needs to fix.%.0s", "模型账户余额不足，需要运维者处理。%.0s"}
 	case llm.UnknownModel:
 		return Phrase{"The provider doesn't offer my model, so an admin needs to choose another with %smodel.", "服务商不提供我所用的模型，需要管理员用 %smodel 另选一个。"}
+	case llm.NoQuota:
+		return Phrase{"My API key has no quota for this model, so an admin needs to choose another with %smodel.", "我的 API 密钥没有这个模型的配额，需要管理员用 %smodel 另选一个。"}
+	case llm.NoAnswer, llm.CallAsText:
+		return Phrase{"The model gave no answer, so please try again.%.0s", "模型没有给出回答，请重试。%.0s"}
 	case llm.Overflow:
-		return Phrase{"This is too long for the model's context window even with all that came before summarized, so please ask for less at once or start afresh with %snew.",
-			"即使压缩了之前的对话，内容仍超出模型的上下文窗口，请减少一次的内容，或用 %snew 重新开始。"}
+		return Phrase{"This is too long for the model's context window even with all that came before summarized, so please ask for less at once.%.0s",
+			"即使压缩了之前的对话，内容仍超出模型的上下文窗口，请减少一次的内容。%.0s"}
 	default:
-		return Phrase{"The model refused the request, and if that goes on, %snew starts afresh.", "模型拒绝了这个请求；如果一直如此，可用 %snew 重新开始。"}
+		return Phrase{"The model refused the request, and the gateway's log has the reason.%.0s", "模型拒绝了这个请求，原因见网关日志。%.0s"}
 	}
 }
+
+// What is said of models that fail.
+var (
+	HistoryRefused = Phrase{"The model refused the request, and if that goes on, %snew starts afresh.", "模型拒绝了这个请求；如果一直如此，可用 %snew 重新开始。"}
+	ModelAway      = Phrase{"The model isn't answering right now. I'll keep trying for up to %d minutes and reply here; %sstop cancels that.",
+		"模型暂时没有响应。我会在 %d 分钟内持续重试，并在这里回复；可用 %sstop 取消。"}
+	ModelsDown = Phrase{"%s isn't answering, and no fallback is either. Each question waits for up to %d minutes; the gateway's log has the provider's words.",
+		"%s 没有响应，也没有可用的备用模型。每个问题最多等待 %d 分钟；服务商的报错见网关日志。"}
+	ModelRetired = Phrase{"The provider doesn't offer %s to this API key, or gives it no quota, so %s answers instead. Set the agent's `model` to choose another.",
+		"服务商不向这个 API 密钥提供 %s，或没有给它配额，因此改由 %s 回答。可设置智能体的 `model` 另选模型。"}
+	ModelTakesNoTools = Phrase{"%s takes no tools. It can chat, but it cannot search docs or the web, read files, remember, schedule or run commands.",
+		"%s 不支持工具。它可以聊天，但不能搜索文档或网页、读取文件、记忆、设置定时任务或运行命令。"}
+)

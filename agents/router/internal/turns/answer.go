@@ -17,6 +17,9 @@ import (
 
 // answer renders an answer, and returns the step that posts it within the turn's transaction.
 func (h *host) answer(ctx context.Context, answer session.Answer) (post func(*hub.Change) error, err error) {
+	if answer.Postponed {
+		return h.postpone, h.beforeAnswer(ctx, false)
+	}
 	item := h.opener
 	if at := slices.IndexFunc(h.items, func(item state.Item) bool { return item.Input.ID == answer.To }); at >= 0 {
 		item.ReplyTo, item.Decision = h.items[at].ReplyTo, h.items[at].Decision

@@ -32,6 +32,7 @@ type host struct {
 	opener state.Item
 	items  []state.Item
 	meter  *budget.Meter
+	models modelWatch
 	display
 	// machines are the connectors that the turn may use.
 	machines machines
@@ -120,19 +121,18 @@ func (h *host) Append(ctx context.Context, batch session.Batch) error {
 			return err
 		}
 	}
-	keepArtifacts := h.artifacts(batch.Events)
+	keepArtifacts, tellAdmins := h.artifacts(batch.Events), h.models.note(h.Hub, batch.Events)
 	if err := h.Hub.Update(ctx, func(c *hub.Change) error {
 		c.Post(h.notices...)
 		if err := h.store(c, batch, ends); err != nil {
 			return err
 		}
-		if err := keepArtifacts(c); err != nil {
-			return err
+		for _, step := range []func(*hub.Change) error{h.recovered, keepArtifacts, post, tellAdmins, h.meter.Record} {
+			if err := step(c); err != nil {
+				return err
+			}
 		}
-		if err := post(c); err != nil {
-			return err
-		}
-		return h.meter.Record(c)
+		return nil
 	}); err != nil {
 		return err
 	}
@@ -142,7 +142,7 @@ func (h *host) Append(ctx context.Context, batch session.Batch) error {
 			input.Status = h.statusOnceClaimed(input.ID)
 		}
 	}
-	if batch.Answer != nil && batch.Answer.Approval == nil && !ends {
+	if batch.Answer != nil && batch.Answer.Reason == session.Answered && !ends {
 		h.show(ctx) // for the steer that has kept the turn open
 	}
 	return nil

@@ -20,6 +20,9 @@ func notice(h *hub.Hub, meter *budget.Meter, answer session.Answer, commandPrefi
 	case session.Stopped, session.AwaitingApproval:
 		return "" // the chat knows already
 	case session.ModelFailed:
+		if answer.BlamesHistory {
+			return h.Text(phrases.HistoryRefused, commandPrefix)
+		}
 		return h.Text(phrases.ModelFailure(answer.Failure), commandPrefix)
 	case session.Compacted:
 		phrase = phrases.Compacted

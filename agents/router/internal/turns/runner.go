@@ -46,6 +46,9 @@ func (r *Runner) Run(ctx context.Context, id session.ID) (more bool, err error) 
 		h.Hub.Logger.Warn("stopping a turn whose account is not set up, since others wait", "account", h.opener.ReplyTo.Account.String())
 		h.opener.Input.Status = session.Halted
 	}
+	if h.opener.Input.Status == session.Claimed && !h.opener.Retry.At.IsZero() {
+		return false, nil // Retry wakes it
+	}
 	h.open()
 	defer h.close()
 	if h.opener.Input.Status == session.Waiting {
