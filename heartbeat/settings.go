@@ -58,7 +58,7 @@ const (
 	Nowhere Target = "none"
 )
 
-// Choices lists the values that a config file may use.
-func (Target) Choices() []string {
-	return []string{"owner", "last", "none", "telegram", "discord", "slack"}
+// Targets lists all that there are, given the platforms' names.
+func Targets(platforms []string) []string {
+	return append([]string{string(Owner), string(Last), string(Nowhere)}, platforms...)
 }

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"parley/channels"
 	"parley/channels/dial"
 	"parley/channels/internal/scrub"
 )
@@ -23,19 +24,12 @@ const (
 
 var avatarTypes = []string{"image/png", "image/jpeg", "image/gif", "image/webp"}
 
-// AvatarRecord keeps one account's note of the avatar that was last set, across restarts.
-type AvatarRecord interface {
-	// Load returns what was last saved, or "" if nothing was.
-	Load(ctx context.Context) (string, error)
-	Save(ctx context.Context, note string) error
-}
-
 // avatar keeps the bot's picture up to date. Discord allows few changes, so none is made in vain.
 type avatar struct {
 	api     *rest
 	route   dial.Route
 	url     string
-	record  AvatarRecord
+	record  channels.AvatarRecord
 	current atomic.Bool
 }
 

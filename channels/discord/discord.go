@@ -56,7 +56,7 @@ var _ interface {
 
 // New returns the adapter for one bot, which has every ability that [channels] names. It does no I/O.
 // The record may be nil if there is no AvatarURL.
-func New(settings Settings, options channels.Options, record AvatarRecord) (channels.Channel, error) {
+func New(settings Settings, options channels.Options, record channels.AvatarRecord) (channels.Channel, error) {
 	token := strings.TrimPrefix(strings.TrimSpace(settings.Token), "Bot ")
 	base := strings.TrimRight(cmp.Or(settings.APIURL, publicAPI), "/")
 	switch {

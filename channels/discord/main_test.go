@@ -43,7 +43,7 @@ type bench struct {
 	t        *testing.T
 	settings Settings
 	options  channels.Options
-	record   AvatarRecord
+	record   channels.AvatarRecord
 	adapter  *adapter
 	receiver *channeltest.Receiver
 	double   http.Handler

@@ -13,11 +13,10 @@ import (
 	"parley/channels"
 )
 
+// manifestYAML is the text from which Slack makes an app that has all the adapter needs.
+//
 //go:embed manifest.yaml
 var manifestYAML string
-
-// Manifest returns the text from which Slack makes an app that has all the adapter needs.
-func Manifest() string { return manifestYAML }
 
 // The bot answers without these.
 var optionalScopes = []string{"channels:read", "chat:write.customize", "files:read", "files:write", "usergroups:read", "users:read"}

@@ -78,7 +78,7 @@ type patience struct {
 // New returns the adapter for one Slack app, which is also a [channels.Finder], [channels.Editor],
 // [channels.Downloader], [channels.Historian] and [channels.RoleReader]. It does no I/O.
 func New(settings Settings, options channels.Options) (channels.Channel, error) {
-	base := strings.TrimRight(cmp.Or(settings.APIURL, "https://slack.com"), "/")
+	base := strings.TrimRight(cmp.Or(settings.APIURL, publicAPI), "/")
 	parsed, err := url.Parse(base)
 	if err != nil || parsed.Host == "" || (parsed.Scheme != "https" && parsed.Scheme != "http") {
 		return nil, errors.New("apiUrl is not a URL such as https://slack.com")
@@ -127,7 +127,7 @@ func (a *adapter) Limits() channels.Limits {
 		MaxUpload:     largestFile,
 		MaxDownload:   largestFile,
 		TypingLasts:   typingLasts,
-		CommandPrefix: "/parley ",
+		CommandPrefix: commandPrefix,
 		DirectRate:    perChat,
 		RoomRate:      perChat,
 		AccountRate:   channels.Rate{Every: 200 * time.Millisecond, Burst: 50},

@@ -35,7 +35,7 @@ func (c *cli) loadConfig() (*config.Config, error) {
 	if err := c.joinService(); err != nil {
 		return nil, err
 	}
-	cfg, err := config.Load(c.configPath, c.getenv)
+	cfg, err := config.Load(c.configPath, c.getenv, platforms)
 	if err != nil {
 		return nil, err
 	}

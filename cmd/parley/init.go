@@ -24,14 +24,20 @@ environment. Other users can see a flag's value, so prefer the variables.`
 var system = runtime.GOOS
 
 func (c *cli) initCommand() *cobra.Command {
-	guide := &wizard.Wizard{Getenv: c.getenv, Out: c.out, System: system}
+	guide := &wizard.Wizard{Getenv: c.getenv, Out: c.out, System: system, Platforms: platforms}
 	command := &cobra.Command{Use: "init", Short: "Set up a bot and a model, step by step", Long: initHelp, Args: cobra.NoArgs,
 		Example: "  TELEGRAM_BOT_TOKEN=... ANTHROPIC_API_KEY=... parley init --no-input --admin telegram:1001"}
 	flags, given := command.Flags(), &guide.Given
-	flags.StringVar(&given.TelegramToken, "telegram-token", "", "the Telegram bot's `TOKEN` (or TELEGRAM_BOT_TOKEN)")
-	flags.StringVar(&given.DiscordToken, "discord-token", "", "the Discord bot's `TOKEN` (or DISCORD_BOT_TOKEN)")
-	flags.StringVar(&given.SlackBotToken, "slack-bot-token", "", "Slack's xoxb- `TOKEN` (or SLACK_BOT_TOKEN)")
-	flags.StringVar(&given.SlackAppToken, "slack-app-token", "", "Slack's xapp- `TOKEN` (or SLACK_APP_TOKEN)")
+	given.Tokens = map[string]string{}
+	for _, p := range platforms {
+		for _, token := range p.Tokens {
+			usage := fmt.Sprintf("%s's %s (or %s)", p.Title, strings.Replace(token.Label(), "token", "`TOKEN`", 1), token.Variable)
+			flags.Func(token.Flag, usage, func(value string) error {
+				given.Tokens[token.Variable] = value
+				return nil
+			})
+		}
+	}
 	flags.StringVar(&given.Model, "model", "", "the model's `NAME`: provider/model, or a provider for its default")
 	flags.StringVar(&given.ModelKey, "model-key", "", "the provider's `KEY` (or its variable, such as OPENAI_API_KEY)")
 	flags.StringVar(&given.ModelURL, "model-url", "", "the `URL` of an OpenAI-compatible server")

@@ -28,6 +28,9 @@ func playSurroundings() {
 	if played := os.Getenv(playedSystem); played != "" {
 		system = played
 	}
+	if os.Getenv(playedPigeon) != "" {
+		platforms = append(platforms, pigeonPlatform)
+	}
 	serviceConfig, serviceUser = os.Getenv(playedServiceConfig), os.Getenv(playedServiceUser)
 }
 

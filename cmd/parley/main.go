@@ -66,7 +66,7 @@ var errUsage = errors.New("wrong usage")
 func (c *cli) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "parley",
-		Short:         "Parley puts AI agents into Telegram, Discord and Slack. With no command, it runs the gateway.",
+		Short:         "Parley puts AI agents into chats. With no command, it runs the gateway.",
 		RunE:          c.serve,
 		SilenceErrors: true,
 		SilenceUsage:  true,

@@ -106,7 +106,7 @@ func (o overview) nextSteps() []string {
 		steps = append(steps, "No bot token is set. To add one, run: sudo parley init")
 	} else if len(o.cfg.Accounts) == 0 {
 		steps = append(steps,
-			"No bot token is set. Set TELEGRAM_BOT_TOKEN, DISCORD_BOT_TOKEN, or SLACK_BOT_TOKEN and SLACK_APP_TOKEN,",
+			"No bot token is set. Set "+tokenVariables()+",",
 			"and start again. Until then, `parley chat` talks to an agent in the terminal.")
 	} else if !o.hasAdmin {
 		steps = append(steps, "There is no admin yet. Send the bot a DM, and run this with the code that it gives you:",

@@ -12,7 +12,6 @@ import (
 
 	"parley/agents/router"
 	"parley/agents/router/state"
-	"parley/channels"
 	"parley/heartbeat"
 )
 
@@ -49,18 +48,18 @@ func (c *cli) scheduleAddCommand() *cobra.Command {
 	flags.StringVar(&job.Agent, "agent", "", "the agent's `ID` (default: the default agent)")
 	flags.StringVar(&job.Settings.Prompt, "prompt", "", "the `TEXT` that the model gets")
 	flags.StringVar(&job.Settings.Message, "message", "", "a fixed `TEXT`, sent with no model call")
-	flags.StringVar((*string)(&job.Settings.Target), "target", string(heartbeat.Owner), "`WHERE` it answers: "+strings.Join(heartbeat.Owner.Choices(), ", "))
+	flags.StringVar((*string)(&job.Settings.Target), "target", string(heartbeat.Owner), "`WHERE` it answers: "+strings.Join(heartbeat.Targets(platforms.Names()), ", "))
 	flags.StringVar(&job.Settings.To, "to", "", "the `CHAT` on that platform, or CHAT:THREAD")
 	flags.StringVar(&job.Settings.AccountID, "account", "", "the `ID` of the account that sends")
 	return command
 }
 
 func checkJobFlags(settings heartbeat.Settings) error {
-	switch onPlatform := slices.Contains(channels.Platform("").Choices(), string(settings.Target)); {
+	switch onPlatform := slices.Contains(platforms.Names(), string(settings.Target)); {
 	case (strings.TrimSpace(settings.Prompt) == "") == (strings.TrimSpace(settings.Message) == ""):
 		return errors.New("give one of --prompt and --message")
-	case !slices.Contains(settings.Target.Choices(), string(settings.Target)):
-		return errors.New("--target is one of " + strings.Join(settings.Target.Choices(), ", "))
+	case !slices.Contains(heartbeat.Targets(platforms.Names()), string(settings.Target)):
+		return errors.New("--target is one of " + strings.Join(heartbeat.Targets(platforms.Names()), ", "))
 	case onPlatform != (settings.To != ""):
 		return errors.New("a platform as --target and a chat as --to go together")
 	default:

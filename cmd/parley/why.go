@@ -2,7 +2,7 @@ package main
 
 import (
 	"fmt"
-	"regexp"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -31,7 +31,12 @@ func (r decisionRecord) cells() []string {
 func (c *cli) whyCommand() *cobra.Command {
 	command := &cobra.Command{Use: "why [MESSAGE-LINK]", Short: "List recent messages, each with the rule that answered or ignored it", Args: cobra.MaximumNArgs(1)}
 	count := command.Flags().Uint("count", 50, "how many to list")
-	const none = "No such message has arrived in the last 30 days. If one was written, the platform did not pass it on: on Telegram, check the bot's privacy mode."
+	none := "No such message has arrived in the last 30 days. If one was written, the platform did not pass it on."
+	for _, p := range platforms {
+		if p.MissedHint != "" {
+			none += " On " + p.Title + ", " + p.MissedHint + "."
+		}
+	}
 	return listing(c, command, none, func(cfg *config.Config, tx state.Tx, args []string) (records []decisionRecord, err error) {
 		var filter state.DecisionFilter
 		if len(args) > 0 {
@@ -51,25 +56,17 @@ func (c *cli) whyCommand() *cobra.Command {
 	})
 }
 
-var (
-	telegramLink = regexp.MustCompile(`t\.me/(?:c/(\d+)|\w+)/(?:\d+/)?(\d+)`)
-	discordLink  = regexp.MustCompile(`discord(?:app)?\.com/channels/[^/]+/\d+/(\d+)`)
-	slackLink    = regexp.MustCompile(`slack\.com/archives/(\w+)/p(\d+)(\d{6})`)
-)
-
-// parseMessageLink reads what "Copy message link" gives. That of a public Telegram group has its
-// name and not its id, and so matches that message number in every chat.
+// parseMessageLink reads what "Copy message link" gives. A link that does not tell the chat matches
+// that message's id in every chat.
 func parseMessageLink(link string) (filter state.DecisionFilter, err error) {
-	if match := telegramLink.FindStringSubmatch(link); match != nil {
-		if filter.Account.Platform, filter.MessageID = channels.Telegram, match[2]; match[1] != "" {
-			filter.Chat = "-100" + match[1]
+	for _, p := range platforms {
+		if p.ParseLink == nil {
+			continue
 		}
-	} else if match := discordLink.FindStringSubmatch(link); match != nil {
-		filter.Account.Platform, filter.MessageID = channels.Discord, match[1]
-	} else if match := slackLink.FindStringSubmatch(link); match != nil {
-		filter.Account.Platform, filter.Chat, filter.MessageID = channels.Slack, match[1], match[2]+"."+match[3]
-	} else {
-		err = fmt.Errorf("%w: %q is not a link to a message on Telegram, Discord or Slack", errUsage, link)
+		if filter.Chat, filter.MessageID = p.ParseLink(link); filter.MessageID != "" {
+			filter.Account.Platform = p.Name
+			return filter, nil
+		}
 	}
-	return filter, err
+	return filter, fmt.Errorf("%w: %q is not a link to a message on any of %s", errUsage, link, strings.Join(platforms.Names(), ", "))
 }

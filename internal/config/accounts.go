@@ -15,9 +15,11 @@ type declared struct {
 	path string
 }
 
+func pathOf(p channels.Descriptor) string { return "channels." + string(p.Name) }
+
 func (r *resolver) accounts() []Account {
 	var running []Account
-	for _, p := range platforms {
+	for _, p := range r.platforms {
 		var earlier []declared
 		for _, account := range r.declaredOn(p) {
 			if r.hasTokens(p, account) {
@@ -29,20 +31,20 @@ func (r *resolver) accounts() []Account {
 	return running
 }
 
-func (r *resolver) declaredOn(p platform) []declared {
-	section, list := p.section(&r.doc.Channels), join(p.path(), "accounts")
+func (r *resolver) declaredOn(p channels.Descriptor) []declared {
+	section, list := r.doc.Channels[string(p.Name)], join(pathOf(p), "accounts")
 	r.checkNames(list, idsOf(section.Accounts, func(e accountEntry) string { return e.ID }))
 	var all []declared
 	for i, entry := range section.Accounts {
 		entry.APIURL = cmp.Or(entry.APIURL, section.APIURL)
-		all = append(all, declared{entry.account(p.name, entry.ID), item(list, i)})
+		all = append(all, declared{entry.account(p, entry.ID), item(list, i)})
 	}
-	own := declared{section.account(p.name, channels.DefaultAccount), p.path()}
+	own := declared{section.account(p, channels.DefaultAccount), pathOf(p)}
 	// The usual variable adds no second bot if a listed account already takes its token or its id.
-	taken := slices.ContainsFunc(all, func(listed declared) bool { return listed.Token == own.Token || listed.ID == own.ID })
-	if taken && r.placeOf(join(own.path, p.tokens[0].key)).variable {
-		section.BotToken, section.Token, section.AppToken = "", "", ""
-		own.Token, own.AppToken = "", ""
+	taken := slices.ContainsFunc(all, func(listed declared) bool { return listed.Tokens[0] == own.Tokens[0] || listed.ID == own.ID })
+	if taken && r.placeOf(join(own.path, p.Tokens[0].Key)).variable {
+		clear(section.Tokens)
+		clear(own.Tokens)
 	}
 	all = slices.Insert(all, 0, own)
 	for _, account := range all {
@@ -51,19 +53,16 @@ func (r *resolver) declaredOn(p platform) []declared {
 	return all
 }
 
-func (k accountKeys) account(platform channels.Platform, id string) Account {
-	return Account{
-		ID:       channels.Account{Platform: platform, ID: id},
-		Token:    cmp.Or(k.BotToken, k.Token),
-		AppToken: k.AppToken,
-		APIURL:   strings.TrimRight(k.APIURL, "/"),
-		Proxy:    k.Proxy,
-		Rules:    k.Account,
+func (k accountKeys) account(p channels.Descriptor, id string) Account {
+	account := Account{ID: channels.Account{Platform: p.Name, ID: id}, APIURL: strings.TrimRight(k.APIURL, "/"), Proxy: k.Proxy, Rules: k.Account}
+	for _, token := range p.Tokens {
+		account.Tokens = append(account.Tokens, k.Tokens[strings.ToLower(token.Key)])
 	}
+	return account
 }
 
-func (r *resolver) checkRooms(p platform, account declared) {
-	list := r.inherited(account.path, p.path(), "rooms")
+func (r *resolver) checkRooms(p channels.Descriptor, account declared) {
+	list := r.inherited(account.path, pathOf(p), "rooms")
 	ids := make([]string, len(account.Rules.Rooms))
 	for i, room := range account.Rules.Rooms {
 		if ids[i] = room.ID; room.ID == "*" {
@@ -74,48 +73,47 @@ func (r *resolver) checkRooms(p platform, account declared) {
 }
 
 // hasTokens reports whether the account can run.
-func (r *resolver) hasTokens(p platform, account declared) bool {
-	token := join(account.path, p.tokens[0].key)
-	if account.Token == "" && account.AppToken == "" {
-		if account.path != p.path() {
-			r.warn(account.path, "has no token, so it does not run; set its %s", p.tokens[0].key)
-		}
+func (r *resolver) hasTokens(p channels.Descriptor, account declared) bool {
+	listed, key := account.path != pathOf(p), func(token channels.Token) string { return join(account.path, token.Key) }
+	given := slices.IndexFunc(account.Tokens, func(token string) bool { return token != "" })
+	if given < 0 && listed {
+		r.warn(account.path, "has no token, so it does not run; set its %s", p.Tokens[0].Key)
+	}
+	if given < 0 || slices.ContainsFunc(p.Tokens, func(token channels.Token) bool { return r.isRefused(key(token)) }) {
 		return false
 	}
-	if p.name != channels.Slack {
-		return true
+	for i, token := range p.Tokens {
+		for _, other := range p.Tokens {
+			if other != token && other.Prefix != "" && strings.HasPrefix(account.Tokens[i], other.Prefix) {
+				r.fail(key(token), "is the %s; the %s belongs here", other.Name, token.Label())
+				return false
+			}
+		}
 	}
-	appToken := join(account.path, "appToken")
-	switch {
-	case r.isRefused(token) || r.isRefused(appToken):
-	case strings.HasPrefix(account.Token, "xapp-"):
-		r.fail(token, "is an app token; the bot token starts with xoxb-")
-	case strings.HasPrefix(account.AppToken, "xoxb-"):
-		r.fail(appToken, "is a bot token; the app token starts with xapp-")
-	case account.Token == "":
-		r.fail(appToken, "Slack needs the bot token (xoxb-) too; set %s", p.waysToSet(account, 0))
-	case account.AppToken == "":
-		r.fail(token, "Slack needs the app token (xapp-) too; set %s", p.waysToSet(account, 1))
-	default:
-		return true
+	missing := slices.Index(account.Tokens, "")
+	if missing >= 0 {
+		token := p.Tokens[missing]
+		ways := token.Variable + " or " + key(token)
+		if listed {
+			ways = "this account's " + token.Key
+		}
+		r.fail(key(p.Tokens[given]), "%s needs the %s too; set %s", p.Title, token.Label(), ways)
 	}
-	return false
+	return missing < 0
 }
 
-func (p platform) waysToSet(account declared, token int) string {
-	if account.path != p.path() {
-		return "this account's " + p.tokens[token].key
-	}
-	return p.tokens[token].variable + " or " + join(p.path(), p.tokens[token].key)
-}
-
-func (r *resolver) checkDistinct(p platform, account declared, earlier []declared) {
+func (r *resolver) checkDistinct(p channels.Descriptor, account declared, earlier []declared) {
 	for _, other := range earlier {
+		shared := 0
+		for shared < len(p.Tokens) && other.Tokens[shared] != account.Tokens[shared] {
+			shared++
+		}
 		switch {
-		case other.Token == account.Token:
-			r.fail(join(account.path, p.tokens[0].key), "is also the token of %s, so each message would be answered twice; give each account its own bot", other.ID)
-		case other.AppToken == account.AppToken && account.AppToken != "":
-			r.fail(join(account.path, "appToken"), "is also the app token of %s, so each would get only some of the messages; give each account its own app", other.ID)
+		case shared == 0:
+			r.fail(join(account.path, p.Tokens[0].Key), "is also the token of %s, so each message would be answered twice; give each account its own bot", other.ID)
+		case shared < len(p.Tokens):
+			token := p.Tokens[shared]
+			r.fail(join(account.path, token.Key), "is also the %s of %s, so each would get only some of the messages; give each account its own app", token.Name, other.ID)
 		case other.ID == account.ID:
 			r.fail(join(account.path, "id"), "%q is already the id of the channel's own token; choose another", account.ID.ID)
 		}
@@ -125,11 +123,11 @@ func (r *resolver) checkDistinct(p platform, account declared, earlier []declare
 // checkAccountID checks a reference to an account, on one platform or, if that is empty, on any.
 func (r *resolver) checkAccountID(path string, platform channels.Platform, id string) {
 	ids := []string{channels.DefaultAccount}
-	for _, p := range platforms {
-		if platform != "" && platform != p.name {
+	for _, p := range r.platforms {
+		if platform != "" && platform != p.Name {
 			continue
 		}
-		for _, entry := range p.section(&r.doc.Channels).Accounts {
+		for _, entry := range r.doc.Channels[string(p.Name)].Accounts {
 			ids = append(ids, entry.ID)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"parley/agents/router/rules"
-	"parley/channels"
 )
 
 func (r *resolver) checkBindings(agents []Agent) {
@@ -26,12 +25,18 @@ func (r *resolver) checkMatch(path string, match rules.Match) {
 	if match.AccountID != "*" {
 		r.checkAccountID(join(path, "accountId"), match.Channel, match.AccountID)
 	}
-	only := func(platform channels.Platform, key string, set bool) {
-		if set && match.Channel != "" && match.Channel != platform {
-			r.fail(join(path, key), "exists only on %s, so this binding would never match; remove it, or use peer", platform)
+	only := func(key string, set bool) {
+		var homes []string
+		for _, p := range r.platforms {
+			if slices.Contains(p.MatchKeys, key) {
+				homes = append(homes, string(p.Name))
+			}
+		}
+		if set && match.Channel != "" && !slices.Contains(homes, string(match.Channel)) {
+			r.fail(join(path, key), "exists only on %s, so this binding would never match; remove it, or use peer", oneOf(homes))
 		}
 	}
-	only(channels.Discord, "guildId", match.GuildID != "")
-	only(channels.Discord, "roles", len(match.Roles) > 0)
-	only(channels.Slack, "teamId", match.TeamID != "")
+	only("guildId", match.GuildID != "")
+	only("roles", len(match.Roles) > 0)
+	only("teamId", match.TeamID != "")
 }

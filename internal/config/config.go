@@ -47,6 +47,8 @@ type Config struct {
 	Search   web.SearchSettings
 	// TranscriptionModel is empty if voice notes are not understood.
 	TranscriptionModel string
+	// Platforms are those that it was loaded for.
+	Platforms channels.Platforms
 	// Accounts are those that have a token.
 	Accounts  []Account
 	Access    rules.Access
@@ -97,11 +99,10 @@ type Server struct {
 
 // Account is one bot.
 type Account struct {
-	ID    channels.Account
-	Token string
-	// AppToken is Slack's second token, for Socket Mode.
-	AppToken string
-	APIURL   string
+	ID channels.Account
+	// Tokens are in the order of the platform's [channels.Descriptor].
+	Tokens []string
+	APIURL string
 	// Proxy is empty if the environment's applies.
 	Proxy string
 	Rules rules.Account
@@ -136,15 +137,15 @@ type Agent struct {
 
 // Load reads the config file at path. An empty path means ./config.yaml, then parley/config.yaml in
 // the user's config folder, then the defaults alone. Mistakes come back together in one *Error.
-func Load(path string, getenv func(string) (string, bool)) (*Config, error) {
+func Load(path string, getenv func(string) (string, bool), platforms channels.Platforms) (*Config, error) {
 	src, err := locate(path, getenv)
 	if err != nil {
 		return nil, err
 	}
-	return load(src, getenv)
+	return load(src, getenv, platforms)
 }
 
-func load(src source, getenv func(string) (string, bool)) (*Config, error) {
+func load(src source, getenv func(string) (string, bool), platforms channels.Platforms) (*Config, error) {
 	saved := ReadSaved(src.path)
 	found := newReport(src.name)
 	env := readEnvironment(src, getenv, found)
@@ -153,12 +154,12 @@ func load(src source, getenv func(string) (string, bool)) (*Config, error) {
 		return nil, err
 	}
 
-	in := newReader(env, found)
+	in := newReader(env, found, platforms)
 	doc, err := layer(in.readFile(root), in)
 	if err != nil {
 		return nil, err
 	}
-	config := (&resolver{doc: doc, source: src, env: env, report: found}).resolve()
+	config := (&resolver{doc: doc, source: src, env: env, report: found, platforms: platforms}).resolve()
 	if err := found.err(); err != nil {
 		return nil, err
 	}

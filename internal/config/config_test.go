@@ -81,7 +81,7 @@ func TestSearchOrder(t *testing.T) {
 		t.Fatal(err)
 	}
 	load := func() *config.Config {
-		c, err := config.Load("", vars{}.lookup)
+		c, err := config.Load("", vars{}.lookup, config.Shipped)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -9,16 +9,16 @@ import (
 // DeclaredAccounts returns the accounts with or without a token, and so at least one for each platform.
 func (c *Config) DeclaredAccounts() []Account {
 	all := slices.Clone(c.Accounts)
-	for _, p := range platforms {
-		section := p.section(&c.resolved.Channels)
+	for _, p := range c.Platforms {
+		section := c.resolved.Channels[string(p.Name)]
 		for _, entry := range section.Accounts {
-			listed := entry.account(p.name, entry.ID)
+			listed := entry.account(p, entry.ID)
 			if !slices.ContainsFunc(all, func(a Account) bool { return a.ID == listed.ID }) {
 				all = append(all, listed)
 			}
 		}
-		if !slices.ContainsFunc(all, func(a Account) bool { return a.ID.Platform == p.name }) {
-			all = append(all, section.account(p.name, channels.DefaultAccount))
+		if !slices.ContainsFunc(all, func(a Account) bool { return a.ID.Platform == p.Name }) {
+			all = append(all, section.account(p, channels.DefaultAccount))
 		}
 	}
 	return all

@@ -7,17 +7,6 @@ server: {listen: "127.0.0.1:8001"}
 database: {backend: sqlite}
 agentStorage: {backend: file}
 
-channels:
-  telegram:
-    apiUrl: https://api.telegram.org
-    <<: &account {dmPolicy: pairing, groupPolicy: allowlist, pacing: true, streaming: true, catchUpAge: 24h}
-  discord:
-    apiUrl: https://discord.com
-    <<: *account
-  slack:
-    apiUrl: https://slack.com
-    <<: *account
-
 access:
   tools:
     member: {allow: ["*"]}
@@ -37,3 +26,7 @@ agents:
     subagents: {maxConcurrent: 8, maxSpawnDepth: 1}
     groupChat: {respondToMentions: true, respondToBotCommands: true, threadMode: auto, historyLimit: 50}
     heartbeat: {target: owner, catchUpAge: 1h}
+
+# Each platform is added under channels, with these settings and its own apiUrl.
+x-account: &account {dmPolicy: pairing, groupPolicy: allowlist, pacing: true, streaming: true, catchUpAge: 24h}
+channels:

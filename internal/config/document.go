@@ -5,7 +5,6 @@ import (
 	"parley/agents/llm"
 	"parley/agents/router/rules"
 	"parley/agents/tools/web"
-	"parley/channels"
 	"parley/heartbeat"
 	"parley/identity"
 	"parley/scope"
@@ -43,7 +42,7 @@ type document struct {
 	Providers     []llm.ProviderSettings
 	Search        web.SearchSettings
 	Transcription struct{ Model string }
-	Channels      channelSections
+	Channels      map[string]*channelSection
 	Access        rules.Access
 	Limits        rules.Limits
 	Session       rules.Sessions
@@ -65,10 +64,6 @@ type eventsBackend string
 
 func (eventsBackend) Choices() []string { return []string{"db"} }
 
-type channelSections struct {
-	Telegram, Discord, Slack channelSection
-}
-
 type channelSection struct {
 	accountKeys
 	Accounts []accountEntry
@@ -80,9 +75,8 @@ type accountEntry struct {
 }
 
 type accountKeys struct {
-	// A platform has only those of the tokens that platforms names.
-	BotToken, Token, AppToken string
-
+	// Tokens stands for the keys that the platform names. Viper has put them in lower case.
+	Tokens map[string]string `mapstructure:",remain"`
 	APIURL string
 	Proxy  string
 	rules.Account
@@ -109,35 +103,4 @@ type agentKeys struct {
 	Identity        identity.Identity
 	GroupChat       rules.GroupChat
 	Heartbeat       heartbeat.Settings
-}
-
-// A binding is a key that a variable can set.
-type binding struct{ key, variable string }
-
-// A platform is what differs between the sections under channels.
-type platform struct {
-	name channels.Platform
-	// tokens start with the bot's own.
-	tokens  []binding
-	section func(*channelSections) *channelSection
-}
-
-func (p platform) path() string { return "channels." + string(p.name) }
-
-var platforms = []platform{
-	{
-		name:    channels.Telegram,
-		tokens:  []binding{{"botToken", "TELEGRAM_BOT_TOKEN"}},
-		section: func(all *channelSections) *channelSection { return &all.Telegram },
-	},
-	{
-		name:    channels.Discord,
-		tokens:  []binding{{"token", "DISCORD_BOT_TOKEN"}},
-		section: func(all *channelSections) *channelSection { return &all.Discord },
-	},
-	{
-		name:    channels.Slack,
-		tokens:  []binding{{"botToken", "SLACK_BOT_TOKEN"}, {"appToken", "SLACK_APP_TOKEN"}},
-		section: func(all *channelSections) *channelSection { return &all.Slack },
-	},
 }

@@ -44,7 +44,7 @@ func (f folder) with(name, text string) folder {
 
 func (f folder) load(env vars) *config.Config {
 	f.t.Helper()
-	loaded, err := config.Load(f.path("config.yaml"), env.lookup)
+	loaded, err := config.Load(f.path("config.yaml"), env.lookup, config.Shipped)
 	if err != nil {
 		f.t.Fatalf("refused:\n%v", err)
 	}
@@ -54,7 +54,7 @@ func (f folder) load(env vars) *config.Config {
 // mistakes returns the lines of Load's error, with file names relative to the folder.
 func (f folder) mistakes(env vars) []string {
 	f.t.Helper()
-	_, err := config.Load(f.path("config.yaml"), env.lookup)
+	_, err := config.Load(f.path("config.yaml"), env.lookup, config.Shipped)
 	if err == nil {
 		return nil
 	}

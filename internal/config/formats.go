@@ -18,7 +18,7 @@ import (
 // stringParser picks the check for a string by its key's name, which means the same in any section.
 func stringParser(key string) parser {
 	switch key {
-	case "botToken", "token", "appToken":
+	case "token":
 		return trimmed(parseToken)
 	case "apiKey":
 		return trimmed(parseKey)
@@ -54,7 +54,7 @@ func stringParser(key string) parser {
 }
 
 func isSecret(key string) bool {
-	return slices.Contains([]string{"botToken", "token", "appToken", "apiKey", "clientSecret", "encryptionKey", "accessKey", "secretKey"}, key)
+	return slices.Contains([]string{"token", "apiKey", "clientSecret", "encryptionKey", "accessKey", "secretKey"}, key)
 }
 
 // trimmed ignores the space around a value. An empty one is kept, to clear one that is inherited.
@@ -75,7 +75,7 @@ func parseKey(v scalar) (string, error) {
 }
 
 func parseToken(v scalar) (string, error) {
-	v.text = strings.TrimPrefix(v.text, "Bot ") // as Discord's examples write it
+	v.text = strings.TrimPrefix(v.text, "Bot ") // as in a header, which people copy it from
 	if strings.ContainsAny(v.text, ` "'`) {
 		return "", errors.New("holds a space or a quote, which no token has; copy it again")
 	}

@@ -62,7 +62,7 @@ func (r *resolver) checkTarget(beat heartbeat.Settings, accounts []Account, key 
 		return
 	}
 	platform := channels.Platform(beat.Target)
-	if !slices.Contains(platform.Choices(), string(platform)) {
+	if _, known := r.platforms.Find(platform); !known {
 		if beat.To != "" {
 			r.warn(key("to"), "has no effect with the target %s; set target to the chat's channel", beat.Target)
 		}

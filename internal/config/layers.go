@@ -10,6 +10,7 @@ import (
 	"github.com/go-viper/mapstructure/v2"
 	"github.com/spf13/viper"
 
+	"parley/channels"
 	"parley/heartbeat"
 )
 
@@ -17,14 +18,14 @@ import (
 var defaultsYAML string
 
 // overrides win over the file, because they describe the machine that the file runs on.
-var overrides = []binding{{"stateDir", "PARLEY_HOME"}, {"server.listen", "PARLEY_LISTEN"}, {"encryptionKey", "PARLEY_ENCRYPTION_KEY"}}
+var overrides = []struct{ key, variable string }{{"stateDir", "PARLEY_HOME"}, {"server.listen", "PARLEY_LISTEN"}, {"encryptionKey", "PARLEY_ENCRYPTION_KEY"}}
 
 // layer lays the settings over each other. From the bottom: the defaults, the token variables, the
 // file, the overrides. Variables go in by SetDefault and Set, since BindEnv would see neither .env
 // nor the caller's environment.
 func layer(file tree, in *reader) (*document, error) {
 	v := viper.New()
-	defaults, err := readDefaults(in.env)
+	defaults, err := readDefaults(in.env, in.platforms)
 	if err != nil {
 		return nil, err
 	}
@@ -36,7 +37,7 @@ func layer(file tree, in *reader) (*document, error) {
 		return nil, fmt.Errorf("merge the settings: %w", err)
 	}
 	bindVariables(v, in)
-	if err := inheritAll(v); err != nil {
+	if err := inheritAll(v, in.platforms); err != nil {
 		return nil, fmt.Errorf("merge the settings: %w", err)
 	}
 
@@ -50,12 +51,16 @@ func layer(file tree, in *reader) (*document, error) {
 	return &doc, nil
 }
 
-func readDefaults(env *environment) (tree, error) {
-	documents, err := parseYAML(defaultsYAML)
+func readDefaults(env *environment, platforms channels.Platforms) (tree, error) {
+	text := defaultsYAML
+	for _, p := range platforms {
+		text += fmt.Sprintf("  %s: {apiUrl: %q, <<: *account}\n", p.Name, p.APIURL)
+	}
+	documents, err := parseYAML(text)
 	if err != nil {
 		return nil, fmt.Errorf("read the built-in settings: %w", err)
 	}
-	in := newReader(env, newReport("built-in settings"))
+	in := newReader(env, newReport("built-in settings"), platforms)
 	defaults := in.readFile(documents[0])
 	return defaults, in.err()
 }
@@ -77,13 +82,13 @@ func bindVariables(v *viper.Viper, in *reader) {
 			v.Set(b.key, value)
 		}
 	}
-	for _, p := range platforms {
-		for _, b := range p.tokens {
-			path := join(p.path(), b.key)
+	for _, p := range in.platforms {
+		for _, token := range p.Tokens {
+			path := join(pathOf(p), token.Key)
 			if v.InConfig(path) || in.isRefused(path) {
 				continue // an unused variable cannot be a mistake
 			}
-			if value := in.readVariable(path, b.variable); value != nil {
+			if value := in.readVariable(path, token.Variable); value != nil {
 				v.SetDefault(path, value)
 			}
 		}
@@ -91,13 +96,13 @@ func bindVariables(v *viper.Viper, in *reader) {
 }
 
 // inheritAll lays each account over its channel, each schedule over its defaults, and each agent over agents.defaults.
-func inheritAll(v *viper.Viper) error {
+func inheritAll(v *viper.Viper, platforms channels.Platforms) error {
 	for _, p := range platforms {
 		own := []string{"accounts"}
-		for _, b := range p.tokens {
-			own = append(own, strings.ToLower(b.key))
+		for _, token := range p.Tokens {
+			own = append(own, strings.ToLower(token.Key))
 		}
-		if err := inherit(v, p.path()+".accounts", keysUnder(v, p.path(), own)); err != nil {
+		if err := inherit(v, pathOf(p)+".accounts", keysUnder(v, pathOf(p), own)); err != nil {
 			return err
 		}
 	}

@@ -94,16 +94,16 @@ channels:
 	rooms := []rules.Room{{ID: "C1"}}
 	equal(t, "accounts", c.Accounts, []config.Account{
 		{
-			ID: channels.Account{Platform: channels.Discord, ID: "default"}, Token: "d1", APIURL: "https://discord.com",
+			ID: channels.Account{Platform: channels.Discord, ID: "default"}, Tokens: []string{"d1"}, APIURL: "https://discord.com",
 			Rules: rules.Account{DMPolicy: rules.DMPairing, GroupPolicy: rules.GroupAllowlist, Pacing: true, Streaming: true, CatchUpAge: 24 * time.Hour},
 		},
 		{
-			ID: channels.Account{Platform: channels.Slack, ID: "default"}, Token: "xoxb-1", AppToken: "xapp-1",
+			ID: channels.Account{Platform: channels.Slack, ID: "default"}, Tokens: []string{"xoxb-1", "xapp-1"},
 			APIURL: "http://127.0.0.1:1", Proxy: "socks5://127.0.0.1:2",
 			Rules: rules.Account{DMPolicy: rules.DMOpen, GroupPolicy: rules.GroupAllowlist, AllowFrom: []string{"U1"}, Rooms: rooms, Pacing: true, Streaming: true, CatchUpAge: 24 * time.Hour},
 		},
 		{
-			ID: channels.Account{Platform: channels.Slack, ID: "work"}, Token: "xoxb-2", AppToken: "xapp-2", APIURL: "http://127.0.0.1:1",
+			ID: channels.Account{Platform: channels.Slack, ID: "work"}, Tokens: []string{"xoxb-2", "xapp-2"}, APIURL: "http://127.0.0.1:1",
 			Rules: rules.Account{DMPolicy: rules.DMOpen, GroupPolicy: rules.GroupAllowlist, AllowFrom: []string{"U2"}, Rooms: rooms, Streaming: true, CatchUpAge: 24 * time.Hour},
 		},
 	})
@@ -128,7 +128,7 @@ func TestWhichTokenWins(t *testing.T) {
 	} {
 		var got []string
 		for _, account := range newFolder(t, "channels: {telegram: "+c.telegram+"}").with(".env", "TELEGRAM_BOT_TOKEN=1:dotenv").load(c.env).Accounts {
-			got = append(got, account.ID.ID+" "+account.Token)
+			got = append(got, account.ID.ID+" "+account.Tokens[0])
 		}
 		equal(t, c.telegram, got, c.want)
 	}

@@ -5,7 +5,15 @@ import (
 	"path/filepath"
 	"regexp"
 	"testing"
+
+	"parley/channels"
+	"parley/channels/discord"
+	"parley/channels/slack"
+	"parley/channels/telegram"
 )
+
+// Shipped are the platforms that the manual describes.
+var Shipped = channels.Platforms{telegram.Platform, discord.Platform, slack.Platform}
 
 func readManual(t *testing.T) string {
 	t.Helper()
@@ -26,7 +34,7 @@ func TestManualNamesEveryKey(t *testing.T) {
 			collect(key)
 		}
 	}
-	collect(newSchema())
+	collect(newSchema(Shipped))
 	for name := range names {
 		if !regexp.MustCompile("[`.]" + name + "[`.]").MatchString(manual) {
 			t.Errorf("docs/configuration.md lacks the key %s", name)
@@ -48,7 +56,7 @@ func TestManualExamplesLoad(t *testing.T) {
 		loaded, err := Load(path, func(name string) (string, bool) {
 			value, ok := map[string]string{"SUPPORT_BOT_TOKEN": "1:a"}[name]
 			return value, ok
-		})
+		}, Shipped)
 		if err != nil || len(loaded.Warnings) > 0 {
 			t.Errorf("%s\ngot %+v, %v", example[1], loaded, err)
 		}

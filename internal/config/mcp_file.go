@@ -23,7 +23,7 @@ func LoadServers(path, stateDir string, getenv func(string) (string, bool)) (*Co
 		return nil, err
 	}
 	// A mistake in a gateway's variables, such as PARLEY_LISTEN, does not matter here.
-	doc, err := layer(newReader(env, found).readFile(serversIn(root)), newReader(env, newReport("")))
+	doc, err := layer(newReader(env, found, nil).readFile(serversIn(root)), newReader(env, newReport(""), nil))
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"parley/channels"
 )
 
 // A tree is one layer of settings, in the form that viper takes. Its keys are the schema's, and its
@@ -14,12 +16,13 @@ type tree = map[string]any
 // A reader turns YAML nodes into a tree. It reports what does not fit the schema, and leaves it out.
 type reader struct {
 	*report
-	schema *shape
-	env    *environment
+	schema    *shape
+	env       *environment
+	platforms channels.Platforms
 }
 
-func newReader(env *environment, found *report) *reader {
-	return &reader{report: found, schema: newSchema(), env: env}
+func newReader(env *environment, found *report, platforms channels.Platforms) *reader {
+	return &reader{report: found, schema: newSchema(platforms), env: env, platforms: platforms}
 }
 
 func (r *reader) readFile(root *yaml.Node) tree {
@@ -139,7 +142,7 @@ func quote(text string) string {
 }
 
 func (r *reader) parse(v scalar, s *shape, path string) any {
-	if isSecret(s.name) {
+	if s.secret {
 		r.secrets = append(r.secrets, strings.TrimSpace(v.text))
 	}
 	value, err := s.parse(v)

@@ -9,15 +9,17 @@ import (
 	"unicode/utf8"
 
 	"parley/agents/router/rules"
+	"parley/channels"
 )
 
 // A resolver makes a Config of the layered document. It checks what no single key can show, and
 // writes what it works out back into the document, for Show.
 type resolver struct {
 	*report
-	doc    *document
-	source source
-	env    *environment
+	doc       *document
+	source    source
+	env       *environment
+	platforms channels.Platforms
 }
 
 func (r *resolver) resolve() *Config {
@@ -54,6 +56,7 @@ func (r *resolver) resolve() *Config {
 		Database:           database,
 		Drive:              r.doc.Drive,
 		Catalog:            catalog,
+		Platforms:          r.platforms,
 		Accounts:           accounts,
 		Access:             r.doc.Access,
 		Limits:             r.doc.Limits,

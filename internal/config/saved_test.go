@@ -24,7 +24,7 @@ func TestAConfigCanComeThroughAPipe(t *testing.T) {
 	cfg, err := config.Load(fmt.Sprintf("/dev/fd/%d", out.Fd()), func(name string) (string, bool) {
 		value, set := env[name]
 		return value, set
-	})
+	}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

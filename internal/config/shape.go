@@ -20,43 +20,48 @@ type shape struct {
 	variables bool
 	// named says that its items are written under their names.
 	named bool
+	// secret says that its value is never shown.
+	secret bool
 	// parse reads a single value. A section that has one may be written as a single value too.
 	parse parser
 }
 
 // newSchema returns the shape of the whole file.
-func newSchema() *shape {
-	root := shapeOf("", reflect.TypeFor[document]())
+func newSchema(platforms channels.Platforms) *shape {
+	root := shapeOf("", reflect.TypeFor[document](), platforms)
 	for _, p := range platforms {
-		channel := root.key("channels").key(string(p.name))
+		channel := root.key("channels").key(string(p.Name))
 		for _, section := range []*shape{channel, channel.key("accounts").item} {
-			section.keys = slices.DeleteFunc(section.keys, func(key *shape) bool {
-				return isSecret(key.name) && !slices.ContainsFunc(p.tokens, func(b binding) bool { return b.key == key.name })
-			})
+			at := slices.Index(section.keys, section.key("tokens"))
+			var tokens []*shape
+			for _, token := range p.Tokens {
+				tokens = append(tokens, &shape{name: token.Key, field: section.keys[at].field, secret: true, parse: trimmed(parseToken)})
+			}
+			section.keys = slices.Replace(section.keys, at, at+1, tokens...)
 		}
 	}
 	return root
 }
 
-func shapeOf(name string, t reflect.Type) *shape {
-	s := &shape{name: name, parse: parserFor(name, t)}
+func shapeOf(name string, t reflect.Type, platforms channels.Platforms) *shape {
+	s := &shape{name: name, secret: isSecret(name), parse: parserFor(name, t, platforms.Names())}
 	if s.parse != nil {
 		return s
 	}
 	switch t.Kind() {
 	case reflect.Pointer:
-		return shapeOf(name, t.Elem())
+		return shapeOf(name, t.Elem(), platforms)
 	case reflect.Slice:
-		s.item, s.named = shapeOf(name, t.Elem()), t.Elem() == reflect.TypeFor[mcpEntry]()
+		s.item, s.named = shapeOf(name, t.Elem(), platforms), t.Elem() == reflect.TypeFor[mcpEntry]()
 	case reflect.Map:
-		if s.variables = name != "perChannelPrefix"; s.variables {
+		if s.variables = name != "perChannelPrefix" && name != "channels"; s.variables {
 			break
 		}
-		for _, platform := range channels.Platform("").Choices() {
-			s.keys = append(s.keys, shapeOf(platform, t.Elem()))
+		for _, platform := range platforms.Names() {
+			s.keys = append(s.keys, shapeOf(platform, t.Elem(), platforms))
 		}
 	case reflect.Struct:
-		s.keys, s.parse = keysOf(t), shorthands[t]
+		s.keys, s.parse = keysOf(t, platforms), shorthands[t]
 	default:
 		panic("config: no parser for the key " + name + " of type " + t.String())
 	}
@@ -65,12 +70,12 @@ func shapeOf(name string, t reflect.Type) *shape {
 
 var initialisms = strings.NewReplacer("API", "Api", "URL", "Url", "ID", "Id", "DM", "Dm")
 
-func keysOf(t reflect.Type) []*shape {
+func keysOf(t reflect.Type, platforms channels.Platforms) []*shape {
 	var keys []*shape
 	for _, field := range reflect.VisibleFields(t) {
 		if field.IsExported() && !field.Anonymous {
 			name := initialisms.Replace(field.Name)
-			key := shapeOf(strings.ToLower(name[:1])+name[1:], field.Type)
+			key := shapeOf(strings.ToLower(name[:1])+name[1:], field.Type, platforms)
 			key.field = field.Index
 			keys = append(keys, key)
 		}

@@ -20,7 +20,7 @@ func (c *Config) Show(w io.Writer) error {
 	var text strings.Builder
 	encoder := yaml.NewEncoder(&text)
 	encoder.SetIndent(2)
-	if err := errors.Join(encoder.Encode(c.node(newSchema(), reflect.ValueOf(c.resolved))), encoder.Close()); err != nil {
+	if err := errors.Join(encoder.Encode(c.node(newSchema(c.Platforms), reflect.ValueOf(c.resolved))), encoder.Close()); err != nil {
 		return fmt.Errorf("encode the settings: %w", err)
 	}
 	_, err := io.WriteString(w, escapedEmoji.ReplaceAllStringFunc(text.String(), func(escape string) string {
@@ -56,7 +56,7 @@ func (c *Config) node(s *shape, value reflect.Value) *yaml.Node {
 	case value.Kind() == reflect.Bool, value.CanInt(), value.CanFloat():
 		return &yaml.Node{Kind: yaml.ScalarNode, Value: text}
 	}
-	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: literal(c.masked(s.name, text))}
+	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: literal(c.masked(s, text))}
 }
 
 // variablesNode masks every value, as a command's output does.
@@ -107,8 +107,8 @@ func (c *Config) sectionNode(s *shape, section reflect.Value) *yaml.Node {
 		var value reflect.Value
 		if section.Kind() == reflect.Map {
 			value = section.MapIndex(reflect.ValueOf(key.name))
-		} else {
-			value = section.FieldByIndex(key.field)
+		} else if value = section.FieldByIndex(key.field); key.secret && value.Kind() == reflect.Map {
+			value = value.MapIndex(reflect.ValueOf(strings.ToLower(key.name))) // one of an account's tokens
 		}
 		if child := c.node(key, value); child != nil {
 			node.Content = append(node.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: key.name}, child)
@@ -120,8 +120,8 @@ func (c *Config) sectionNode(s *shape, section reflect.Value) *yaml.Node {
 	return node
 }
 
-func (c *Config) masked(key, text string) string {
-	if isSecret(key) {
+func (c *Config) masked(key *shape, text string) string {
+	if key.secret {
 		return mask
 	}
 	if address, err := url.Parse(text); err == nil && address.User != nil {

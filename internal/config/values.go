@@ -15,6 +15,7 @@ import (
 
 	"parley/agents/llm"
 	"parley/agents/router/rules"
+	"parley/channels"
 	"parley/heartbeat"
 	"parley/identity"
 )
@@ -36,7 +37,7 @@ type parser func(scalar) (any, error)
 type chooser interface{ Choices() []string }
 
 // parserFor returns nil if t is not a single value.
-func parserFor(key string, t reflect.Type) parser {
+func parserFor(key string, t reflect.Type, platforms []string) parser {
 	if t == reflect.TypeFor[string]() {
 		return stringParser(key)
 	}
@@ -51,8 +52,14 @@ func parserFor(key string, t reflect.Type) parser {
 		return typed(parseDuration)
 	case **regexp.Regexp:
 		return parseRegexp
+	case *channels.Platform:
+		return choiceOf(platforms)
+	case *heartbeat.Target:
+		return choiceOf(heartbeat.Targets(platforms))
+	case *rules.Principal:
+		return typed(func(v scalar) (any, error) { return parsePrincipal(v, platforms) })
 	case chooser:
-		return typed(func(v scalar) (string, error) { return parseChoice(v, zero.Choices()) })
+		return choiceOf(zero.Choices())
 	case encoding.TextUnmarshaler:
 		return typed(func(v scalar) (any, error) { return parseText(v, t) })
 	}
@@ -153,6 +160,10 @@ func parseRegexp(v scalar) (any, error) {
 	return pattern, err
 }
 
+func choiceOf(choices []string) parser {
+	return typed(func(v scalar) (string, error) { return parseChoice(v, choices) })
+}
+
 func parseChoice(v scalar, choices []string) (string, error) {
 	choice := strings.ToLower(v.text)
 	if slices.Contains(choices, choice) {
@@ -172,6 +183,14 @@ func parseText(v scalar, t reflect.Type) (any, error) {
 		return nil, v.unquoted(err)
 	}
 	return value.Elem().Interface(), nil
+}
+
+func parsePrincipal(v scalar, platforms []string) (any, error) {
+	value, err := parseText(v, reflect.TypeFor[rules.Principal]())
+	if person, read := value.(rules.Principal); read && !slices.Contains(platforms, string(person.Platform)) {
+		return nil, fmt.Errorf("%s is on no platform that Parley has; before the colon, write %s", v.quoted, oneOf(platforms))
+	}
+	return value, err
 }
 
 // unquoted makes another package's error refer to the value as this one does.

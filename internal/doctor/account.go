@@ -12,7 +12,7 @@ import (
 // Account asks its platform about one of the config's accounts.
 func Account(ctx context.Context, cfg *config.Config, account config.Account) (channels.Checkup, Report) {
 	subject := account.ID.String()
-	checkup, err := askPlatform(ctx, account)
+	checkup, err := askPlatform(ctx, cfg, account)
 	var report Report
 	if checkup.Bot != "" {
 		report = append(report, ok(subject, "signed in as "+checkup.Bot))
@@ -32,8 +32,8 @@ func Account(ctx context.Context, cfg *config.Config, account config.Account) (c
 	return checkup, report.printable(cfg.Secrets())
 }
 
-func askPlatform(ctx context.Context, account config.Account) (channels.Checkup, error) {
-	adapter, err := gateway.Adapter(account)
+func askPlatform(ctx context.Context, cfg *config.Config, account config.Account) (channels.Checkup, error) {
+	adapter, err := gateway.Adapter(cfg, account)
 	checker, able := adapter.(channels.Checker)
 	if !able {
 		return channels.Checkup{}, err

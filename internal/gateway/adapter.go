@@ -9,7 +9,6 @@ import (
 
 // Adapter returns an account's adapter apart from any gateway, for asking the platform about it. It
 // has no roles, avatar or log.
-func Adapter(account config.Account) (channels.Channel, error) {
-	bare := connection{id: account.ID, token: account.Token, appToken: account.AppToken, apiURL: account.APIURL, proxy: account.Proxy}
-	return bare.open(nil, slog.New(slog.DiscardHandler))
+func Adapter(cfg *config.Config, account config.Account) (channels.Channel, error) {
+	return bareConnection(account).open(cfg, nil, slog.New(slog.DiscardHandler))
 }

@@ -11,9 +11,6 @@ import (
 	"parley/agents/router/setup"
 	"parley/agents/tools"
 	"parley/channels"
-	"parley/channels/discord"
-	"parley/channels/slack"
-	"parley/channels/telegram"
 	"parley/internal/config"
 	"parley/internal/store"
 	"parley/scope"
@@ -50,36 +47,31 @@ func Assemble(cfg *config.Config, db *store.Store, files scope.Storage, sources 
 
 // connection is all that an adapter is made from. While it stays the same, so does the adapter.
 type connection struct {
-	id                             channels.Account
-	token, appToken, apiURL, proxy string
-	locale                         rules.Locale
-	roles, avatarURL               string
+	id     channels.Account
+	locale rules.Locale
+	// tokens and roles are joined by spaces, which none of them has, so that connections compare.
+	tokens, roles            string
+	apiURL, proxy, avatarURL string
 }
 
-func connectionOf(account config.Account, gateway setup.Gateway) connection {
-	c := connection{
-		id: account.ID, token: account.Token, appToken: account.AppToken, apiURL: account.APIURL, proxy: account.Proxy,
-		locale: gateway.Locale, roles: strings.Join(gateway.RolesOn(account.ID.Platform), " "),
-	}
-	if account.ID.Platform == channels.Discord {
-		c.avatarURL = gateway.DefaultAgentOf(account.ID).Identity().AvatarURL
+func bareConnection(account config.Account) connection {
+	return connection{id: account.ID, tokens: strings.Join(account.Tokens, " "), apiURL: account.APIURL, proxy: account.Proxy}
+}
+
+func connectionOf(cfg *config.Config, account config.Account, gateway setup.Gateway) connection {
+	c := bareConnection(account)
+	c.locale, c.roles = gateway.Locale, strings.Join(gateway.RolesOn(c.id.Platform), " ")
+	if platform, _ := cfg.Platforms.Find(c.id.Platform); platform.SetsAvatar {
+		c.avatarURL = gateway.DefaultAgentOf(c.id).Identity().AvatarURL
 	}
 	return c
 }
 
-func (c connection) open(db *store.Store, logger *slog.Logger) (channel channels.Channel, err error) {
-	options := channels.Options{
-		AccountID: c.id.ID, Proxy: c.proxy, Commands: router.Commands(c.locale),
-		Roles: strings.Fields(c.roles), Logger: logger,
-	}
-	switch c.id.Platform {
-	case channels.Telegram:
-		channel, err = telegram.New(telegram.Settings{BotToken: c.token, APIURL: c.apiURL}, options)
-	case channels.Discord:
-		channel, err = discord.New(discord.Settings{Token: c.token, APIURL: c.apiURL, AvatarURL: c.avatarURL}, options, db.Avatar(c.id))
-	case channels.Slack:
-		channel, err = slack.New(slack.Settings{BotToken: c.token, AppToken: c.appToken, APIURL: c.apiURL}, options)
-	}
+func (c connection) open(cfg *config.Config, avatar channels.AvatarRecord, logger *slog.Logger) (channels.Channel, error) {
+	platform, _ := cfg.Platforms.Find(c.id.Platform) // the config has accounts on no other
+	channel, err := platform.Open(
+		channels.Connection{Tokens: strings.Fields(c.tokens), APIURL: c.apiURL, AvatarURL: c.avatarURL, AvatarRecord: avatar},
+		channels.Options{AccountID: c.id.ID, Proxy: c.proxy, Commands: router.Commands(c.locale), Roles: strings.Fields(c.roles), Logger: logger})
 	if err != nil {
 		return nil, fmt.Errorf("account %s: %w", c.id, err)
 	}

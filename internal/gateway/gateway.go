@@ -128,9 +128,9 @@ func (g *Gateway) apply(cfg *config.Config, use func(setup.Gateway) error) error
 	built.Store, built.OutageWait = g.Metrics.Counting(built.Store), g.outageWait
 	adapters := map[connection]channels.Channel{}
 	for _, account := range cfg.Accounts {
-		key := connectionOf(account, built)
+		key := connectionOf(cfg, account, built)
 		if adapters[key] = g.adapters[key]; adapters[key] == nil {
-			if adapters[key], err = key.open(g.Store, g.Logger.Logger); err != nil {
+			if adapters[key], err = key.open(cfg, g.Store.Avatar(account.ID), g.Logger.Logger); err != nil {
 				return err
 			}
 		}

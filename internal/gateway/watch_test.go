@@ -26,7 +26,7 @@ func TestAConfigSavedDuringStartUpApplies(t *testing.T) {
 		must(os.WriteFile(file, []byte("{stateDir: state, agents: {defaults: {workspace: work, agentDir: agent}}, locale: "+locale+"}"), 0o600))
 	}
 	load := func() (*config.Config, error) {
-		return config.Load(file, func(string) (string, bool) { return "", false })
+		return config.Load(file, func(string) (string, bool) { return "", false }, nil)
 	}
 	save("en")
 	cfg, err := load()

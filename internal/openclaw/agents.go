@@ -9,7 +9,6 @@ import (
 
 	"parley/agents/llm"
 	"parley/agents/tools"
-	"parley/channels"
 	"parley/heartbeat"
 )
 
@@ -104,7 +103,7 @@ func (t *translation) settings(from *node, to section) {
 	if zone := beat.at("activeHours.timezone").take(); zone != "user" && zone != "local" {
 		to.set("heartbeat.activeHours.timezone", zone)
 	}
-	to.choose("heartbeat.target", beat.at("target"), heartbeat.Owner.Choices())
+	to.choose("heartbeat.target", beat.at("target"), heartbeat.Targets(sharedPlatforms))
 	to.set("heartbeat.to", chatID(beat.at("to").take()))
 }
 
@@ -194,7 +193,7 @@ func (t *translation) tools(from *node, to section) {
 }
 
 func (t *translation) prefixes(to section) {
-	for _, platform := range channels.Platform("").Choices() {
+	for _, platform := range sharedPlatforms {
 		setting := cmp.Or(t.from.at("channels."+platform+".responsePrefix"), t.from.at("messages.responsePrefix"))
 		if prefix := setting.take(); prefix == "auto" || strings.Contains(prefix, "{") {
 			setting.leave("identity.perChannelPrefix is fixed text")

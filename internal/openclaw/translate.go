@@ -10,6 +10,9 @@ import (
 	"parley/channels"
 )
 
+// sharedPlatforms are those of OpenClaw's channels that can be carried over.
+var sharedPlatforms = []string{"telegram", "discord", "slack"}
+
 // translation is a config on its way from one format to the other.
 type translation struct {
 	from    *node
@@ -27,7 +30,7 @@ type translation struct {
 func (t *translation) run() {
 	t.environment()
 	t.providers()
-	for _, name := range channels.Platform("").Choices() {
+	for _, name := range sharedPlatforms {
 		t.channel(channels.Platform(name))
 	}
 	t.findOwners()
@@ -161,7 +164,7 @@ func (t *translation) sessions() {
 func (t *translation) bindings() {
 	for _, from := range t.from.at("bindings").list() {
 		platform := from.at("match.channel").take()
-		if !slices.Contains(channels.Platform("").Choices(), platform) {
+		if !slices.Contains(sharedPlatforms, platform) {
 			from.leave("it is for a channel that Parley does not have")
 			continue
 		}

@@ -10,18 +10,14 @@ import (
 
 // loopback stands in for one account, and posts to the board. It leaves Markdown as it is and splits nothing.
 type loopback struct {
-	account channels.Account
-	board   *board
+	account       channels.Account
+	board         *board
+	commandPrefix string
 }
 
 func (l loopback) Account() channels.Account { return l.account }
 
-func (l loopback) Limits() channels.Limits {
-	if l.account.Platform == channels.Slack {
-		return channels.Limits{CommandPrefix: "/parley "}
-	}
-	return channels.Limits{}
-}
+func (l loopback) Limits() channels.Limits { return channels.Limits{CommandPrefix: l.commandPrefix} }
 
 // Listen has nothing to report, since Say hands the router each message.
 func (loopback) Listen(ctx context.Context, _ channels.Receiver) error {

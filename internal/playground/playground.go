@@ -127,7 +127,7 @@ func (p *Playground) mirror(cfg *config.Config) setup.Gateway {
 	logger := live.Logger.With("playground", true)
 	mirrored := setup.Gateway{
 		DefaultAgent: live.DefaultAgent, Bindings: live.Bindings,
-		Access: rules.Access{Admins: cast(scope.Admin, live.Access.Admins), Members: cast(scope.Member, live.Access.Members), Tools: live.Access.Tools},
+		Access: rules.Access{Admins: cast(cfg, scope.Admin, live.Access.Admins), Members: cast(cfg, scope.Member, live.Access.Members), Tools: live.Access.Tools},
 		Limits: live.Limits, Queue: live.Queue, Sessions: live.Sessions, Locale: live.Locale, Timezone: live.Timezone,
 		Storage: scope.Storage{StateDir: filepath.Join(live.StateDir, Folder)}, Store: billing{Store: p.db, ledger: live.Store, logger: logger}, Logger: logger,
 	}
@@ -140,16 +140,17 @@ func (p *Playground) mirror(cfg *config.Config) setup.Gateway {
 	}
 	for _, account := range cfg.DeclaredAccounts() {
 		account.Rules.Rooms = slices.Concat([]rules.Room{{ID: homeRoom}}, account.Rules.Rooms)
-		mirrored.Accounts = append(mirrored.Accounts, setup.Account{Channel: loopback{account.ID, p.board}, Rules: account.Rules})
+		platform, _ := cfg.Platforms.Find(account.ID.Platform)
+		mirrored.Accounts = append(mirrored.Accounts, setup.Account{Channel: loopback{account.ID, p.board, platform.CommandPrefix}, Rules: account.Rules})
 	}
 	return mirrored
 }
 
 // cast returns who has a rank in the playground: its own person, and the roles that the config names.
-func cast(rank scope.Rank, configured []rules.Principal) []rules.Principal {
+func cast(cfg *config.Config, rank scope.Rank, configured []rules.Principal) []rules.Principal {
 	holders := slices.DeleteFunc(slices.Clone(configured), func(p rules.Principal) bool { return !p.Role })
-	for _, platform := range channels.Platform("").Choices() {
-		holders = append(holders, rules.Principal{Platform: channels.Platform(platform), ID: personID(rank)})
+	for _, platform := range cfg.Platforms {
+		holders = append(holders, rules.Principal{Platform: platform.Name, ID: personID(rank)})
 	}
 	return holders
 }

@@ -80,16 +80,16 @@ func (p *Playground) handle(ctx context.Context, message channels.Message) (stat
 
 // compose reports the facts that the platform's adapter would.
 func (p *Playground) compose(s Saying) (m channels.Message, err error) {
-	platform := cmp.Or(s.Platform, channels.Telegram)
-	account, known := p.setup.AccountOn(platform, s.Account)
+	platform, _ := p.applied.Platforms.Find(cmp.Or(s.Platform, p.applied.Platforms[0].Name))
+	account, known := p.setup.AccountOn(platform.Name, s.Account)
 	if !known {
-		return m, fmt.Errorf("%w: there is no account %s/%s", ErrUnsayable, platform, cmp.Or(s.Account, channels.DefaultAccount))
+		return m, fmt.Errorf("%w: there is no account %s/%s", ErrUnsayable, cmp.Or(s.Platform, platform.Name), cmp.Or(s.Account, channels.DefaultAccount))
 	}
 	m = channels.Message{
 		Place:  channels.Place{Account: account.Channel.Account(), Chat: cmp.Or(s.Chat, homeRoom), Thread: s.Thread, Direct: s.Direct},
 		Sender: channels.Sender{ID: personID(s.Rank), Name: "Playground " + s.Rank.String(), Roles: s.Roles},
 		Space:  s.Space, Text: strings.TrimSpace(s.Text), Time: time.Now(), Mentioned: s.Mention,
-		CanStartThread: platform != channels.Telegram && !s.Direct && s.Thread == "",
+		CanStartThread: platform.StartsThreads && !s.Direct && s.Thread == "",
 	}
 	if s.Direct {
 		m.Place.Chat = m.Sender.ID

@@ -69,7 +69,7 @@ func newSite(t *testing.T, serverKeys string, before ...func(*Server)) *site {
 func (s *site) configure(serverKeys string) *config.Config {
 	file := filepath.Join(s.dir, "config.yaml")
 	must(s.t, os.WriteFile(file, []byte("{log: {level: error}, database: {backend: memory}, agentsApi: {enabled: true}, server: {"+serverKeys+"}}"), 0o600))
-	cfg, err := config.Load(file, func(string) (string, bool) { return "", false })
+	cfg, err := config.Load(file, func(string) (string, bool) { return "", false }, nil)
 	must(s.t, err)
 	return cfg
 }

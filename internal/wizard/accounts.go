@@ -18,7 +18,7 @@ func (w *Wizard) chooseAccounts(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, p := range platforms {
+	for _, p := range w.Platforms {
 		if err := w.checkGiven(ctx, cfg, p); err != nil {
 			return err
 		}
@@ -27,7 +27,7 @@ func (w *Wizard) chooseAccounts(ctx context.Context) error {
 		return w.askForAccounts(ctx)
 	}
 	if len(cfg.Accounts) == 0 {
-		for _, p := range platforms {
+		for _, p := range w.Platforms {
 			w.showSteps(p)
 		}
 		w.say("\nNo bot token was given. Get one as above, and run init again with it; --help lists the flags.")
@@ -35,34 +35,34 @@ func (w *Wizard) chooseAccounts(ctx context.Context) error {
 	return nil
 }
 
-func (w *Wizard) checkGiven(ctx context.Context, cfg *config.Config, p platform) error {
+func (w *Wizard) checkGiven(ctx context.Context, cfg *config.Config, p channels.Descriptor) error {
 	account, err := w.accountOf(cfg, w.plan, p)
-	if variable := p.tokens[0].variable; err != nil && w.plan.secrets[variable] == w.exported(variable) {
-		w.plan, err = w.plan.without(p.tokens), nil // the gateway ignores that variable too
+	if variable := p.Tokens[0].Variable; err != nil && w.plan.secrets[variable] == w.exported(variable) {
+		w.plan, err = w.plan.without(p.Tokens), nil // the gateway ignores that variable too
 	}
-	if err != nil || account.Token == "" {
+	if err != nil || account.Tokens == nil {
 		return err
 	}
 	outcome, err := w.checkAccount(ctx, cfg, account)
 	if err != nil || outcome == keep {
 		return err
 	}
-	w.plan = w.plan.without(p.tokens)
+	w.plan = w.plan.without(p.Tokens)
 	return w.askForAccount(ctx, p)
 }
 
 // accountOf returns the account that has the plan's tokens, or else the platform's own, if any.
-func (w *Wizard) accountOf(cfg *config.Config, planned plan, p platform) (config.Account, error) {
-	account, _ := ownAccount(cfg, p.name)
-	variable := p.tokens[0].variable
+func (w *Wizard) accountOf(cfg *config.Config, planned plan, p channels.Descriptor) (config.Account, error) {
+	account, _ := ownAccount(cfg, p.Name)
+	variable := p.Tokens[0].Variable
 	token := planned.secrets[variable]
 	if token == "" {
 		return account, nil
 	}
-	if i := slices.IndexFunc(cfg.Accounts, func(a config.Account) bool { return a.ID.Platform == p.name && a.Token == token }); i >= 0 {
+	if i := slices.IndexFunc(cfg.Accounts, func(a config.Account) bool { return a.ID.Platform == p.Name && a.Tokens[0] == token }); i >= 0 {
 		return cfg.Accounts[i], nil
 	}
-	return account, badAnswer("%s has a %s token of its own, which wins over %s; change it there", w.Path, p.title, variable)
+	return account, badAnswer("%s has a %s token of its own, which wins over %s; change it there", w.Path, p.Title, variable)
 }
 
 func (w *Wizard) askForAccounts(ctx context.Context) error {
@@ -72,9 +72,9 @@ func (w *Wizard) askForAccounts(ctx context.Context) error {
 			return err
 		}
 		var lacking []string
-		for _, p := range platforms {
-			if !slices.ContainsFunc(cfg.Accounts, func(a config.Account) bool { return a.ID.Platform == p.name }) {
-				lacking = append(lacking, p.title)
+		for _, p := range w.Platforms {
+			if !slices.ContainsFunc(cfg.Accounts, func(a config.Account) bool { return a.ID.Platform == p.Name }) {
+				lacking = append(lacking, p.Title)
 			}
 		}
 		if len(lacking) == 0 {
@@ -85,20 +85,22 @@ func (w *Wizard) askForAccounts(ctx context.Context) error {
 			question, options = "Where will people talk to the bot?", append(lacking, "only in the console and the terminal")
 		}
 		choice, err := w.Terminal.choose(question, options...)
-		i := slices.IndexFunc(platforms, func(p platform) bool { return p.title == choice })
+		i := slices.IndexFunc(w.Platforms, func(p channels.Descriptor) bool { return p.Title == choice })
 		if err != nil || i < 0 {
 			return err
 		}
-		if err := w.askForAccount(ctx, platforms[i]); err != nil {
+		if err := w.askForAccount(ctx, w.Platforms[i]); err != nil {
 			return err
 		}
 	}
 }
 
-func (w *Wizard) showSteps(p platform) { w.say("\nTo make a bot on %s:\n%s", p.title, p.steps) }
+func (w *Wizard) showSteps(p channels.Descriptor) {
+	w.say("\nTo make a bot on %s:\n%s", p.Title, p.SetupSteps)
+}
 
 // askForAccount adds a platform's tokens to the plan, unless the user gives up on it.
-func (w *Wizard) askForAccount(ctx context.Context, p platform) error {
+func (w *Wizard) askForAccount(ctx context.Context, p channels.Descriptor) error {
 	w.showSteps(p)
 	for {
 		outcome, err := w.tryTokens(ctx, p)
@@ -108,15 +110,15 @@ func (w *Wizard) askForAccount(ctx context.Context, p platform) error {
 	}
 }
 
-func (w *Wizard) tryTokens(ctx context.Context, p platform) (verdict, error) {
+func (w *Wizard) tryTokens(ctx context.Context, p channels.Descriptor) (verdict, error) {
 	trial := w.plan
 	w.say("")
-	for _, t := range p.tokens {
-		value, err := w.Terminal.askSecret(t.label + " (hidden; Enter skips): ")
+	for _, t := range p.Tokens {
+		value, err := w.Terminal.askSecret(strings.ToUpper(t.Name[:1]) + t.Label()[1:] + ", hidden; Enter skips: ")
 		if err != nil || value == "" {
 			return keep, err
 		}
-		if trial, err = trial.withSecret(t.variable, value); err != nil {
+		if trial, err = trial.withSecret(t.Variable, value); err != nil {
 			return replace, err
 		}
 	}

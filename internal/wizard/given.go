@@ -2,7 +2,6 @@ package wizard
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"parley/agents/router/rules"
@@ -14,17 +13,16 @@ import (
 func (w *Wizard) takeGiven() (err error) {
 	given := w.Given
 	w.plan = plan{secrets: map[string]string{}, apiURLs: given.APIURLs}
-	for variable, token := range map[string]string{
-		telegramToken: given.TelegramToken, discordToken: given.DiscordToken,
-		slackBotToken: given.SlackBotToken, slackAppToken: given.SlackAppToken,
-	} {
-		if w.plan, err = w.plan.withSecret(variable, cmp.Or(token, w.exported(variable))); err != nil {
-			return err
+	for _, p := range w.Platforms {
+		for _, token := range p.Tokens {
+			if w.plan, err = w.plan.withSecret(token.Variable, cmp.Or(given.Tokens[token.Variable], w.exported(token.Variable))); err != nil {
+				return err
+			}
 		}
 	}
 	for name := range given.APIURLs {
-		if !slices.Contains(name.Choices(), string(name)) {
-			return badAnswer("--api-url takes PLATFORM=URL, for one of %s", strings.Join(name.Choices(), ", "))
+		if _, known := w.Platforms.Find(name); !known {
+			return badAnswer("--api-url takes PLATFORM=URL, for one of %s", strings.Join(w.Platforms.Names(), ", "))
 		}
 	}
 	if given.Admin != "" {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"parley/agents/llm"
+	"parley/channels"
 	"parley/internal/config"
 	"parley/internal/doctor"
 	"parley/internal/models"
@@ -89,7 +90,7 @@ func (w *Wizard) chooseModel(ctx context.Context) error {
 			w.keepExportedKey(known.Provider)
 			return nil
 		}
-		w.plan = w.plan.without([]token{{variable: w.plan.model.keyVariable}})
+		w.plan = w.plan.without([]channels.Token{{Variable: w.plan.model.keyVariable}})
 		w.plan.model = modelChoice{}
 	}
 	for {

@@ -36,18 +36,18 @@ func (p plan) withSecret(variable, value string) (plan, error) {
 	return p, nil
 }
 
-func (p plan) without(tokens []token) plan {
+func (p plan) without(tokens []channels.Token) plan {
 	p.secrets = maps.Clone(p.secrets)
 	for _, t := range tokens {
-		delete(p.secrets, t.variable)
+		delete(p.secrets, t.Variable)
 	}
 	return p
 }
 
-func (p plan) configText() string {
+func (p plan) configText(platforms channels.Platforms) string {
 	return `# Tokens and keys are in .env, beside this file. A saved change applies at once.
 # "parley config show" prints every setting, and "parley doctor" checks them.
-` + p.channelsText() + p.providersText() + `
+` + p.channelsText(platforms) + p.providersText() + `
 agents:
   defaults:
     model: ` + scalar(cmp.Or(p.model.name, llm.Auto)) + `
@@ -57,14 +57,14 @@ agents:
 `
 }
 
-func (p plan) channelsText() string {
+func (p plan) channelsText(platforms channels.Platforms) string {
 	var text string
 	for _, each := range platforms {
-		address := p.apiURLs[each.name]
-		if address == "" && p.secrets[each.tokens[0].variable] == "" {
+		address := p.apiURLs[each.Name]
+		if address == "" && p.secrets[each.Tokens[0].Variable] == "" {
 			continue
 		}
-		text += "  " + string(each.name) + ":\n"
+		text += "  " + string(each.Name) + ":\n"
 		if address != "" {
 			text += "    apiUrl: " + scalar(address) + "\n"
 		}

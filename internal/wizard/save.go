@@ -32,12 +32,12 @@ func (w *Wizard) save() (*config.Config, error) {
 		return nil, err
 	}
 	if !w.keepsConfig {
-		if err := create(w.Path, w.plan.configText()); err != nil {
+		if err := create(w.Path, w.plan.configText(w.Platforms)); err != nil {
 			return nil, err
 		}
 		w.say("Wrote %s.", w.Path)
 	}
-	return config.Load(w.Path, w.Getenv)
+	return config.Load(w.Path, w.Getenv, w.Platforms)
 }
 
 func (w *Wizard) saveSecrets(stored map[string]string) error {

@@ -3,12 +3,14 @@
 package wizard
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 
 	"parley/channels"
 	"parley/internal/config"
@@ -18,7 +20,8 @@ import (
 
 // Answers are those that were given in advance. Any may be empty.
 type Answers struct {
-	TelegramToken, DiscordToken, SlackBotToken, SlackAppToken string
+	// Tokens are by their variables.
+	Tokens map[string]string
 	// APIURLs replace the platforms' own servers.
 	APIURLs map[channels.Platform]string
 	// Model is "provider/model", or a provider for its default model.
@@ -32,9 +35,10 @@ type Answers struct {
 // Wizard is one run of the set-up.
 type Wizard struct {
 	// Path is the config file, which may exist.
-	Path   string
-	Getenv func(string) (string, bool)
-	Out    io.Writer
+	Path      string
+	Getenv    func(string) (string, bool)
+	Out       io.Writer
+	Platforms channels.Platforms
 	// Terminal is nil if nobody can be asked. Then a failed check ends the run.
 	Terminal   *Terminal
 	Given      Answers
@@ -94,8 +98,10 @@ func (w *Wizard) Run(ctx context.Context) error {
 	} else {
 		w.say("\nDone. Start the gateway with:\n  %s", w.Command)
 	}
-	if len(cfg.Accounts) > 0 {
-		w.say("To use the bot in a room, add it there and type /allow (Slack: /parley allow).")
+	for _, p := range w.Platforms {
+		if slices.ContainsFunc(cfg.Accounts, func(a config.Account) bool { return a.ID.Platform == p.Name }) {
+			w.say("To use the bot in a room on %s, add it there and type %sallow.", p.Title, cmp.Or(p.CommandPrefix, "/"))
+		}
 	}
 	w.say("If something does not work, run: %s doctor", w.Command)
 	return nil
@@ -110,9 +116,9 @@ func (w *Wizard) preview(p plan) (*config.Config, error) {
 		return w.Getenv(name)
 	}
 	if w.keepsConfig {
-		return config.Load(w.Path, getenv)
+		return config.Load(w.Path, getenv, w.Platforms)
 	}
-	return config.Draft(w.Path, p.configText(), getenv)
+	return config.Draft(w.Path, p.configText(w.Platforms), getenv, w.Platforms)
 }
 
 // verdict is what becomes of an answer after its check.

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"parley/agents/router"
-	"parley/channels"
 	"parley/heartbeat"
 	"parley/internal/gateway"
 	"parley/internal/web/route"
@@ -34,7 +33,7 @@ type hookRequest struct {
 	To        chatID           `json:"to"`
 }
 
-// chatID may be written as a number, as Telegram's are.
+// chatID may be written as a number, as some platforms' are.
 type chatID string
 
 func (id *chatID) UnmarshalJSON(data []byte) error {
@@ -47,12 +46,12 @@ func (id *chatID) UnmarshalJSON(data []byte) error {
 }
 
 // mistake returns "" if there is none.
-func (r hookRequest) mistake() string {
-	switch onPlatform := slices.Contains(channels.Platform("").Choices(), string(r.Channel)); {
+func (r hookRequest) mistake(platforms []string) string {
+	switch onPlatform := slices.Contains(platforms, string(r.Channel)); {
 	case strings.TrimSpace(r.Text) == "":
 		return "text is missing"
-	case r.Channel != "" && !slices.Contains(r.Channel.Choices(), string(r.Channel)):
-		return "channel must be one of " + strings.Join(r.Channel.Choices(), ", ")
+	case r.Channel != "" && !slices.Contains(heartbeat.Targets(platforms), string(r.Channel)):
+		return "channel must be one of " + strings.Join(heartbeat.Targets(platforms), ", ")
 	case onPlatform != (r.To != ""):
 		return "give both a platform as channel and a chat's id as to, or neither for the first admin's DM"
 	default:
@@ -75,7 +74,7 @@ func (t trigger) handle(w http.ResponseWriter, r *http.Request, caller route.Cal
 	if err := route.Decode(r, &body); err != nil {
 		return err
 	}
-	if mistake := body.mistake(); mistake != "" {
+	if mistake := body.mistake(t.running.Config().Platforms.Names()); mistake != "" {
 		return route.Error(http.StatusUnprocessableEntity, "%s", mistake)
 	}
 	id, fresh, err := t.running.Router.Trigger(r.Context(), router.Hook{

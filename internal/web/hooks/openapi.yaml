@@ -15,7 +15,7 @@ paths:
               required: [text]
               properties:
                 text: {type: string, description: Reaches the model as a quotation.}
-                channel: {type: string, enum: [owner, last, none, telegram, discord, slack], default: owner}
+                channel: {type: string, description: "owner, last, none, or a platform's name.", examples: [telegram], default: owner}
                 accountId: {type: string}
                 to: {type: string, description: "A chat's id, or <chat>:<thread>."}
       responses:

@@ -208,7 +208,7 @@ paths:
               required: [text]
               properties:
                 text: {type: string, description: "For a press, the button's command."}
-                platform: {type: string, enum: [telegram, discord, slack], default: telegram}
+                platform: {type: string, description: "That of one of the playground's accounts.", default: telegram}
                 account: {type: string, description: An account's id. Without it the platform's first is used.}
                 rank: {type: string, enum: [admin, member, guest], default: guest}
                 direct: {type: boolean, description: The DM of the person with that rank in place of the room.}

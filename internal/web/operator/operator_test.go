@@ -50,7 +50,7 @@ stateDir: state
 providers: [{id: test, api: openai, baseUrl: "%s/v1", apiKey: none, models: [{id: one}]}]
 agents: {defaults: {model: test/one}}
 %s`, model.URL(), settings), 0o600))
-	cfg, err := config.Load(path, func(string) (string, bool) { return "", false })
+	cfg, err := config.Load(path, func(string) (string, bool) { return "", false }, nil)
 	must(t, err)
 	db, err := store.OpenMemory(t.Context())
 	must(t, err)

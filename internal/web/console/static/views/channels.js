@@ -25,6 +25,6 @@ const account = (health) => html`<section class="card stack">
 </section>`;
 
 const none = () => html`<${Empty} icon="channels" title="No channel is set up">
-  <p>Run <code>parley init</code> to connect Telegram, Discord or Slack. The playground works without a token.</p>
+  <p>Run <code>parley init</code> to connect a bot. The playground works without a token.</p>
   <a class="button" href="#/playground">Open the playground</a>
 <//>`;
