@@ -16,6 +16,8 @@ import (
 
 	"go.uber.org/goleak"
 
+	"parley/channels"
+	"parley/channels/telegram"
 	"parley/internal/config"
 	"parley/internal/gateway"
 	"parley/internal/logging"
@@ -69,7 +71,7 @@ func newSite(t *testing.T, serverKeys string, before ...func(*Server)) *site {
 func (s *site) configure(serverKeys string) *config.Config {
 	file := filepath.Join(s.dir, "config.yaml")
 	must(s.t, os.WriteFile(file, []byte("{log: {level: error}, database: {backend: memory}, agentsApi: {enabled: true}, server: {"+serverKeys+"}}"), 0o600))
-	cfg, err := config.Load(file, func(string) (string, bool) { return "", false }, nil)
+	cfg, err := config.Load(file, func(string) (string, bool) { return "", false }, channels.Platforms{telegram.Platform})
 	must(s.t, err)
 	return cfg
 }

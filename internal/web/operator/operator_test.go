@@ -16,7 +16,9 @@ import (
 	"go.uber.org/goleak"
 
 	"parley/agents/llm/llmtest"
+	"parley/channels"
 	"parley/channels/channeltest"
+	"parley/channels/telegram"
 	"parley/internal/config"
 	"parley/internal/gateway"
 	"parley/internal/logging"
@@ -50,7 +52,7 @@ stateDir: state
 providers: [{id: test, api: openai, baseUrl: "%s/v1", apiKey: none, models: [{id: one}]}]
 agents: {defaults: {model: test/one}}
 %s`, model.URL(), settings), 0o600))
-	cfg, err := config.Load(path, func(string) (string, bool) { return "", false }, nil)
+	cfg, err := config.Load(path, func(string) (string, bool) { return "", false }, channels.Platforms{telegram.Platform})
 	must(t, err)
 	db, err := store.OpenMemory(t.Context())
 	must(t, err)
