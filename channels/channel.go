@@ -7,7 +7,7 @@ import (
 )
 
 // Channel is one account's adapter. Making one does no I/O, and its methods are safe for concurrent
-// use. Send and Typing work whether or not Listen is running.
+// use. Send and Typing work whether or not Listen is running. Adapters are told apart with ==, so use a pointer.
 type Channel interface {
 	Account() Account
 	Limits() Limits

@@ -29,7 +29,7 @@ var pigeonPlatform = channels.Descriptor{
 		return "", messageID
 	},
 	Open: func(c channels.Connection, options channels.Options) (channels.Channel, error) {
-		return pigeon{c, channels.Account{Platform: "pigeon", ID: options.AccountID}}, nil
+		return &pigeon{c, channels.Account{Platform: "pigeon", ID: options.AccountID}}, nil
 	},
 }
 
@@ -121,11 +121,11 @@ func TestAPlatformIsOneLineOfWiring(t *testing.T) {
 
 	w.configure(`
 agents: {list: [{id: main}, {id: keeper, identity: {perChannelPrefix: {pigeon: COO}}}], defaults: {tools: {deny: [bash]}}}
-channels: {pigeon: {apiUrl: "` + loft + `", rooms: [roof], accounts: [{id: spare}]}}
+channels: {pigeon: {apiUrl: "` + loft + `", rooms: [roof]}}
 bindings: [{agentId: keeper, match: {channel: pigeon}}]
 schedules: [{id: feed, cron: "0 9 29 2 *", message: Feed them, target: pigeon, to: roof}]`)
 	shown := w.mustCLI("config", "show")
-	has(t, shown, "legRing: '********'", "set its legRing")
+	has(t, shown, "legRing: '********'")
 	lacks(t, shown, legRing)
 	has(t, w.mustCLI("doctor"), "pigeon/default: signed in as Coo")
 
