@@ -19,17 +19,14 @@ type Descriptor struct {
 	MatchKeys []string
 	// SetupSteps tell a newcomer how to make a bot and get its tokens.
 	SetupSteps string
-	// MissedHint names the usual reason that a message never reaches the bot, if there is one.
-	MissedHint string
 	// CommandPrefix is that of the adapter's [Limits], and StartsThreads says that its messages may have
 	// [Message.CanStartThread]. The console's playground acts on both.
 	CommandPrefix string
 	StartsThreads bool
 	// SetsAvatar says that Open takes an avatar, so that a new one needs a new connection.
 	SetsAvatar bool
-	// ParseLink reads a link to a message, and may be nil. The chat is empty if the link does not tell
-	// it, and the message's id is empty if the link is not one of this platform's.
-	ParseLink func(link string) (chat, messageID string)
+	// Links are the forms of a link to a message, for parley why. The first that matches counts.
+	Links []Link
 	// Open returns one account's adapter, and does no I/O. Doctor and init check it if it is a [Checker].
 	Open func(Connection, Options) (Channel, error)
 }
@@ -51,6 +48,10 @@ func (t Token) Label() string {
 	}
 	return t.Name + " (" + t.Prefix + ")"
 }
+
+// Link is a regular expression, and templates such as "$1" for what a match names. Chat is empty if
+// the link does not tell it.
+type Link struct{ Pattern, Chat, MessageID string }
 
 // Connection is one account's settings.
 type Connection struct {

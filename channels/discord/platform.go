@@ -1,10 +1,6 @@
 package discord
 
-import (
-	"regexp"
-
-	"parley/channels"
-)
+import "parley/channels"
 
 // Platform describes Discord.
 var Platform = channels.Descriptor{
@@ -16,15 +12,8 @@ var Platform = channels.Descriptor{
   3. On the same page, press Reset Token and copy the token. Once that is
      checked, you get the link that invites the bot to your server.`,
 	StartsThreads: true, SetsAvatar: true,
-	ParseLink: func(link string) (chat, messageID string) {
-		if match := messageLink.FindStringSubmatch(link); match != nil {
-			return "", match[1] // the link's channel may be a thread, and not the chat
-		}
-		return "", ""
-	},
+	Links: []channels.Link{{Pattern: `discord(?:app)?\.com/channels/[^/]+/\d+/(\d+)`, MessageID: "$1"}},
 	Open: func(c channels.Connection, options channels.Options) (channels.Channel, error) {
 		return New(Settings{Token: c.Tokens[0], APIURL: c.APIURL, AvatarURL: c.AvatarURL}, options, c.AvatarRecord)
 	},
 }
-
-var messageLink = regexp.MustCompile(`discord(?:app)?\.com/channels/[^/]+/\d+/(\d+)`)

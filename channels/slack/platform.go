@@ -1,10 +1,6 @@
 package slack
 
-import (
-	"regexp"
-
-	"parley/channels"
-)
+import "parley/channels"
 
 const (
 	publicAPI     = "https://slack.com"
@@ -26,15 +22,8 @@ var Platform = channels.Descriptor{
   3. Under Basic Information > App-Level Tokens, generate a token with the scope
      connections:write.`,
 	CommandPrefix: commandPrefix, StartsThreads: true,
-	ParseLink: func(link string) (chat, messageID string) {
-		if match := messageLink.FindStringSubmatch(link); match != nil {
-			return match[1], match[2] + "." + match[3]
-		}
-		return "", ""
-	},
+	Links: []channels.Link{{Pattern: `slack\.com/archives/(\w+)/p(\d+)(\d{6})`, Chat: "$1", MessageID: "$2.$3"}},
 	Open: func(c channels.Connection, options channels.Options) (channels.Channel, error) {
 		return New(Settings{BotToken: c.Tokens[0], AppToken: c.Tokens[1], APIURL: c.APIURL}, options)
 	},
 }
-
-var messageLink = regexp.MustCompile(`slack\.com/archives/(\w+)/p(\d+)(\d{6})`)

@@ -1,10 +1,6 @@
 package telegram
 
-import (
-	"regexp"
-
-	"parley/channels"
-)
+import "parley/channels"
 
 // Platform describes Telegram.
 var Platform = channels.Descriptor{
@@ -14,23 +10,11 @@ var Platform = channels.Descriptor{
      name that ends in "bot".
   2. For groups, send /setprivacy, pick the bot and choose Disable.
   3. Copy the token that BotFather showed.`,
-	MissedHint: "check the bot's privacy mode",
-	ParseLink:  parseLink,
+	Links: []channels.Link{
+		{Pattern: `t\.me/c/(\d+)/(?:\d+/)?(\d+)`, Chat: "-100$1", MessageID: "$2"},
+		{Pattern: `t\.me/\w+/(?:\d+/)?(\d+)`, MessageID: "$1"}, // a public group's has its name, and not its id
+	},
 	Open: func(c channels.Connection, options channels.Options) (channels.Channel, error) {
 		return New(Settings{BotToken: c.Tokens[0], APIURL: c.APIURL}, options)
 	},
-}
-
-var messageLink = regexp.MustCompile(`t\.me/(?:c/(\d+)|\w+)/(?:\d+/)?(\d+)`)
-
-// parseLink gives no chat for a public group, whose links have its name and not its id.
-func parseLink(link string) (chat, messageID string) {
-	switch match := messageLink.FindStringSubmatch(link); {
-	case match == nil:
-		return "", ""
-	case match[1] == "":
-		return "", match[2]
-	default:
-		return "-100" + match[1], match[2]
-	}
 }

@@ -31,7 +31,7 @@ func (c *cli) initCommand() *cobra.Command {
 	given.Tokens = map[string]string{}
 	for _, p := range platforms {
 		for _, token := range p.Tokens {
-			usage := fmt.Sprintf("%s's %s (or %s)", p.Title, strings.Replace(token.Label(), "token", "`TOKEN`", 1), token.Variable)
+			usage := fmt.Sprintf("%s's %s, in place of %s", p.Title, strings.Replace(token.Label(), "token", "`TOKEN`", 1), token.Variable)
 			flags.Func(token.Flag, usage, func(value string) error {
 				given.Tokens[token.Variable] = value
 				return nil

@@ -24,10 +24,7 @@ var pigeonPlatform = channels.Descriptor{
 	Tokens:        []channels.Token{{Name: "leg ring", Key: "legRing", Variable: "PIGEON_LEG_RING", Flag: "pigeon-ring"}},
 	SetupSteps:    "  1. Catch a pigeon.",
 	CommandPrefix: "/coo ",
-	ParseLink: func(link string) (chat, messageID string) {
-		_, messageID, _ = strings.Cut(link, "pigeon.example/")
-		return "", messageID
-	},
+	Links:         []channels.Link{{Pattern: `pigeon\.example/(\w+)`, MessageID: "$1"}},
 	Open: func(c channels.Connection, options channels.Options) (channels.Channel, error) {
 		return &pigeon{c, channels.Account{Platform: "pigeon", ID: options.AccountID}}, nil
 	},

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -31,12 +32,7 @@ func (r decisionRecord) cells() []string {
 func (c *cli) whyCommand() *cobra.Command {
 	command := &cobra.Command{Use: "why [MESSAGE-LINK]", Short: "List recent messages, each with the rule that answered or ignored it", Args: cobra.MaximumNArgs(1)}
 	count := command.Flags().Uint("count", 50, "how many to list")
-	none := "No such message has arrived in the last 30 days. If one was written, the platform did not pass it on."
-	for _, p := range platforms {
-		if p.MissedHint != "" {
-			none += " On " + p.Title + ", " + p.MissedHint + "."
-		}
-	}
+	const none = "No such message has arrived in the last 30 days. If one was written, the platform did not pass it on; parley doctor may find out why."
 	return listing(c, command, none, func(cfg *config.Config, tx state.Tx, args []string) (records []decisionRecord, err error) {
 		var filter state.DecisionFilter
 		if len(args) > 0 {
@@ -60,12 +56,13 @@ func (c *cli) whyCommand() *cobra.Command {
 // that message's id in every chat.
 func parseMessageLink(link string) (filter state.DecisionFilter, err error) {
 	for _, p := range platforms {
-		if p.ParseLink == nil {
-			continue
-		}
-		if filter.Chat, filter.MessageID = p.ParseLink(link); filter.MessageID != "" {
-			filter.Account.Platform = p.Name
-			return filter, nil
+		for _, form := range p.Links {
+			pattern := regexp.MustCompile(form.Pattern)
+			if match := pattern.FindString(link); match != "" {
+				filter.Account.Platform = p.Name
+				filter.Chat, filter.MessageID = pattern.ReplaceAllString(match, form.Chat), pattern.ReplaceAllString(match, form.MessageID)
+				return filter, nil
+			}
 		}
 	}
 	return filter, fmt.Errorf("%w: %q is not a link to a message on any of %s", errUsage, link, strings.Join(platforms.Names(), ", "))
