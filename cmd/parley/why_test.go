@@ -91,3 +91,12 @@ func TestTheGatewaySpeaksChinese(t *testing.T) {
 	w.until("the menu is set", func() bool { return len(telegram.Menu()) > 0 })
 	equal(t, "the menu's first entry", telegram.Menu()[0].Description, "列出命令")
 }
+
+func TestAPublicTelegramGroupsLinkNamesNoChat(t *testing.T) {
+	for link, want := range map[string]string{"https://t.me/gophers/5/77?single": " 77", "https://t.me/c/123/5/77": "-100123 77"} {
+		filter, err := parseMessageLink(link)
+		if got := filter.Chat + " " + filter.MessageID; got != want || err != nil {
+			t.Errorf("%s gave %q and %v, want %q", link, got, err, want)
+		}
+	}
+}
