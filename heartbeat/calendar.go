@@ -24,7 +24,7 @@ func newCalendar(spec *cron.SpecSchedule, zone *time.Location) calendar {
 }
 
 // A smaller step back is taken for a correction, and a larger one for a clock that was simply wrong.
-func (calendar) patience() time.Duration { return 3 * time.Hour }
+func (calendar) maxClockSetback() time.Duration { return 3 * time.Hour }
 
 // next goes through the spans in which the zone's offset is constant, until one holds a slot.
 func (c calendar) next(_, after time.Time) time.Time {

@@ -98,7 +98,7 @@ func (s *Schedule) Due(mark, now time.Time) Due {
 // Correct returns a mark that is still of use after the clock was set back. A small step is waited
 // out, so that no slot comes twice; after a leap, the job begins anew.
 func (s *Schedule) Correct(mark, now time.Time) time.Time {
-	if mark.Sub(now) > s.slots.patience() {
+	if mark.Sub(now) > s.slots.maxClockSetback() {
 		return s.Begin(now)
 	}
 	return mark

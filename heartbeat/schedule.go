@@ -6,9 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
+	"strconv"
 	"strings"
 	"time"
-	_ "time/tzdata" // containers and Windows often have no zone data
 )
 
 // SettingError is a mistake in [Settings].
@@ -36,8 +37,8 @@ type timetable interface {
 	// next returns the first slot later than after, or the zero time if there is none. The series
 	// passes through anchor if it has no phase of its own; anchor is never later than after.
 	next(anchor, after time.Time) time.Time
-	// patience is how far the clock may be set back behind a slot, and still be waited for.
-	patience() time.Duration
+	// maxClockSetback is how far the clock may be set back behind a slot, and still be waited for.
+	maxClockSetback() time.Duration
 }
 
 // NewSchedule checks the settings and returns their schedule. It uses fallbackZone if they name no
@@ -110,7 +111,7 @@ func (i interval) next(anchor, after time.Time) time.Time {
 }
 
 // Starting afresh puts a whole interval before the next slot, so it can never double one.
-func (i interval) patience() time.Duration { return time.Duration(i) }
+func (i interval) maxClockSetback() time.Duration { return time.Duration(i) }
 
 // moment is a timetable of one slot.
 type moment time.Time
@@ -122,4 +123,17 @@ func (m moment) next(_, after time.Time) time.Time {
 	return time.Time{}
 }
 
-func (moment) patience() time.Duration { return math.MaxInt64 }
+func (moment) maxClockSetback() time.Duration { return math.MaxInt64 }
+
+var leadingDays = regexp.MustCompile(`^([\d.]+)d(.*)$`)
+
+// ParseDuration is [time.ParseDuration] for people, who also write days, capitals and spaces, as in "1D 12h".
+func ParseDuration(text string) (time.Duration, error) {
+	text = strings.ToLower(strings.ReplaceAll(text, " ", ""))
+	if parts := leadingDays.FindStringSubmatch(text); parts != nil {
+		if days, err := strconv.ParseFloat(parts[1], 64); err == nil {
+			text = strconv.FormatFloat(days*24, 'f', -1, 64) + "h" + parts[2]
+		}
+	}
+	return time.ParseDuration(text)
+}

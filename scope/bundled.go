@@ -43,14 +43,14 @@ func readBundled(name string) (string, error) {
 	return text, err
 }
 
-func bundledShelfIn(stateDir string) string {
+func bundledDirIn(stateDir string) string {
 	return local.RealOrGiven(filepath.Join(stateDir, "bundled-skills"))
 }
 
 func (s *Scope) bundledSkills() []Skill {
 	skills := slices.Clone(parsedBundle())
 	for i := range skills {
-		skills[i].dir = filepath.Join(s.bundledShelf, skills[i].Name)
+		skills[i].dir = filepath.Join(s.bundledDir, skills[i].Name)
 	}
 	return skills
 }

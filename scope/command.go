@@ -86,14 +86,14 @@ func (s *Scope) Reach(c Conversation) (Reach, error) {
 		return Reach{}, local.WithoutPaths(err)
 	}
 	reach := Reach{Workspace: top}
-	for _, annex := range l.annexes() {
-		if annex.readOnly {
-			reach.ReadOnly = append(reach.ReadOnly, annex.dir)
+	for _, sideFolder := range l.sideFolders() {
+		if sideFolder.readOnly {
+			reach.ReadOnly = append(reach.ReadOnly, sideFolder.dir)
 		} else {
-			reach.Writable = append(reach.Writable, annex.dir)
+			reach.Writable = append(reach.Writable, sideFolder.dir)
 		}
 	}
-	for _, dir := range s.lentFolders() {
+	for _, dir := range s.skillDirs() {
 		if !local.Within(top, dir) && local.IsFolder(dir) {
 			reach.ReadOnly = append(reach.ReadOnly, dir)
 		}

@@ -50,9 +50,9 @@ func (s *Scope) instructing() []string {
 	}
 	// A folder here instructs nobody, and may well be the workspace.
 	sources = slices.DeleteFunc(sources, local.IsFolder)
-	for _, shelf := range s.shelves() {
-		folders, _ := s.skillFolders(shelf) // SkillProblems reports it
-		sources = append(sources, shelf)
+	for _, root := range s.skillRoots() {
+		folders, _ := s.skillFolders(root) // SkillProblems reports it
+		sources = append(sources, root)
 		for _, folder := range folders {
 			sources = append(sources, folder, filepath.Join(folder, names.SkillFile))
 		}

@@ -41,7 +41,7 @@ var (
 // and returns the path by which tools reach it. Content of more than limit bytes is [ErrTooLarge].
 // A failure leaves nothing behind.
 func (s *Scope) SaveUpload(ctx context.Context, c Conversation, name string, content io.Reader, limit int64) (path string, err error) {
-	return s.layout(c).save(ctx, names.Uploads, uploadQuota, arrival{safeName(name), content, limit})
+	return s.layout(c).save(ctx, names.Uploads, uploadQuota, newFile{safeName(name), content, limit})
 }
 
 // SaveOutput stores a tool's output of up to 8 MiB, and returns the path by which tools reach it.
@@ -53,17 +53,17 @@ func (s *Scope) SaveOutput(ctx context.Context, c Conversation, content []byte) 
 	l := s.layout(c)
 	// With the time in it, a path in an old tool result never comes to mean a newer output.
 	name := fileName{outputQuota.prefix + strconv.FormatInt(time.Now().UnixMicro(), 36), ".txt"}
-	return l.save(ctx, l.saved[len(l.saved)-1], outputQuota, arrival{name, bytes.NewReader(content), local.MaxFileBytes})
+	return l.save(ctx, l.saved[len(l.saved)-1], outputQuota, newFile{name, bytes.NewReader(content), local.MaxFileBytes})
 }
 
-// arrival is a file on its way into a folder.
-type arrival struct {
+// newFile is a file on its way into a folder.
+type newFile struct {
 	name    fileName
 	content io.Reader
 	limit   int64
 }
 
-func (l layout) save(ctx context.Context, folderName string, q quota, a arrival) (string, error) {
+func (l layout) save(ctx context.Context, folderName string, q quota, a newFile) (string, error) {
 	if l.volume != nil {
 		return l.saveOnDrive(ctx, folderName, q, a)
 	}
@@ -84,7 +84,7 @@ func (l layout) save(ctx context.Context, folderName string, q quota, a arrival)
 	return l.spell(folderName, name), nil
 }
 
-func (l layout) saveOnDrive(ctx context.Context, folder string, q quota, a arrival) (string, error) {
+func (l layout) saveOnDrive(ctx context.Context, folder string, q quota, a newFile) (string, error) {
 	var content bytes.Buffer
 	if err := a.copyTo(ctx, &content); err != nil {
 		return "", err
@@ -100,7 +100,7 @@ func (l layout) saveOnDrive(ctx context.Context, folder string, q quota, a arriv
 	return "", fs.ErrExist
 }
 
-func (a arrival) copyTo(ctx context.Context, file io.Writer) error {
+func (a newFile) copyTo(ctx context.Context, file io.Writer) error {
 	content := io.LimitReader(a.content, min(a.limit, math.MaxInt64-1)+1)
 	var size int64
 	for {

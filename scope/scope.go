@@ -28,8 +28,8 @@ type Scope struct {
 	instructionPaths []string
 	// homes are the real paths of stateDir, agentDir and the configured workspace.
 	homes []string
-	// bundledShelf is the real path at which the files of bundled skills are unpacked.
-	bundledShelf string
+	// bundledDir is the real path at which the files of bundled skills are unpacked.
+	bundledDir string
 	// skillFilter is Settings.Skills.
 	skillFilter []string
 }
@@ -84,7 +84,7 @@ func newScope(agentID, stateDir string, settings Settings, defaultDir func(state
 	layers := ancestry(s.agentDir, top)
 	s.homes = []string{local.RealOrGiven(stateDir), local.RealOrGiven(s.agentDir)}
 
-	s.bundledShelf = bundledShelfIn(stateDir)
+	s.bundledDir = bundledDirIn(stateDir)
 	if settings.Workspace != "" {
 		dir := filepath.Clean(settings.Workspace)
 		s.shared = &disk{scope: s, dir: dir, mode: s.folderMode(dir)}
@@ -146,13 +146,13 @@ func (s *Scope) holdsAgent(path string) bool {
 	return slices.ContainsFunc(s.homes, func(home string) bool { return local.Within(path, home) })
 }
 
-// Apart returns the same agent's scope with the folders of people, rooms and sessions under dir, in
+// Isolated returns the same agent's scope with the folders of people, rooms and sessions under dir, in
 // place of stateDir or a drive. Its agentDir and configured workspace stay the real ones.
-func (s *Scope) Apart(dir string) *Scope {
-	apart := *s
-	apart.stateDir, apart.drive, apart.bundledShelf = dir, nil, bundledShelfIn(dir)
-	return &apart
+func (s *Scope) Isolated(dir string) *Scope {
+	isolated := *s
+	isolated.stateDir, isolated.drive, isolated.bundledDir = dir, nil, bundledDirIn(dir)
+	return &isolated
 }
 
-// EraseApart deletes a folder that was given to [Scope.Apart]. It is safe to repeat.
-func EraseApart(dir string) error { return local.Erase(filepath.Split(dir)) }
+// EraseIsolated deletes a folder that was given to [Scope.Isolated]. It is safe to repeat.
+func EraseIsolated(dir string) error { return local.Erase(filepath.Split(dir)) }

@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	maxSkillBytes  = 128 << 10
-	maxShelfSkills = 256
+	maxSkillBytes    = 128 << 10
+	maxSkillsPerRoot = 256
 )
 
 // ErrNoSkill says that the agent has no skill of that name.
@@ -102,8 +102,8 @@ func (s *Scope) LoadSkill(name string) (text string, err error) {
 	return strings.ReplaceAll(body, placeholder, filepath.ToSlash(skill.dir)), nil
 }
 
-// lentFolders returns the real paths of the skills' own folders, which tools may read.
-func (s *Scope) lentFolders() []string {
+// skillDirs returns the real paths of the skills' own folders, which tools may read.
+func (s *Scope) skillDirs() []string {
 	var dirs []string
 	for _, skill := range s.Skills() {
 		dirs = append(dirs, skill.dir)
@@ -111,22 +111,22 @@ func (s *Scope) lentFolders() []string {
 	return dirs
 }
 
-// shelves returns the folders that hold skills, first the one that wins.
-func (s *Scope) shelves() []string {
-	shelves := []string{filepath.Join(s.agentDir, names.Skills)}
+// skillRoots returns the folders that hold skills, first the one that wins.
+func (s *Scope) skillRoots() []string {
+	skillRoots := []string{filepath.Join(s.agentDir, names.Skills)}
 	if s.shared != nil {
-		shelves = append(shelves, filepath.Join(s.shared.dir, names.Skills), filepath.Join(s.shared.dir, names.Agents, names.Skills))
+		skillRoots = append(skillRoots, filepath.Join(s.shared.dir, names.Skills), filepath.Join(s.shared.dir, names.Agents, names.Skills))
 	}
-	return shelves
+	return skillRoots
 }
 
 func (s *Scope) findSkills() (skills []Skill, problems []error) {
 	if s.skillFilter != nil && len(s.skillFilter) == 0 {
 		return nil, nil
 	}
-	for _, shelf := range s.shelves() {
-		found, shelfProblems := s.readShelf(shelf)
-		skills, problems = append(skills, found...), append(problems, shelfProblems...)
+	for _, root := range s.skillRoots() {
+		found, rootProblems := s.readSkillRoot(root)
+		skills, problems = append(skills, found...), append(problems, rootProblems...)
 	}
 	skills = slices.DeleteFunc(append(skills, s.bundledSkills()...), func(skill Skill) bool {
 		listed := func(name string) bool { return skillKey(name) == skillKey(skill.Name) }
@@ -137,10 +137,10 @@ func (s *Scope) findSkills() (skills []Skill, problems []error) {
 	return slices.CompactFunc(skills, func(a, b Skill) bool { return byName(a, b) == 0 }), problems
 }
 
-func (s *Scope) readShelf(shelf string) (skills []Skill, problems []error) {
-	folders, err := s.skillFolders(shelf)
+func (s *Scope) readSkillRoot(root string) (skills []Skill, problems []error) {
+	folders, err := s.skillFolders(root)
 	if err != nil {
-		problems = append(problems, fmt.Errorf("%s: %w", shelf, local.WithoutPaths(err)))
+		problems = append(problems, fmt.Errorf("%s: %w", root, local.WithoutPaths(err)))
 	}
 	for _, folder := range folders {
 		skill, err := s.readSkill(folder)
@@ -156,12 +156,12 @@ func (s *Scope) readShelf(shelf string) (skills []Skill, problems []error) {
 	return skills, problems
 }
 
-// skillFolders lists what may be a skill on a shelf. A shelf that is missing has none.
-func (s *Scope) skillFolders(shelf string) (folders []string, err error) {
-	if !local.IsFolder(shelf) {
+// skillFolders lists what may be a skill in one of the skillRoots. One that is missing has none.
+func (s *Scope) skillFolders(root string) (folders []string, err error) {
+	if !local.IsFolder(root) {
 		return nil, nil
 	}
-	dir, _, err := s.trace(shelf)
+	dir, _, err := s.trace(root)
 	if err != nil {
 		return nil, err
 	}
@@ -171,10 +171,10 @@ func (s *Scope) skillFolders(shelf string) (folders []string, err error) {
 		if (entry.Kind != Folder && entry.Kind != Link) || strings.HasPrefix(base, ".") || Bulky(base) {
 			continue
 		}
-		if len(folders) == maxShelfSkills {
-			return folders, fmt.Errorf("only the first %d skills are read", maxShelfSkills)
+		if len(folders) == maxSkillsPerRoot {
+			return folders, fmt.Errorf("only the first %d skills are read", maxSkillsPerRoot)
 		}
-		folders = append(folders, filepath.Join(shelf, base))
+		folders = append(folders, filepath.Join(root, base))
 	}
 	return folders, err
 }

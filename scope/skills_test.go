@@ -98,11 +98,11 @@ func TestABrokenSkillIsReportedAndHidesNoOther(t *testing.T) {
 
 func TestPrecedenceAndEditsApplyAtOnce(t *testing.T) {
 	tr := newTree(t)
-	shelves := []string{"agent/skills", "work/skills", "work/.agents/skills"}
+	skillRoots := []string{"agent/skills", "work/skills", "work/.agents/skills"}
 	s := tr.scopeWith([]string{"Code_Review"})
-	for _, shelf := range slices.Backward(shelves) {
-		tr.skill(shelf+"/code_review", shelf)
-		if text, err := s.LoadSkill("CODE-REVIEW"); text != "body of "+shelf || err != nil || len(s.Skills()) != 1 {
+	for _, root := range slices.Backward(skillRoots) {
+		tr.skill(root+"/code_review", root)
+		if text, err := s.LoadSkill("CODE-REVIEW"); text != "body of "+root || err != nil || len(s.Skills()) != 1 {
 			t.Errorf("got %q, %v, among %s", text, err, names(s))
 		}
 	}

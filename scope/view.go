@@ -32,22 +32,22 @@ type area struct {
 	prefix string
 }
 
-// annex is one of a conversation's own folders that lie outside its workspace.
-type annex struct {
+// sideFolder is one of a conversation's own folders that lie outside its workspace.
+type sideFolder struct {
 	*disk
 	prefix string
 }
 
-func (l layout) annexes() []annex {
+func (l layout) sideFolders() []sideFolder {
 	if l.personal() {
 		return nil
 	}
-	var annexes []annex
+	var sideFolders []sideFolder
 	for _, name := range l.folders() {
 		folder := &disk{dir: filepath.Join(l.base, name), mode: local.PrivateFolder, readOnly: slices.Contains(l.saved, name)}
-		annexes = append(annexes, annex{folder, l.spell(name)})
+		sideFolders = append(sideFolders, sideFolder{folder, l.spell(name)})
 	}
-	return annexes
+	return sideFolders
 }
 
 // kept returns a folder itself or, if it is only a copy for commands, the folder on the drive.
@@ -86,12 +86,12 @@ func (v view) locate(name string) (area, string) {
 	if local.Within(top, target) {
 		return workspace, name
 	}
-	for _, annex := range v.layout.annexes() {
-		if rel, ok := local.Below(annex.dir, target); ok {
-			return area{v.kept(annex.disk), annex.prefix}, rel
+	for _, sideFolder := range v.layout.sideFolders() {
+		if rel, ok := local.Below(sideFolder.dir, target); ok {
+			return area{v.kept(sideFolder.disk), sideFolder.prefix}, rel
 		}
 	}
-	for _, dir := range v.scope.lentFolders() {
+	for _, dir := range v.scope.skillDirs() {
 		if rel, ok := local.Below(dir, target); ok {
 			return area{readOnlyDisk(dir), filepath.ToSlash(dir)}, rel
 		}

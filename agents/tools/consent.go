@@ -27,12 +27,12 @@ func StandIn(prefix, description string, why error) Tool {
 
 // Takes reports whether the set has a tool of that name, or a [StandIn] for it.
 func (s *Set) Takes(name string) bool {
-	_, ok := s.takerOf(name)
+	_, ok := s.toolFor(name)
 	return ok
 }
 
-// takerOf returns the tool that a call of that name goes to.
-func (s *Set) takerOf(name string) (Tool, bool) {
+// toolFor returns the tool that a call of that name goes to.
+func (s *Set) toolFor(name string) (Tool, bool) {
 	i := slices.IndexFunc(s.tools, func(t *Tool) bool { return t.standsFor != "" && strings.HasPrefix(name, t.standsFor) })
 	if i < 0 {
 		return s.find(name)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"time"
 
 	"parley/scope"
@@ -55,6 +56,69 @@ func withAdvice(err error) error {
 		return fmt.Errorf("%w; tell the user, and try again later", err)
 	case errors.Is(err, context.DeadlineExceeded):
 		return fmt.Errorf("the call took longer than %v, and was given up", fileTimeLimit)
+	}
+	return err
+}
+
+type listArgs struct {
+	Path string `json:"path,omitempty"`
+}
+
+func list(ctx context.Context, env Env, args listArgs) (string, error) {
+	entries, err := env.Files.List(ctx, args.Path)
+	if err != nil {
+		return "", err
+	}
+	var out page
+	for _, entry := range entries {
+		if !out.add(label(path.Base(entry.Path), entry)) {
+			out.note("These are the first %d of %d entries. Use glob to find others.", out.lines, len(entries))
+			break
+		}
+	}
+	if len(entries) == 0 {
+		out.note("The folder is empty.")
+	}
+	return out.String(), nil
+}
+
+func label(name string, entry scope.Entry) string {
+	name = printable(name)
+	switch entry.Kind {
+	case scope.File:
+		return fmt.Sprintf("%s (%d bytes)", name, entry.Size)
+	case scope.Folder:
+		return name + "/"
+	case scope.Link:
+		return name + " (link)"
+	default:
+		return name + " (special)"
+	}
+}
+
+type writeArgs struct {
+	Path    string `json:"path"`
+	Content string `json:"content"`
+}
+
+func writeFile(ctx context.Context, env Env, args writeArgs) (string, error) {
+	if err := checkMayWrite(ctx, env, args.Path); err != nil {
+		return "", err
+	}
+	if err := env.Files.Write(ctx, args.Path, []byte(args.Content)); err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("Wrote %d bytes.", len(args.Content)), nil
+}
+
+// checkMayWrite keeps a lower rank from planting instructions that an admin's turn would then obey.
+func checkMayWrite(ctx context.Context, env Env, name string) error {
+	if env.Rank >= scope.Admin {
+		return nil
+	}
+	instructs, err := env.Files.Instructs(ctx, name)
+	if err == nil && instructs {
+		return errors.New("this file holds an agent's instructions, and only an admin may change it")
 	}
 	return err
 }

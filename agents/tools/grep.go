@@ -43,7 +43,7 @@ func grep(ctx context.Context, env Env, args grepArgs) (string, error) {
 			if err == nil {
 				err = s.grepFile(file, entry.Path, pattern)
 			}
-			s.passOver(ctx, err)
+			s.skip(ctx, err)
 		}
 	})
 	return s.report(err, noMatch)

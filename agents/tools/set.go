@@ -73,7 +73,7 @@ func (s *Set) Definitions() []Definition {
 
 // Personal reports whether the named tool acts as the person who asked.
 func (s *Set) Personal(name string) bool {
-	tool, _ := s.takerOf(name)
+	tool, _ := s.toolFor(name)
 	return tool.Personal
 }
 
@@ -131,7 +131,7 @@ func (s *Set) attempt(ctx context.Context, env Env, call llm.ToolCall) (output O
 			err = errCrashed
 		}
 	}()
-	tool, ok := s.takerOf(call.Name)
+	tool, ok := s.toolFor(call.Name)
 	if !ok {
 		return Output{}, s.unavailable(call.Name)
 	}

@@ -93,7 +93,7 @@ func (l *listening) wait(t *testing.T) error {
 	t.Helper()
 	select {
 	case <-l.done:
-	case <-time.After(patience / 2):
+	case <-time.After(waitTimeout / 2):
 		t.Fatal("it is still listening")
 	}
 	return l.err

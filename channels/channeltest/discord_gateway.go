@@ -136,12 +136,12 @@ func (d *Discord) dispatch(event string, data any) {
 
 // discordWrite ignores failure, since a broken socket loses its frames on the service too.
 func discordWrite(socket *websocket.Conn, frame discordFrame) {
-	_ = socket.SetWriteDeadline(time.Now().Add(patience))
+	_ = socket.SetWriteDeadline(time.Now().Add(waitTimeout))
 	_ = socket.WriteJSON(frame)
 }
 
 func discordClose(socket *websocket.Conn, code int) {
-	_ = socket.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(code, ""), time.Now().Add(patience))
+	_ = socket.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(code, ""), time.Now().Add(waitTimeout))
 }
 
 func (d *Discord) serveGateway(w http.ResponseWriter, r *http.Request) {

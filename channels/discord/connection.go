@@ -107,7 +107,7 @@ func (c *connection) run(ctx context.Context, dispatch func(kind string, data js
 			c.received.Store(max(c.received.Load(), next.Sequence))
 			dispatch(next.Kind, next.Data)
 		} else if err == nil {
-			err = c.obey(next)
+			err = c.handleControl(next)
 		}
 	}
 	if ctx.Err() != nil || endsSession(closeCode(err)) {
@@ -164,8 +164,8 @@ func (c *connection) read() (next frame[json.RawMessage], err error) {
 	return next, err
 }
 
-// obey acts on a frame that is no event.
-func (c *connection) obey(order frame[json.RawMessage]) error {
+// handleControl acts on a frame that is no event.
+func (c *connection) handleControl(order frame[json.RawMessage]) error {
 	switch order.Op {
 	case opHello:
 		var hello struct {

@@ -41,9 +41,9 @@ type adapter struct {
 	facts   *facts
 	menu    *menu
 	avatar  *avatar
-	// handoverGrace is how long messages already read may take to be stored once a connection has ended.
-	handoverGrace time.Duration
-	logger        *slog.Logger
+	// drainTimeout is how long messages already read may take to be stored once a connection has ended.
+	drainTimeout time.Duration
+	logger       *slog.Logger
 }
 
 var _ interface {
@@ -81,18 +81,18 @@ func New(settings Settings, options channels.Options, record channels.AvatarReco
 	roles := newRoles(api, guilds, logger)
 	facts := &facts{account: account, api: api, directory: known, threads: threads, roles: roles}
 	return &adapter{
-		files:         downloader{api: api},
-		history:       newHistorian(api, guilds, facts),
-		roles:         roles,
-		guilds:        guilds,
-		sender:        newSender(api, known, threads),
-		account:       account,
-		gateway:       &gateway{api: api, route: route, logger: logger, readyWithin: readyWithin, longestSilence: longestSilence},
-		facts:         facts,
-		menu:          &menu{api: api, commands: options.Commands},
-		avatar:        &avatar{api: api, route: route, url: settings.AvatarURL, record: record},
-		handoverGrace: handoverGrace,
-		logger:        logger,
+		files:        downloader{api: api},
+		history:      newHistorian(api, guilds, facts),
+		roles:        roles,
+		guilds:       guilds,
+		sender:       newSender(api, known, threads),
+		account:      account,
+		gateway:      &gateway{api: api, route: route, logger: logger, readyWithin: readyWithin, longestSilence: longestSilence},
+		facts:        facts,
+		menu:         &menu{api: api, commands: options.Commands},
+		avatar:       &avatar{api: api, route: route, url: settings.AvatarURL, record: record},
+		drainTimeout: drainTimeout,
+		logger:       logger,
 	}, nil
 }
 

@@ -25,7 +25,7 @@ func (s *sender) Delete(ctx context.Context, messageID string, sentTo channels.A
 
 // change makes a call on a message, wherever Send has put it.
 func (s *sender) change(ctx context.Context, messageID string, to channels.Address, call request) error {
-	candidates, err := s.whereabouts(ctx, messageID, to)
+	candidates, err := s.channelsOf(ctx, messageID, to)
 	if err != nil {
 		return err
 	}
@@ -49,9 +49,9 @@ func (s *sender) change(ctx context.Context, messageID string, to channels.Addre
 	return cmp.Or(denied, err)
 }
 
-// whereabouts returns the channels that may hold a message. An address does not tell whether its
+// channelsOf returns the channels that may hold a message. An address does not tell whether its
 // reply fell back from a new thread to the room.
-func (s *sender) whereabouts(ctx context.Context, messageID string, to channels.Address) ([]string, error) {
+func (s *sender) channelsOf(ctx context.Context, messageID string, to channels.Address) ([]string, error) {
 	at, err := s.intended(ctx, to)
 	if err != nil {
 		return nil, err

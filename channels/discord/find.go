@@ -16,7 +16,7 @@ const nonceHolds = 2 * time.Minute
 type search struct {
 	reply channels.Reply
 	botID string
-	at    spot
+	at    target
 	// after is below the id of any message made since the reply was.
 	after uint64
 }

@@ -43,7 +43,7 @@ func (a *adapter) Listen(ctx context.Context, receiver channels.Receiver) (err e
 // follow reports a connection's events until it ends, and leaves its session at the last that is stored.
 func (a *adapter) follow(ctx context.Context, link *connection, receiver channels.Receiver) error {
 	l := &listener{adapter: a, session: link.session, link: link, receiver: receiver}
-	l.queue = newHandover(link.life, a.handoverGrace, receiver, a.logger)
+	l.queue = newInboundQueue(link.life, a.drainTimeout, receiver, a.logger)
 	defer func() {
 		a.guilds.live.CompareAndSwap(l.overview, nil)
 		l.sequence = min(link.received.Load(), l.queue.finish()-1)
@@ -59,7 +59,7 @@ type listener struct {
 	*session
 	link       *connection
 	receiver   channels.Receiver
-	queue      *handover
+	queue      *inboundQueue
 	background sync.WaitGroup
 }
 
@@ -107,7 +107,7 @@ func decodeFor[Event any](handle func(Event), data json.RawMessage) error {
 	return nil
 }
 
-func (l *listener) onReady(ready greeting) {
+func (l *listener) onReady(ready readyEvent) {
 	l.id, l.address = ready.SessionID, cmp.Or(ready.ResumeURL, l.address)
 	l.self, l.applicationID, l.overview = ready.User, ready.Application.ID, newOverview(ready.Guilds)
 	l.directory.setBot(ready.User)
@@ -119,13 +119,13 @@ func (l *listener) onReady(ready greeting) {
 func (l *listener) onConnected() {
 	l.guilds.live.Store(l.overview)
 	l.receiver.Connected(l.self.Username)
-	l.chore("slash commands were not registered; typed commands still work", func() error {
+	l.inBackground("slash commands were not registered; typed commands still work", func() error {
 		return l.menu.register(l.link.life, l.applicationID)
 	})
-	l.chore("updating the bot's avatar failed", func() error { return l.avatar.update(l.link.life, l.self.ID) })
+	l.inBackground("updating the bot's avatar failed", func() error { return l.avatar.update(l.link.life, l.self.ID) })
 }
 
-func (l *listener) chore(warning string, work func() error) {
+func (l *listener) inBackground(warning string, work func() error) {
 	l.background.Go(func() {
 		if err := work(); err != nil && l.link.life.Err() == nil {
 			l.logger.Warn(warning, "error", err)

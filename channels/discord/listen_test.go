@@ -30,8 +30,8 @@ const (
 
 // script stands in for the gateway: it greets, and answers each identify and each resume.
 type script struct {
-	greeting, identified, resumed []string
-	identifies, resumes, beats    atomic.Int64
+	readyEvent, identified, resumed []string
+	identifies, resumes, beats      atomic.Int64
 }
 
 func (s *script) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -40,7 +40,7 @@ func (s *script) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer func() { _ = socket.Close() }()
-	for frames := s.greeting; ; {
+	for frames := s.readyEvent; ; {
 		for _, frame := range frames {
 			_ = socket.WriteMessage(websocket.TextMessage, []byte(frame))
 		}
@@ -81,11 +81,11 @@ func TestAFailedHandshakeEndsTheConnection(t *testing.T) {
 	t.Parallel()
 	for name, stuck := range map[string]*script{
 		"no hello":                     {},
-		"no READY":                     {greeting: []string{helloFrame}},
-		"reconnect before hello":       {greeting: []string{reconnectFrame}},
-		"reconnect before READY":       {greeting: []string{helloFrame}, identified: []string{reconnectFrame}},
-		"acknowledgement before READY": {greeting: []string{helloFrame}, identified: []string{heartbeatAckFrame}},
-		"invalid session before READY": {greeting: []string{helloFrame}, identified: []string{invalidSessionFrame}},
+		"no READY":                     {readyEvent: []string{helloFrame}},
+		"reconnect before hello":       {readyEvent: []string{reconnectFrame}},
+		"reconnect before READY":       {readyEvent: []string{helloFrame}, identified: []string{reconnectFrame}},
+		"acknowledgement before READY": {readyEvent: []string{helloFrame}, identified: []string{heartbeatAckFrame}},
+		"invalid session before READY": {readyEvent: []string{helloFrame}, identified: []string{invalidSessionFrame}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := newBench(t)
@@ -103,7 +103,7 @@ func TestAFailedHandshakeEndsTheConnection(t *testing.T) {
 
 func TestSilenceEndsTheConnection(t *testing.T) {
 	b := newBench(t)
-	b.play(&script{greeting: []string{helloFrame}, identified: []string{readyFrame}})
+	b.play(&script{readyEvent: []string{helloFrame}, identified: []string{readyFrame}})
 	b.adapter.gateway.longestSilence = 500 * time.Millisecond
 	wantRetryable(t, b.adapter.Listen(t.Context(), b.receiver), "silent")
 }
@@ -111,8 +111,8 @@ func TestSilenceEndsTheConnection(t *testing.T) {
 func TestHeartbeatsComeUnaskedAndOnRequest(t *testing.T) {
 	t.Parallel()
 	for name, gateway := range map[string]*script{
-		"unasked":    {greeting: []string{`{"op":10,"d":{"heartbeat_interval":20}}`}, identified: []string{readyFrame}},
-		"on request": {greeting: []string{`{"op":10,"d":{"heartbeat_interval":1e12}}`}, identified: []string{readyFrame, `{"op":1}`, `{"op":1}`}},
+		"unasked":    {readyEvent: []string{`{"op":10,"d":{"heartbeat_interval":20}}`}, identified: []string{readyFrame}},
+		"on request": {readyEvent: []string{`{"op":10,"d":{"heartbeat_interval":1e12}}`}, identified: []string{readyFrame, `{"op":1}`, `{"op":1}`}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := newBench(t)
@@ -138,7 +138,7 @@ func TestWhichEndsOfAConnectionAreResumed(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := newBench(t)
-			gateway := &script{greeting: []string{helloFrame}, identified: []string{readyFrame, c.end}, resumed: []string{c.onResume, c.end}}
+			gateway := &script{readyEvent: []string{helloFrame}, identified: []string{readyFrame, c.end}, resumed: []string{c.onResume, c.end}}
 			b.play(gateway)
 			for range 2 {
 				wantRetryable(t, b.adapter.Listen(t.Context(), b.receiver), "the gateway")
@@ -184,7 +184,7 @@ func TestResumingBringsTheCommandsAndPressesOfTheGap(t *testing.T) {
 
 func TestResumingReplaysWhatWasNotStored(t *testing.T) {
 	b := newBench(t)
-	b.adapter.handoverGrace = time.Millisecond
+	b.adapter.drainTimeout = time.Millisecond
 	var release func()
 	b.dropAfter(func() {
 		b.hear(channeltest.Saying{Text: "stored"})
@@ -220,7 +220,7 @@ func TestLastIdentifiesAreKept(t *testing.T) {
 
 func TestCancelEndsAHandshake(t *testing.T) {
 	b := newBench(t)
-	gateway := &script{greeting: []string{helloFrame}}
+	gateway := &script{readyEvent: []string{helloFrame}}
 	b.play(gateway)
 	b.adapter.gateway.readyWithin = time.Hour
 	ctx, cancel := context.WithCancel(t.Context())
@@ -302,7 +302,7 @@ func (b *bench) awaitRead() {
 
 func TestQueuedMessagesAreHandedOverAfterCancel(t *testing.T) {
 	b := newBench(t)
-	b.adapter.handoverGrace = time.Minute
+	b.adapter.drainTimeout = time.Minute
 	stop := b.listen()
 	release := b.receiver.Block()
 	for i := range 20 {
@@ -320,9 +320,9 @@ func TestQueuedMessagesAreHandedOverAfterCancel(t *testing.T) {
 	}
 }
 
-func TestHandoverGivesUpAndSaysSo(t *testing.T) {
+func TestTheQueueGivesUpAndSaysSo(t *testing.T) {
 	b := newBench(t)
-	b.adapter.handoverGrace = 10 * time.Millisecond
+	b.adapter.drainTimeout = 10 * time.Millisecond
 	stop := b.listen()
 	b.receiver.Block()
 	b.Say(channeltest.Saying{From: ada, Text: "never stored"})

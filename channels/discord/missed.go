@@ -1,9 +1,12 @@
 package discord
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"iter"
+	"net/url"
 	"slices"
 	"time"
 
@@ -38,7 +41,7 @@ func newHistorian(api *rest, guilds *guilds, facts *facts) *historian {
 // the other. A channel whose last message is known to be older costs no request.
 func (h *historian) missed(ctx context.Context, place channels.Place, since time.Time, handler channels.Handler) error {
 	after := idBefore(since)
-	busy, err := patiently(ctx, func() ([]channel, error) { return h.busyChannels(ctx, place, after) })
+	busy, err := retryRateLimited(ctx, func() ([]channel, error) { return h.busyChannels(ctx, place, after) })
 	if err != nil {
 		return err
 	}
@@ -53,7 +56,7 @@ func (h *historian) missed(ctx context.Context, place channels.Place, since time
 				break
 			}
 			if err == nil {
-				err = h.hand(ctx, source, post, handler)
+				err = h.report(ctx, source, post, handler)
 			}
 			if err != nil {
 				return err
@@ -129,14 +132,14 @@ func (h *historian) messagesAfter(ctx context.Context, channelID string, after u
 	}
 }
 
-func (h *historian) hand(ctx context.Context, source channel, post message, handler channels.Handler) error {
+func (h *historian) report(ctx context.Context, source channel, post message, handler channels.Handler) error {
 	post.GuildID = source.GuildID
-	self, err := patiently(ctx, func() (user, error) { return h.directory.bot(ctx) })
+	self, err := retryRateLimited(ctx, func() (user, error) { return h.directory.bot(ctx) })
 	if err != nil || !h.facts.isWorthReporting(self, post) || post.Author.ID == self.ID {
 		return err
 	}
 	h.directory.heard.Add(post.ID, post.ChannelID)
-	report, err := patiently(ctx, func() (channels.Message, error) { return h.describe(ctx, self, post) })
+	report, err := retryRateLimited(ctx, func() (channels.Message, error) { return h.describe(ctx, self, post) })
 	if err != nil {
 		return err
 	}
@@ -160,7 +163,7 @@ func (h *historian) describe(ctx context.Context, self user, post message) (chan
 }
 
 func (h *historian) page(ctx context.Context, channelID, query string) ([]message, error) {
-	return patiently(ctx, func() ([]message, error) {
+	return retryRateLimited(ctx, func() ([]message, error) {
 		if err := h.pace.Wait(ctx); err != nil {
 			return nil, unavailable(err, 0)
 		}
@@ -168,8 +171,8 @@ func (h *historian) page(ctx context.Context, channelID, query string) ([]messag
 	})
 }
 
-// patiently repeats a read that a rate limit has refused.
-func patiently[Result any](ctx context.Context, read func() (Result, error)) (Result, error) {
+// retryRateLimited repeats a read that a rate limit has refused.
+func retryRateLimited[Result any](ctx context.Context, read func() (Result, error)) (Result, error) {
 	for waits := 0; ; waits++ {
 		result, err := read()
 		wait := retryAfter(err)
@@ -183,3 +186,28 @@ func patiently[Result any](ctx context.Context, read func() (Result, error)) (Re
 		}
 	}
 }
+
+const (
+	historyPage = 100
+	// historyPages bounds a search. Catching up is bounded by time instead.
+	historyPages = 20
+)
+
+func following(id uint64, limit int) string { return fmt.Sprintf("after=%d&limit=%d", id, limit) }
+
+func preceding(id string, limit int) string {
+	return fmt.Sprintf("before=%s&limit=%d", url.QueryEscape(id), limit)
+}
+
+// messages returns one page of a channel's history, oldest first.
+func (r *rest) messages(ctx context.Context, channelID, query string) ([]message, error) {
+	var page []message
+	if err := r.get(ctx, channelPath(channelID)+"/messages?"+query, &page); err != nil {
+		return nil, err
+	}
+	slices.SortFunc(page, func(a, b message) int { return compareIDs(a.ID, b.ID) })
+	return page, nil
+}
+
+// channelOf returns the id of a place as Discord has it, for which a thread is a channel.
+func channelOf(place channels.Place) string { return cmp.Or(place.Thread, place.Chat) }

@@ -1,11 +1,13 @@
 package discord
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
 
 	"github.com/bwmarrin/discordgo"
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"parley/channels"
 )
@@ -18,22 +20,22 @@ type sender struct {
 	directory   *directory
 	threads     *threads
 	invocations *invocations
-	posted      ledger
+	posted      sentMessages
 }
 
 func newSender(api *rest, known *directory, threads *threads) *sender {
-	return &sender{api: api, directory: known, threads: threads, invocations: newInvocations(api), posted: newLedger()}
+	return &sender{api: api, directory: known, threads: threads, invocations: newInvocations(api), posted: newSentMessages()}
 }
 
-// spot is the channel that a message goes to, and the message there that it quotes, if any.
-type spot struct {
+// target is the channel that a message goes to, and the message there that it quotes, if any.
+type target struct {
 	channel, quoting string
 }
 
 func opensThread(to channels.Address) bool { return to.NewThread != "" && to.Thread != "" }
 
 // besideThread is where a reply goes whose thread cannot be used.
-func besideThread(to channels.Address) spot { return spot{channel: to.Chat, quoting: to.Thread} }
+func besideThread(to channels.Address) target { return target{channel: to.Chat, quoting: to.Thread} }
 
 func (s *sender) Send(ctx context.Context, reply channels.Reply) (string, error) {
 	id, err := s.invocations.answer(ctx, reply)
@@ -62,13 +64,13 @@ func (s *sender) sendOrdinary(ctx context.Context, reply channels.Reply) (string
 	return id, err
 }
 
-func (s *sender) post(ctx context.Context, at spot, reply channels.Reply) (string, error) {
+func (s *sender) post(ctx context.Context, at target, reply channels.Reply) (string, error) {
 	text := draftOf(reply)
 	text.Nonce, text.EnforceNonce, text.Reference = reply.Key, reply.Key != "", reference{MessageID: at.quoting}
 	var made identified
 	err := s.api.do(ctx, request{method: http.MethodPost, path: channelPath(at.channel) + "/messages", body: text, file: reply.File, answer: &made})
 	if at.quoting != "" && hasCode(err, discordgo.ErrCodeCannotReplyWithoutPermissionToReadMessageHistory) {
-		return s.post(ctx, spot{channel: at.channel}, reply)
+		return s.post(ctx, target{channel: at.channel}, reply)
 	}
 	s.posted.noteChannel(made.ID, at.channel)
 	return made.ID, err
@@ -83,14 +85,14 @@ func (s *sender) Typing(ctx context.Context, to channels.Address) error {
 }
 
 // prepare returns the spot for an address, having opened its DM or thread.
-func (s *sender) prepare(ctx context.Context, to channels.Address) (spot, error) {
+func (s *sender) prepare(ctx context.Context, to channels.Address) (target, error) {
 	if !opensThread(to) {
 		return s.intended(ctx, to)
 	}
 	usable, err := s.threads.open(ctx, to.Chat, to.Thread, to.NewThread)
 	switch {
 	case err != nil:
-		return spot{}, notPosted(err)
+		return target{}, notPosted(err)
 	case !usable:
 		return besideThread(to), nil
 	default:
@@ -99,16 +101,51 @@ func (s *sender) prepare(ctx context.Context, to channels.Address) (spot, error)
 }
 
 // intended returns the spot that an address names, whether or not its thread exists.
-func (s *sender) intended(ctx context.Context, to channels.Address) (spot, error) {
+func (s *sender) intended(ctx context.Context, to channels.Address) (target, error) {
 	switch {
 	case opensThread(to) && to.ReplyTo == to.Thread: // that message is in the room, and heads the thread anyway
-		return spot{channel: to.Thread}, nil
+		return target{channel: to.Thread}, nil
 	case to.Thread != "" || to.Chat != "":
-		return spot{channel: channelOf(to.Place), quoting: to.ReplyTo}, nil
+		return target{channel: channelOf(to.Place), quoting: to.ReplyTo}, nil
 	case to.User != "":
 		direct, err := s.directory.direct(ctx, to.User)
-		return spot{channel: direct, quoting: to.ReplyTo}, notPosted(err)
+		return target{channel: direct, quoting: to.ReplyTo}, notPosted(err)
 	default:
-		return spot{}, rejected(errNoChat)
+		return target{}, rejected(errNoChat)
 	}
+}
+
+const rememberedPosts = 10_000
+
+// sentMessages knows of each recent message of the bot's what its id does not tell.
+type sentMessages struct {
+	keys, channels *lru.Cache[string, string] // by message id
+}
+
+func newSentMessages() sentMessages {
+	return sentMessages{keys: newCache[string](rememberedPosts), channels: newCache[string](rememberedPosts)}
+}
+
+func (l sentMessages) note(id, key string) {
+	if id != "" && key != "" {
+		l.keys.Add(id, key)
+	}
+}
+
+func (l sentMessages) has(id string) bool { return l.keys.Contains(id) || l.channels.Contains(id) }
+
+func (l sentMessages) keyOf(post message) string {
+	key, _ := l.keys.Get(post.ID)
+	return cmp.Or(string(post.Nonce), key)
+}
+
+func (l sentMessages) noteChannel(id, channelID string) {
+	if id != "" {
+		l.channels.Add(id, channelID)
+	}
+}
+
+func (l sentMessages) channelOf(id string) string {
+	channelID, _ := l.channels.Get(id)
+	return channelID
 }

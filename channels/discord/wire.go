@@ -126,8 +126,8 @@ type threadList struct {
 	Threads []channel `json:"threads"`
 }
 
-// greeting is the READY event.
-type greeting struct {
+// readyEvent is the READY event.
+type readyEvent struct {
 	SessionID   string       `json:"session_id"`
 	ResumeURL   string       `json:"resume_gateway_url"`
 	User        user         `json:"user"`

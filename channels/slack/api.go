@@ -96,7 +96,7 @@ func (c *client) call(ctx context.Context, method string, arguments url.Values) 
 	if response.StatusCode != http.StatusOK {
 		return answer, statusError(response)
 	}
-	if err := unlessSurprise(json.NewDecoder(response.Body).Decode(&answer)); err != nil {
+	if err := ignoreTypeError(json.NewDecoder(response.Body).Decode(&answer)); err != nil {
 		return answer, err
 	}
 	if !answer.Ok && answer.Err() == nil {
@@ -105,9 +105,9 @@ func (c *client) call(ctx context.Context, method string, arguments url.Values) 
 	return answer, answer.Err()
 }
 
-// unlessSurprise forgives a field of a surprising type, which leaves the others filled. One odd field
+// ignoreTypeError ignores a field of an unexpected type, which leaves the others filled. One odd field
 // must not cost its message or page.
-func unlessSurprise(err error) error {
+func ignoreTypeError(err error) error {
 	if _, surprising := errors.AsType[*json.UnmarshalTypeError](err); surprising {
 		return nil
 	}

@@ -21,7 +21,7 @@ func (a *adapter) Earlier(ctx context.Context, thread channels.Place, beforeID s
 	if err != nil {
 		return nil, a.classify(doing, err)
 	}
-	lookups, cancel := context.WithTimeout(ctx, a.patience.lookups)
+	lookups, cancel := context.WithTimeout(ctx, a.timeouts.lookups)
 	defer cancel()
 	var quotes []channels.Quote
 	for _, p := range posts {

@@ -63,7 +63,7 @@ func (a *adapter) update(ctx context.Context, message messageRef, reply channels
 		)
 		return confirmed(edited, err)
 	})
-	a.previewEdits.heed(err)
+	a.previewEdits.pauseIfLimited(err)
 	return err
 }
 

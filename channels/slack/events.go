@@ -40,7 +40,7 @@ var eventReaders = map[slackevents.EventsAPIType]func(*listener, context.Context
 
 func (l *listener) takeEvent(ctx context.Context, payload json.RawMessage, acknowledge func()) {
 	var c callback
-	err := unlessSurprise(json.Unmarshal(payload, &c))
+	err := ignoreTypeError(json.Unmarshal(payload, &c))
 	if read, known := eventReaders[c.Event.Type]; known && err == nil {
 		read(l, ctx, c, acknowledge)
 		return

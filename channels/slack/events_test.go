@@ -218,7 +218,7 @@ func TestNamesAreLookedUpOnce(t *testing.T) {
 
 func TestStalledLookupsHoldNoMessageBack(t *testing.T) {
 	w := newWorkspace(t)
-	w.adapter.patience.lookups = 20 * time.Millisecond
+	w.adapter.timeouts.lookups = 20 * time.Millisecond
 	w.Intercept("users.info", stalling)
 	w.Intercept("conversations.replies", stalling)
 	w.listen()

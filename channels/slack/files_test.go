@@ -174,7 +174,7 @@ func TestAnUploadThatFailsEarlyPostedNothing(t *testing.T) {
 
 func TestAnUploadInDoubtIsSettled(t *testing.T) {
 	w := newWorkspace(t)
-	w.adapter.patience.sharing = 0
+	w.adapter.timeouts.sharing = 0
 	thread := w.room()
 	thread.Thread = w.StartThread(1)
 	arrived, lost := fileTo(thread, "arrived"), fileTo(thread, "lost")
@@ -189,7 +189,7 @@ func TestAnUploadInDoubtIsSettled(t *testing.T) {
 	w.wantFound(lost, "")
 
 	w.restart(channels.Options{})
-	w.adapter.patience.sharing = 0
+	w.adapter.timeouts.sharing = 0
 	w.wantFound(arrived, w.lastPost().ID)
 	lost.File.Content = []byte("other pixels")
 	w.wantFound(lost, "")

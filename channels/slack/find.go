@@ -36,8 +36,8 @@ func (a *adapter) Find(ctx context.Context, reply channels.Reply) (string, bool,
 
 // awaitShare looks twice more for an upload, which Slack shows only some time after it has taken it.
 func (a *adapter) awaitShare(ctx context.Context, chat string, reply channels.Reply) (string, error) {
-	soon := a.patience.sharing / 5
-	for _, wait := range []time.Duration{soon, a.patience.sharing - soon} {
+	soon := a.timeouts.sharing / 5
+	for _, wait := range []time.Duration{soon, a.timeouts.sharing - soon} {
 		select {
 		case <-time.After(wait):
 		case <-ctx.Done():

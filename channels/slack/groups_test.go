@@ -87,7 +87,7 @@ func TestAGroupThatCannotBeReadGivesNoRole(t *testing.T) {
 
 func TestAStalledGroupHoldsNoMessageBack(t *testing.T) {
 	w := withRoles(t, "S1")
-	w.adapter.patience.lookups = 20 * time.Millisecond
+	w.adapter.timeouts.lookups = 20 * time.Millisecond
 	w.Intercept(membersMethod, stalling)
 	w.listen()
 	w.wantRoles(w.hear(channeltest.Saying{Text: "hello"}))

@@ -142,7 +142,7 @@ func TestAQuietThreadCostsNoRequestWhileConnected(t *testing.T) {
 
 func TestMissedWaitsOutRateLimits(t *testing.T) {
 	w := newWorkspace(t)
-	w.adapter.patience.rateLimit = time.Millisecond
+	w.adapter.timeouts.rateLimit = time.Millisecond
 	w.write("", "hello")
 	w.Intercept("conversations.history", func(rw http.ResponseWriter, _ *http.Request) {
 		w.Intercept("conversations.history", nil)
@@ -155,7 +155,7 @@ func TestMissedWaitsOutRateLimits(t *testing.T) {
 		t.Errorf("a limit that never lifts: %v", err)
 	}
 
-	w.adapter.patience.rateLimit = time.Hour
+	w.adapter.timeouts.rateLimit = time.Hour
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
 	if err := w.adapter.Missed(ctx, w.in(""), time.Time{}, w.receiver); err == nil {

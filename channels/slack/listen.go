@@ -104,7 +104,7 @@ func (l *listener) readUntilDisconnect(ctx context.Context, s *socket) error {
 		acknowledge := func() { s.acknowledge(request.EnvelopeID) }
 		switch request.Type {
 		case socketmode.RequestTypeHello:
-			l.greet(request)
+			l.onHello(request)
 		case socketmode.RequestTypeDisconnect:
 			return disconnectError(request.Reason)
 		case socketmode.RequestTypeEventsAPI:
@@ -119,7 +119,7 @@ func (l *listener) readUntilDisconnect(ctx context.Context, s *socket) error {
 	}
 }
 
-func (l *listener) greet(hello socketmode.Request) {
+func (l *listener) onHello(hello socketmode.Request) {
 	l.connected.Do(func() {
 		l.activity.Store(newThreadActivity())
 		l.receiver.Connected(l.self.name)
@@ -143,7 +143,7 @@ func disconnectError(reason string) error {
 // deliver queues a message behind the others of its chat, and acknowledges it once it is stored.
 // The context that build gets ends when there is no more time for lookups.
 func (l *listener) deliver(ctx context.Context, chat string, build func(context.Context) channels.Message, acknowledge func()) {
-	deadline := time.Now().Add(l.patience.lookups)
+	deadline := time.Now().Add(l.timeouts.lookups)
 	// Go fails only when ctx has ended, and the socket closes with it.
 	_ = l.chats.Go(ctx, chat, func() {
 		lookups, cancel := context.WithDeadline(ctx, deadline)

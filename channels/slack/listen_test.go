@@ -142,12 +142,12 @@ func TestCancelEndsEveryStageOfConnecting(t *testing.T) {
 
 func TestPingsKeepASocketAndSilenceEndsIt(t *testing.T) {
 	w := newWorkspace(t)
-	w.adapter.patience.silence = 2 * time.Second
+	w.adapter.timeouts.silence = 2 * time.Second
 	w.listen()
 	select {
 	case <-w.ended:
 		t.Fatalf("an idle socket was dropped: %v", w.result)
-	case <-time.After(w.adapter.patience.silence * 5 / 4):
+	case <-time.After(w.adapter.timeouts.silence * 5 / 4):
 	}
 	w.GoSilent()
 	wantPassing(t, w.end(), "no ping")

@@ -10,8 +10,8 @@ import (
 
 const (
 	pageSize = 200
-	// patientAttempts spans several of the minutes by which Slack counts requests.
-	patientAttempts = 6
+	// rateLimitAttempts spans several of the minutes by which Slack counts requests.
+	rateLimitAttempts = 6
 
 	errTooManyMessages finalError = "there are too many messages to read them all"
 )
@@ -58,15 +58,15 @@ func (l listing) walk(ctx context.Context, fetch pager, pages int, visit func([]
 	return errTooManyMessages
 }
 
-// patientPage is a [pager] that waits out rate limits.
-func (a *adapter) patientPage(ctx context.Context, of listing) (page, error) {
+// retryingPage is a [pager] that waits out rate limits.
+func (a *adapter) retryingPage(ctx context.Context, of listing) (page, error) {
 	for attempt := 1; ; attempt++ {
 		fetched, err := a.api.Page(ctx, of)
-		if !rateLimited(err) || attempt == patientAttempts {
+		if !rateLimited(err) || attempt == rateLimitAttempts {
 			return fetched, err
 		}
 		select {
-		case <-time.After(cmp.Or(refusal(err).RetryAfter, a.patience.rateLimit)):
+		case <-time.After(cmp.Or(refusal(err).RetryAfter, a.timeouts.rateLimit)):
 		case <-ctx.Done():
 			return page{}, err
 		}

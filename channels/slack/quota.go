@@ -50,8 +50,8 @@ func (q *quota) pause(length time.Duration) {
 	}
 }
 
-// heed pauses for as long as a rate limit asks.
-func (q *quota) heed(err error) {
+// pauseIfLimited pauses for as long as a rate limit asks.
+func (q *quota) pauseIfLimited(err error) {
 	if rateLimited(err) {
 		q.pause(cmp.Or(refusal(err).RetryAfter, quotaPause))
 	}

@@ -31,7 +31,7 @@ type adapter struct {
 	account  channels.Account
 	settings Settings
 	logger   *slog.Logger
-	patience patience
+	timeouts timeouts
 
 	route    dial.Route
 	endpoint string
@@ -62,8 +62,8 @@ var _ interface {
 	channels.RoleReader
 } = (*adapter)(nil)
 
-// patience is how long the adapter waits for Slack.
-type patience struct {
+// timeouts are how long the adapter waits for Slack.
+type timeouts struct {
 	// silence ends a socket. Slack pings several times within it.
 	silence time.Duration
 	// lookups is counted from an envelope's arrival, and leaves time to store the message within
@@ -91,7 +91,7 @@ func New(settings Settings, options channels.Options) (channels.Channel, error) 
 	a := &adapter{
 		account:      channels.Account{Platform: channels.Slack, ID: cmp.Or(options.AccountID, channels.DefaultAccount)},
 		settings:     settings,
-		patience:     patience{silence: 30 * time.Second, lookups: 2 * time.Second, rateLimit: 5 * time.Second, sharing: 10 * time.Second},
+		timeouts:     timeouts{silence: 30 * time.Second, lookups: 2 * time.Second, rateLimit: 5 * time.Second, sharing: 10 * time.Second},
 		route:        route,
 		endpoint:     base + "/api/",
 		http:         newHTTPClient(transport, requestTimeout),

@@ -60,7 +60,7 @@ func connect(t *testing.T, settings Settings, options channels.Options) *adapter
 	if !ok {
 		t.Fatal(err)
 	}
-	a.patience.lookups = time.Minute // a busy machine must not cost a test its names
+	a.timeouts.lookups = time.Minute // a busy machine must not cost a test its names
 	t.Cleanup(a.http.client.CloseIdleConnections)
 	return a
 }

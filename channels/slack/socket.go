@@ -38,7 +38,7 @@ func (a *adapter) openSocket(ctx context.Context) (*socket, error) {
 	if err != nil {
 		return nil, fmt.Errorf("opening the socket: %w", a.scrub(scrub.WithoutURL(err), address))
 	}
-	s := &socket{conn: conn, silence: a.patience.silence}
+	s := &socket{conn: conn, silence: a.timeouts.silence}
 	conn.SetReadLimit(largestEnvelope)
 	pong := conn.PingHandler()
 	conn.SetPingHandler(func(data string) error { return errors.Join(s.extendDeadline(), pong(data)) })

@@ -51,7 +51,7 @@ func (a *adapter) startStream(ctx context.Context, chat string, reply channels.R
 	if !streamable(reply) || a.streams.starts.take() != nil {
 		return "", false, nil
 	}
-	text := disarm(reply.Preview.Markdown)
+	text := escapeStream(reply.Preview.Markdown)
 	options := append(placing(reply.To.Thread, reply.Persona), slackapi.MsgOptionMarkdownText(text+markOf(reply.Key)))
 	if !reply.To.Direct {
 		options = append(options, slackapi.MsgOptionRecipientUserID(reply.Preview.For), slackapi.MsgOptionRecipientTeamID(reply.Preview.Space))
@@ -67,7 +67,7 @@ func (a *adapter) startStream(ctx context.Context, chat string, reply channels.R
 	case rejected(err) && !concernsThePlace(err):
 		a.streams.starts.pause(streamingOffLasts)
 	}
-	a.streams.starts.heed(err)
+	a.streams.starts.pauseIfLimited(err)
 	a.logger.Debug("a reply is not streamed, but posted and edited", "error", a.explain(err))
 	return "", false, nil
 }
@@ -79,7 +79,7 @@ func (a *adapter) extendStream(ctx context.Context, message messageRef, reply ch
 	if !open || before.doubtful || !streamable(reply) {
 		return false, nil
 	}
-	more, extends := strings.CutPrefix(disarm(reply.Preview.Markdown), before.sent)
+	more, extends := strings.CutPrefix(escapeStream(reply.Preview.Markdown), before.sent)
 	if !extends || more == "" {
 		return extends, nil
 	}
@@ -93,7 +93,7 @@ func (a *adapter) extendStream(ctx context.Context, message messageRef, reply ch
 	case refusal(err) == nil || rejected(err):
 		a.streams.open.Add(message, stream{doubtful: true})
 	}
-	a.streams.appends.heed(err)
+	a.streams.appends.pauseIfLimited(err)
 	return !rejected(err), err
 }
 
@@ -108,7 +108,7 @@ func (a *adapter) afterStream(ctx context.Context, message messageRef, request f
 	}
 	// The stream may have ended by itself, so a failure to stop it counts only if the request fails too.
 	_, _, unstopped := a.api.StopStreamContext(ctx, message.chat, message.ts)
-	a.streams.starts.heed(unstopped)
+	a.streams.starts.pauseIfLimited(unstopped)
 	err := request()
 	if hasCode(err, conflict) && unstopped != nil {
 		return unstopped
@@ -116,9 +116,9 @@ func (a *adapter) afterStream(ctx context.Context, message messageRef, request f
 	return err
 }
 
-// disarm breaks all that Slack could take for a mention or a link, since a stream has no setting that
+// escapeStream breaks all that Slack could take for a mention or a link, since a stream has no setting that
 // turns off pings or link previews. What it makes of a text begins with what it makes of the text's start.
-func disarm(markdown string) string {
+func escapeStream(markdown string) string {
 	var safe strings.Builder
 	var last rune
 	for _, char := range clip(markdown, longestStream) {

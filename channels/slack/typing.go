@@ -88,7 +88,7 @@ func (s *sessions) expire(ctx context.Context, thread messageRef) {
 	s.mu.Lock()
 	delete(s.endings, thread)
 	s.mu.Unlock()
-	for range patientAttempts {
+	for range rateLimitAttempts {
 		err := s.set(ctx, thread, slackapi.AgentSessionStatusActive)
 		if err != nil {
 			s.report(err)

@@ -120,3 +120,62 @@ func classify(err error, hadMarkup bool) error {
 }
 
 func rejected(err error) error { return &channels.SendError{Refusal: channels.Rejected, Err: err} }
+
+const (
+	// Telegram's limits are 50 and 10 MB. Read as decimal, they leave room for the rest of the request.
+	largestUpload = 50_000_000
+	largestPhoto  = 10_000_000
+)
+
+var (
+	photoName      = regexp.MustCompile(`(?i)\.(png|jpe?g|webp)$`)
+	photoComplaint = regexp.MustCompile(`(?i)\bphoto|\bimage`)
+)
+
+// upload sends a picture as a photo. One that Telegram will not take as such, for its shape or its
+// content, has not been posted, and goes as a document.
+func (a *adapter) upload(ctx context.Context, params tgbotapi.Params, file channels.File) (json.RawMessage, error) {
+	data := tgbotapi.FileBytes{Name: cmp.Or(file.Name, "file"), Bytes: file.Content}
+	if photoName.MatchString(file.Name) && len(file.Content) <= largestPhoto {
+		result, err := a.api.call(ctx, "sendPhoto", params, transferTimeout, tgbotapi.RequestFile{Name: "photo", Data: data})
+		if !says(err, photoComplaint) {
+			return result, err
+		}
+	}
+	return a.api.call(ctx, "sendDocument", params, transferTimeout, tgbotapi.RequestFile{Name: "document", Data: data})
+}
+
+var (
+	notModified = regexp.MustCompile(`(?i)not[ _]modified`)
+	alreadyGone = regexp.MustCompile(`(?i)message to delete not found|MESSAGE_ID_INVALID`)
+)
+
+// Edit takes the buttons away by naming none.
+func (a *adapter) Edit(ctx context.Context, messageID string, reply channels.Reply) error {
+	params := tgbotapi.Params{"chat_id": chatOf(reply.To), "message_id": messageID}
+	addText(params, reply)
+	addButtons(params, reply.Buttons)
+	_, err := a.api.call(ctx, "editMessageText", params, requestTimeout)
+	if says(err, notModified) {
+		return nil
+	}
+	return classifyChange(err, !reply.AsPlain)
+}
+
+func (a *adapter) Delete(ctx context.Context, messageID string, sentTo channels.Address) error {
+	params := tgbotapi.Params{"chat_id": chatOf(sentTo), "message_id": messageID}
+	_, err := a.api.call(ctx, "deleteMessage", params, requestTimeout)
+	if says(err, alreadyGone) {
+		return nil
+	}
+	return classifyChange(err, false)
+}
+
+// classifyChange never points to a chat's new id, where the same number is another message's.
+func classifyChange(err error, hadMarkup bool) error {
+	err = classify(err, hadMarkup)
+	if refused, ok := errors.AsType[*channels.SendError](err); ok && refused.Refusal == channels.Moved {
+		return rejected(refused.Err)
+	}
+	return err
+}

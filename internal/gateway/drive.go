@@ -33,7 +33,7 @@ func (g *Gateway) TendDrive(ctx context.Context) {
 	}
 	var tending sync.WaitGroup
 	defer tending.Wait()
-	tending.Go(func() { bucket.TendCopies(ctx, g.Logger.Logger) })
+	tending.Go(func() { bucket.MaintainCopies(ctx, g.Logger.Logger) })
 	warnings := rate.Sometimes{Interval: 10 * time.Minute}
 	for {
 		if err := router.FinishErasures(ctx, g.Store, g.files); err != nil && ctx.Err() == nil {

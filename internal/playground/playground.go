@@ -72,7 +72,7 @@ func (p *Playground) Reset() error {
 		return nil
 	}
 	p.router.Close()
-	err := errors.Join(p.db.Close(), scope.EraseApart(p.setup.StateDir))
+	err := errors.Join(p.db.Close(), scope.EraseIsolated(p.setup.StateDir))
 	p.router, p.db, p.applied = nil, nil, nil
 	p.board.clear()
 	return err
@@ -112,7 +112,7 @@ func (p *Playground) start(ctx context.Context, cfg *config.Config) (err error) 
 		return err
 	}
 	p.setup = p.mirror(cfg)
-	if err = scope.EraseApart(p.setup.StateDir); err == nil { // what a crash has left
+	if err = scope.EraseIsolated(p.setup.StateDir); err == nil { // what a crash has left
 		p.router, err = router.Start(ctx, p.setup)
 	}
 	if err != nil {
@@ -132,10 +132,10 @@ func (p *Playground) mirror(cfg *config.Config) setup.Gateway {
 		Storage: scope.Storage{StateDir: filepath.Join(live.StateDir, Folder)}, Store: billing{Store: p.db, ledger: live.Store, logger: logger}, Logger: logger,
 	}
 	if live.Custom != nil {
-		mirrored.Custom = apart{live.Custom, mirrored.StateDir}
+		mirrored.Custom = isolated{live.Custom, mirrored.StateDir}
 	}
 	for _, agent := range live.Agents {
-		agent.Agent = agent.Apart(mirrored.StateDir)
+		agent.Agent = agent.Isolated(mirrored.StateDir)
 		mirrored.Agents = append(mirrored.Agents, agent)
 	}
 	for _, account := range cfg.DeclaredAccounts() {

@@ -15,8 +15,8 @@ import (
 
 // A pipe is how a secret manager hands over a file, and it may first ask for a password.
 const (
-	writerPatience = 2 * time.Second
-	pipePatience   = time.Minute
+	writerTimeout = 2 * time.Second
+	pipeTimeout   = time.Minute
 )
 
 // Read returns the text of a file of at most limit bytes, as [Decode] does. Its error is a [*fs.PathError].
@@ -43,8 +43,8 @@ func ReadBytes(path string, limit int) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	source := &patientReader{file: file, opened: time.Now(), awaitsWriter: info.Mode().Type() == fs.ModeNamedPipe}
-	_ = file.SetReadDeadline(source.opened.Add(pipePatience)) // only a pipe or a terminal takes one
+	source := &pipeReader{file: file, opened: time.Now(), awaitsWriter: info.Mode().Type() == fs.ModeNamedPipe}
+	_ = file.SetReadDeadline(source.opened.Add(pipeTimeout)) // only a pipe or a terminal takes one
 	data, err := io.ReadAll(io.LimitReader(source, int64(limit)+1))
 	switch {
 	case len(data) > limit:
@@ -67,23 +67,23 @@ func size(bytes int) string {
 	return fmt.Sprint(bytes>>10, " KiB")
 }
 
-// patientReader waits for a pipe's writer, since a pipe without one looks like an empty file.
-type patientReader struct {
+// pipeReader waits for a pipe's writer, since a pipe without one looks like an empty file.
+type pipeReader struct {
 	file         *os.File
 	opened       time.Time
 	awaitsWriter bool
 }
 
-func (r *patientReader) Read(p []byte) (int, error) {
+func (r *pipeReader) Read(p []byte) (int, error) {
 	for ; ; time.Sleep(10 * time.Millisecond) {
 		n, err := r.file.Read(p)
 		switch waited := time.Since(r.opened); {
 		case errors.Is(err, syscall.EAGAIN): // macOS cannot wait on a named pipe
-			if waited > pipePatience {
+			if waited > pipeTimeout {
 				return 0, os.ErrDeadlineExceeded
 			}
 		case errors.Is(err, io.EOF) && r.awaitsWriter:
-			if waited > writerPatience {
+			if waited > writerTimeout {
 				return 0, errors.New("it is a pipe, and nothing writes to it")
 			}
 		default:

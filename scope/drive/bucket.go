@@ -252,7 +252,7 @@ func (b *bucket) remove(ctx context.Context, name string, version scope.Version)
 	return nil
 }
 
-var errVacantFolder = errors.New("the drive still has a folder of this name; use another name, or try again in some minutes")
+var errEmptyFolder = errors.New("the drive still has a folder of this name; use another name, or try again in some minutes")
 
 // explain returns why a new object was refused. SeaweedFS has real folders, which outlast their last
 // object for some minutes and keep an object from taking their name. Deleting such a folder would be
@@ -268,7 +268,7 @@ func (b *bucket) explain(ctx context.Context, name string, refusal error) error 
 	}
 	for entry, err := range b.list(ctx, path.Dir(name), Shallow) {
 		if err == nil && entry.Folder && entry.Key == name {
-			return errVacantFolder
+			return errEmptyFolder
 		}
 	}
 	return refusal

@@ -22,9 +22,9 @@ const (
 	workspaceLifetime = 5 * time.Minute
 	memoryLifetime    = 10 * time.Minute
 	maxCachedBytes    = 1 << 20
-	// cachePatience is all that a Redis which hangs costs, once in every cacheRest.
-	cachePatience = 500 * time.Millisecond
-	cacheRest     = 5 * time.Second
+	// cacheTimeout is all that a Redis which hangs costs, once in every cachePause.
+	cacheTimeout = 500 * time.Millisecond
+	cachePause   = 5 * time.Second
 )
 
 // cache holds contents in Redis, each with its version. Whoever reads one has that version from the
@@ -34,10 +34,10 @@ type cache struct {
 	client func() *redis.Client
 	used   atomic.Bool
 	prefix string
-	// restUntil is in Unix nanoseconds.
-	restUntil atomic.Int64
-	logger    *slog.Logger
-	warnings  rate.Sometimes
+	// pausedUntil is in Unix nanoseconds.
+	pausedUntil atomic.Int64
+	logger      *slog.Logger
+	warnings    rate.Sometimes
 }
 
 // silenceRedis keeps the library from writing each failed dial to standard error.
@@ -48,7 +48,7 @@ func newCache(address, bucket string, logger *slog.Logger) (*cache, error) {
 	if err != nil {
 		return nil, err
 	}
-	options.ContextTimeoutEnabled, options.DialTimeout, options.MaxRetries, options.DialerRetries = true, cachePatience, -1, 1
+	options.ContextTimeoutEnabled, options.DialTimeout, options.MaxRetries, options.DialerRetries = true, cacheTimeout, -1, 1
 	options.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
 	c := &cache{prefix: "parley:" + bucket + ":", logger: logger, warnings: rate.Sometimes{Interval: 10 * time.Minute}}
 	c.client = sync.OnceValue(func() *redis.Client {
@@ -68,13 +68,13 @@ func lifetime(key string) time.Duration {
 
 // try leaves Redis alone for a while after it has failed.
 func (c *cache) try(caller context.Context, command func(context.Context, *redis.Client) error) {
-	if c == nil || time.Now().UnixNano() < c.restUntil.Load() {
+	if c == nil || time.Now().UnixNano() < c.pausedUntil.Load() {
 		return
 	}
-	ctx, cancel := context.WithTimeout(caller, cachePatience)
+	ctx, cancel := context.WithTimeout(caller, cacheTimeout)
 	defer cancel()
 	if err := command(ctx, c.client()); err != nil && !errors.Is(err, redis.Nil) && caller.Err() == nil {
-		c.restUntil.Store(time.Now().Add(cacheRest).UnixNano())
+		c.pausedUntil.Store(time.Now().Add(cachePause).UnixNano())
 		c.warnings.Do(func() {
 			c.logger.Warn("the drive's cache is unavailable, so files are read from the bucket", "error", err)
 		})

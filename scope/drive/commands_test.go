@@ -110,19 +110,19 @@ func stoppedCommand(r *rig) {
 		stop()
 		return scope.Exit{}, ctx.Err()
 	}, "bash", "command", "echo half >stopped; echo ours >late"), "stopped")
-	defer one.tend()()
+	defer one.maintain()()
 	channeltest.Until(r, "the file is saved", func() bool { return two.read("stopped") == "half" })
 	r.has(one.bash("true"), `"late.conflict-`)
 }
 
-// tend has the node look after its copies until stop is called.
-func (n node) tend() (stop func()) {
+// maintain has the node look after its copies until stop is called.
+func (n node) maintain() (stop func()) {
 	ctx, cancel := context.WithCancel(n.Context())
-	var tending sync.WaitGroup
-	tending.Go(func() { n.drive.TendCopies(ctx, slog.New(slog.DiscardHandler)) })
+	var maintaining sync.WaitGroup
+	maintaining.Go(func() { n.drive.MaintainCopies(ctx, slog.New(slog.DiscardHandler)) })
 	return func() {
 		cancel()
-		tending.Wait()
+		maintaining.Wait()
 	}
 }
 
@@ -145,7 +145,7 @@ func failedWriteBack(r *rig) {
 
 	one.bashAnd("echo later >new", refuseWrites)
 	r.bucket.Intercept(nil)
-	defer one.tend()()
+	defer one.maintain()()
 	channeltest.Until(r, "the file is saved without another command", func() bool { return two.read("new") == "later" })
 }
 
@@ -193,7 +193,7 @@ func idleCopy(r *rig) {
 	records := filepath.Join(n.files.StateDir, drive.CopiesFolder, "records")
 	long := time.Now().Add(-2 * time.Hour)
 	r.must(os.Chtimes(filepath.Join(records, "users+ada+workspace.index"), long, long))
-	defer n.tend()()
+	defer n.maintain()()
 	channeltest.Until(r, "the copy is gone", func() bool {
 		left, _ := os.ReadDir(records)
 		_, err := os.Stat(n.copyPath("."))

@@ -17,8 +17,8 @@ import (
 	"parley/scope/internal/names"
 )
 
-// settleClashes keeps both sides of each change that both have made. Theirs keeps the name.
-func (p *pushing) settleClashes(ctx context.Context) error {
+// resolveConflicts keeps both sides of each change that both have made. Theirs keeps the name.
+func (p *pushing) resolveConflicts(ctx context.Context) error {
 	ours := map[string]bool{}
 	for name := range p.dirty {
 		now, there := p.local[name]
@@ -32,9 +32,9 @@ func (p *pushing) settleClashes(ctx context.Context) error {
 			delete(p.dirty, name)
 		}
 	}
-	var aside []string
+	var renamed []string
 	for _, name := range slices.Sorted(maps.Keys(ours)) {
-		if !p.theirs[name] || inAny(name, aside...) {
+		if !p.theirs[name] || inAny(name, renamed...) {
 			continue
 		}
 		if agree, err := p.agree(ctx, name); err != nil {
@@ -42,13 +42,13 @@ func (p *pushing) settleClashes(ctx context.Context) error {
 		} else if agree {
 			continue
 		}
-		if err := p.setAside(name); err != nil {
+		if err := p.renameOurs(name); err != nil {
 			return err
 		}
-		aside = append(aside, name)
+		renamed = append(renamed, name)
 	}
-	if len(aside) > 0 {
-		p.index.drop(aside...)
+	if len(renamed) > 0 {
+		p.index.drop(renamed...)
 		return scope.ErrConflict
 	}
 	return nil
@@ -81,7 +81,7 @@ func (p *pushing) agree(ctx context.Context, name string) (bool, error) {
 	return true, nil
 }
 
-func (p *pushing) setAside(name string) error {
+func (p *pushing) renameOurs(name string) error {
 	return p.tree.at(name, func(folder *os.Root, base string) error {
 		extension := names.Extension(base)
 		stem := strings.TrimSuffix(base, extension)
@@ -98,7 +98,7 @@ func (p *pushing) setAside(name string) error {
 	})
 }
 
-func (x *exchange) note(format string, args ...any) {
+func (x *syncPass) note(format string, args ...any) {
 	const maxNotes = 10
 	if n := len(x.index.Untold); n < maxNotes {
 		x.index.Untold = append(x.index.Untold, fmt.Sprintf(format, args...))

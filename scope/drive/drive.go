@@ -219,5 +219,5 @@ func (d *Drive) CheckCache(ctx context.Context) error {
 	if d.cache == nil {
 		return nil
 	}
-	return d.cache.client().Set(ctx, d.cache.prefix+ownFolder, "", cacheRest).Err()
+	return d.cache.client().Set(ctx, d.cache.prefix+ownFolder, "", cachePause).Err()
 }

@@ -26,7 +26,7 @@ func (d *Drive) EraseSession(ctx context.Context, key string) error {
 // ErasePerson implements [scope.Drive].
 func (d *Drive) ErasePerson(ctx context.Context, key string) error {
 	m := d.mirror(path.Join(key, names.Workspace))
-	if _, err := m.amend(ctx, func(a *attributes) bool {
+	if _, err := m.updateAttributes(ctx, func(a *attributes) bool {
 		maps.DeleteFunc(a.entries, func(name string, _ attribute) bool { return inAny(path.Dir(name), m.erasable...) })
 		a.epoch = rand.Text()
 		return a.version != ""
@@ -72,8 +72,8 @@ func (m *mirror) eraseCopy(ctx context.Context) error {
 	}
 	return m.locked(ctx, func() error {
 		if m.unsaved() {
-			return m.exchange((*exchange).dropErasable)
+			return m.withSyncPass((*syncPass).dropErasable)
 		}
-		return m.retire()
+		return m.removeWithRecords()
 	})
 }

@@ -328,7 +328,7 @@ func (r *remote) Remove(ctx context.Context, name string) error {
 			return err
 		}
 	}
-	_, err = r.amend(ctx, func(a *attributes) bool {
+	_, err = r.updateAttributes(ctx, func(a *attributes) bool {
 		_, changed := a.entries[name]
 		delete(a.entries, name)
 		if folder != r.Name && !r.knownFolder(a, folder) { // it stays, though it may be empty now

@@ -153,8 +153,8 @@ func (m *mirror) discard() error {
 	return local.Erase(filepath.Split(filepath.Dir(m.dir)))
 }
 
-// retire deletes the copy with all its records. It is the last thing that the lock's holder does.
-func (m *mirror) retire() error {
+// removeWithRecords deletes the copy with all its records. It is the last thing that the lock's holder does.
+func (m *mirror) removeWithRecords() error {
 	if err := m.discard(); err != nil {
 		return err
 	}
@@ -168,8 +168,8 @@ func removeIfThere(path string) error {
 	return nil
 }
 
-// exchange is one comparison of a copy with its volume, under the lock.
-type exchange struct {
+// syncPass is one comparison of a copy with its volume, under the lock.
+type syncPass struct {
 	*mirror
 	index *index
 	tree  tree
@@ -178,9 +178,9 @@ type exchange struct {
 	dirty map[string]bool
 }
 
-// exchange opens the copy for work, and keeps the index, however that ends.
-func (m *mirror) exchange(work func(*exchange) error) error {
-	x := &exchange{mirror: m, index: m.loadIndex()}
+// withSyncPass opens the copy for work, and keeps the index, however that ends.
+func (m *mirror) withSyncPass(work func(*syncPass) error) error {
+	x := &syncPass{mirror: m, index: m.loadIndex()}
 	var err error
 	if x.tree, err = openTree(m.dir); err != nil {
 		return local.WithoutPaths(err)
@@ -190,8 +190,8 @@ func (m *mirror) exchange(work func(*exchange) error) error {
 	return cmp.Or(err, local.WithoutPaths(m.saveIndex(x.index)))
 }
 
-// heedErasure empties what has been erased on the drive since the last exchange, and reports whether there was any.
-func (x *exchange) heedErasure(a *attributes) (erased bool, err error) {
+// applyErasure empties what has been erased on the drive since the last sync, and reports whether there was any.
+func (x *syncPass) applyErasure(a *attributes) (erased bool, err error) {
 	if erased = x.index.Epoch != "" && x.index.Epoch != a.epoch; erased {
 		if err := x.dropErasable(); err != nil {
 			return true, err
@@ -201,7 +201,7 @@ func (x *exchange) heedErasure(a *attributes) (erased bool, err error) {
 	return erased, nil
 }
 
-func (x *exchange) dropErasable() error {
+func (x *syncPass) dropErasable() error {
 	x.index.drop(x.erasable...)
 	x.index.Untold = nil
 	entries, err := fs.ReadDir(x.tree.root.FS(), ".")

@@ -19,7 +19,7 @@ import (
 )
 
 // pull brings the copy up to date with the volume, but for what has changed in the copy and is not saved yet.
-func (x *exchange) pull(ctx context.Context, a *attributes) error {
+func (x *syncPass) pull(ctx context.Context, a *attributes) error {
 	remote, err := x.contents(ctx, a)
 	if err != nil {
 		return err
@@ -57,7 +57,7 @@ func (x *exchange) pull(ctx context.Context, a *attributes) error {
 }
 
 // blocked reports whether an unsaved change is in the way of a name.
-func (x *exchange) blocked(name string) bool {
+func (x *syncPass) blocked(name string) bool {
 	for folder := range above(name) {
 		if x.dirty[folder] && x.local[folder].attribute.Kind != scope.Folder {
 			return true
@@ -67,7 +67,7 @@ func (x *exchange) blocked(name string) bool {
 }
 
 // untouched fails with [scope.ErrConflict] if a running command has changed a name since the scan.
-func (x *exchange) untouched(folder *os.Root, base, name string) error {
+func (x *syncPass) untouched(folder *os.Root, base, name string) error {
 	now, _ := folder.Lstat(base) // nil if there is nothing
 	if now != nil && now.Mode().Type()&^(fs.ModeDir|fs.ModeSymlink) != 0 {
 		return folder.Remove(base)
@@ -78,7 +78,7 @@ func (x *exchange) untouched(folder *os.Root, base, name string) error {
 }
 
 // removeLocal leaves what it cannot remove, such as a folder with new files, as a change of the copy's.
-func (x *exchange) removeLocal(name string) {
+func (x *syncPass) removeLocal(name string) {
 	err := x.tree.at(name, func(folder *os.Root, base string) error {
 		if err := x.untouched(folder, base, name); err != nil {
 			return err
@@ -92,7 +92,7 @@ func (x *exchange) removeLocal(name string) {
 }
 
 // adjust makes a folder or a link, or changes a file's mode.
-func (x *exchange) adjust(name string, to item) error {
+func (x *syncPass) adjust(name string, to item) error {
 	err := x.tree.at(name, func(folder *os.Root, base string) error {
 		if err := x.untouched(folder, base, name); err != nil {
 			return err
@@ -109,18 +109,18 @@ func (x *exchange) adjust(name string, to item) error {
 	if err == nil {
 		x.index.Entries[name] = indexed{Item: to, Sum: x.index.Entries[name].Sum}
 	}
-	return unlessOvertaken(err)
+	return ignoreConflict(err)
 }
 
-// unlessOvertaken passes over a name that a running command or another node has changed meanwhile. The next exchange sees to it.
-func unlessOvertaken(err error) error {
+// ignoreConflict passes over a name that a running command or another node has changed meanwhile. The next sync sees to it.
+func ignoreConflict(err error) error {
 	if errors.Is(err, scope.ErrConflict) || errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrExist) {
 		return nil
 	}
 	return err
 }
 
-func (x *exchange) downloadAll(ctx context.Context, names []string, remote map[string]item) error {
+func (x *syncPass) downloadAll(ctx context.Context, names []string, remote map[string]item) error {
 	var mu sync.Mutex // guards the index
 	running, ctx := errgroup.WithContext(ctx)
 	running.SetLimit(transfersAtOnce)
@@ -132,13 +132,13 @@ func (x *exchange) downloadAll(ctx context.Context, names []string, remote map[s
 				defer mu.Unlock()
 				x.index.Entries[name] = entry
 			}
-			return unlessOvertaken(err)
+			return ignoreConflict(err)
 		})
 	}
 	return running.Wait()
 }
 
-func (x *exchange) download(ctx context.Context, name string, listed item) (entry indexed, err error) {
+func (x *syncPass) download(ctx context.Context, name string, listed item) (entry indexed, err error) {
 	body, object, err := x.drive.Open(ctx, x.keyOf(name), listed.Version)
 	if err != nil {
 		return entry, err

@@ -33,7 +33,7 @@ var (
 )
 
 // compare scans the copy, and finds what differs from the index.
-func (x *exchange) compare(ctx context.Context) (err error) {
+func (x *syncPass) compare(ctx context.Context) (err error) {
 	x.dirty = map[string]bool{}
 	if x.local, err = x.tree.scan(ctx); err != nil {
 		return err
@@ -56,7 +56,7 @@ func (x *exchange) compare(ctx context.Context) (err error) {
 }
 
 // rewritten reports whether the copy has a file with other content than the index knows.
-func (x *exchange) rewritten(name string) bool {
+func (x *syncPass) rewritten(name string) bool {
 	now, was := x.local[name], x.index.Entries[name]
 	switch {
 	case now.info == nil || now.attribute.Kind != scope.File:
@@ -74,7 +74,7 @@ func (x *exchange) rewritten(name string) bool {
 	return false
 }
 
-func (x *exchange) localSum(name string) (sum [sha256.Size]byte, err error) {
+func (x *syncPass) localSum(name string) (sum [sha256.Size]byte, err error) {
 	err = x.tree.read(name, x.local[name], func(content *io.SectionReader) error {
 		sum, err = sumOf(content)
 		return err
@@ -83,7 +83,7 @@ func (x *exchange) localSum(name string) (sum [sha256.Size]byte, err error) {
 }
 
 // push writes the copy's changes to the volume. Whatever fails, the rest stays in the copy for another try.
-func (x *exchange) push(ctx context.Context) error {
+func (x *syncPass) push(ctx context.Context) error {
 	return retryConflicts(ctx, func() error {
 		if err := x.compare(ctx); err != nil || len(x.dirty) == 0 {
 			return err
@@ -92,7 +92,7 @@ func (x *exchange) push(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if erased, err := x.heedErasure(a); erased {
+		if erased, err := x.applyErasure(a); erased {
 			return cmp.Or(err, scope.ErrConflict)
 		}
 		var size int64
@@ -104,7 +104,7 @@ func (x *exchange) push(ctx context.Context) error {
 		if len(x.local) > maxVolumeEntries || size > maxVolumeBytes {
 			return errCopyTooLarge
 		}
-		p := &pushing{exchange: x, stored: a}
+		p := &pushing{syncPass: x, stored: a}
 		if p.remote, err = x.contents(ctx, a); err != nil {
 			return err
 		}
@@ -114,10 +114,10 @@ func (x *exchange) push(ctx context.Context) error {
 
 // pushing is one try at a push. It fails with [scope.ErrConflict] if things have to be looked at again.
 type pushing struct {
-	*exchange
+	*syncPass
 	stored *attributes
 	remote map[string]item
-	// theirs are the names that others have made or changed since the last exchange, and the folders above those.
+	// theirs are the names that others have made or changed since the last sync, and the folders above those.
 	theirs map[string]bool
 	mu     sync.Mutex // guards the index and written while objects are moved
 	// written are the files that this try has stored.
@@ -131,7 +131,7 @@ func (p *pushing) run(ctx context.Context) error {
 			markWithFolders(p.theirs, name)
 		}
 	}
-	if err := p.settleClashes(ctx); err != nil {
+	if err := p.resolveConflicts(ctx); err != nil {
 		return err
 	}
 	uploads, inTheWay, deleted := p.plan()

@@ -18,10 +18,10 @@ import (
 )
 
 const (
-	// exchangeTime bounds bringing a copy up to date, and writing it back.
-	exchangeTime = 10 * time.Minute
-	// stoppedExchangeTime is what is left of that once the turn has been stopped. [Drive.TendCopies] does the rest.
-	stoppedExchangeTime = 10 * time.Second
+	// syncTimeout bounds bringing a copy up to date, and writing it back.
+	syncTimeout = 10 * time.Minute
+	// stoppedSyncTimeout is what is left of that once the turn has been stopped. [Drive.MaintainCopies] does the rest.
+	stoppedSyncTimeout = 10 * time.Second
 )
 
 // Sync implements [scope.Volume].
@@ -38,7 +38,7 @@ func (m *mirror) Sync(ctx context.Context, optional bool, run, repair func()) (n
 // enter readies the copy for a command, which holds use until it has ended. One whose workspace is
 // elsewhere can do without the drive.
 func (m *mirror) enter(ctx context.Context, optional bool) (use *flock.Flock, notes []string, err error) {
-	ctx, cancel := context.WithTimeout(ctx, exchangeTime)
+	ctx, cancel := context.WithTimeout(ctx, syncTimeout)
 	defer cancel()
 	use = flock.New(m.records + useEnding)
 	err = m.locked(ctx, func() error {
@@ -56,11 +56,11 @@ func (m *mirror) enter(ctx context.Context, optional bool) (use *flock.Flock, no
 	return use, notes, err
 }
 
-var errDrifted = errors.New("the copy has changes that no command has made")
+var errUnexpectedChange = errors.New("the copy has changes that no command has made")
 
 // refresh saves what earlier commands have left unsaved, and fetches what has changed on the drive.
 func (m *mirror) refresh(ctx context.Context) error {
-	update := func(x *exchange) error {
+	update := func(x *syncPass) error {
 		if m.unsaved() {
 			if err := x.push(ctx); errors.Is(err, scope.ErrDriveDown) {
 				return err
@@ -68,35 +68,35 @@ func (m *mirror) refresh(ctx context.Context) error {
 		} else if err := x.compare(ctx); ctx.Err() != nil {
 			return ctx.Err()
 		} else if err != nil || len(x.dirty) > 0 {
-			return errDrifted
+			return errUnexpectedChange
 		}
 		// Stored attributes have an epoch, by which the write-back can tell an erasure.
-		a, err := m.amend(ctx, func(a *attributes) bool { return a.epoch == "" })
+		a, err := m.updateAttributes(ctx, func(a *attributes) bool { return a.epoch == "" })
 		if err != nil {
 			return err
 		}
-		if _, err := x.heedErasure(a); err != nil {
+		if _, err := x.applyErasure(a); err != nil {
 			return err
 		}
 		return x.pull(ctx, a)
 	}
-	if err := m.exchange(update); !errors.Is(err, errDrifted) {
+	if err := m.withSyncPass(update); !errors.Is(err, errUnexpectedChange) {
 		return err
 	}
 	if err := m.discard(); err != nil {
 		return local.WithoutPaths(err)
 	}
-	return m.exchange(update)
+	return m.withSyncPass(update)
 }
 
 // leave writes the copy back after a command, and returns what the model should know.
 func (m *mirror) leave(turn context.Context, use *flock.Flock, repair func()) (notes []string) {
 	defer local.Release(use)
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(turn), exchangeTime)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(turn), syncTimeout)
 	defer cancel()
-	hurry := time.AfterFunc(exchangeTime, cancel)
-	defer hurry.Stop()
-	defer context.AfterFunc(turn, func() { hurry.Reset(stoppedExchangeTime) })()
+	deadline := time.AfterFunc(syncTimeout, cancel)
+	defer deadline.Stop()
+	defer context.AfterFunc(turn, func() { deadline.Reset(stoppedSyncTimeout) })()
 
 	err := m.locked(ctx, func() error {
 		local.Release(use)
@@ -116,7 +116,7 @@ func (m *mirror) leave(turn context.Context, use *flock.Flock, repair func()) (n
 
 // writeBack pushes, lets then see the index, and marks the copy as disposable if it is.
 func (m *mirror) writeBack(ctx context.Context, then func(*index)) error {
-	err := m.exchange(func(x *exchange) error {
+	err := m.withSyncPass(func(x *syncPass) error {
 		defer then(x.index)
 		return x.push(ctx)
 	})
@@ -127,7 +127,7 @@ func (m *mirror) writeBack(ctx context.Context, then func(*index)) error {
 }
 
 const (
-	tendEvery = 10 * time.Second
+	maintainEvery = 10 * time.Second
 	// A copy only saves downloads, so few are kept, and not for long.
 	idleCopyKept  = time.Hour
 	maxIdleCopies = 100
@@ -137,20 +137,20 @@ const (
 	unsavedCopyKept  = 30 * 24 * time.Hour
 )
 
-// TendCopies writes back what this node's commands have left unsaved, as after a crash or while the
+// MaintainCopies writes back what this node's commands have left unsaved, as after a crash or while the
 // drive was away, and deletes the copies that are no longer used, until ctx ends.
-func (d *Drive) TendCopies(ctx context.Context, logger *slog.Logger) {
+func (d *Drive) MaintainCopies(ctx context.Context, logger *slog.Logger) {
 	for {
-		d.tend(ctx, time.Now(), logger)
+		d.maintain(ctx, time.Now(), logger)
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(tendEvery):
+		case <-time.After(maintainEvery):
 		}
 	}
 }
 
-func (d *Drive) tend(ctx context.Context, now time.Time, logger *slog.Logger) {
+func (d *Drive) maintain(ctx context.Context, now time.Time, logger *slog.Logger) {
 	for i, m := range d.mirrors() {
 		idle := now.Sub(m.touched(indexEnding))
 		unsavedFor := now.Sub(m.touched(unsavedEnding))
@@ -161,7 +161,7 @@ func (d *Drive) tend(ctx context.Context, now time.Time, logger *slog.Logger) {
 		if !due {
 			continue
 		}
-		if err := m.tend(ctx, now, logger); err != nil && ctx.Err() == nil {
+		if err := m.maintain(ctx, now, logger); err != nil && ctx.Err() == nil {
 			logger.Warn("could not write back or delete a local copy of the drive's files", "folder", m.key, "error", err)
 		}
 	}
@@ -190,20 +190,20 @@ func (m *mirror) touched(ending string) time.Time {
 	return info.ModTime()
 }
 
-func (m *mirror) tend(ctx context.Context, now time.Time, logger *slog.Logger) error {
-	ctx, cancel := context.WithTimeout(ctx, exchangeTime)
+func (m *mirror) maintain(ctx context.Context, now time.Time, logger *slog.Logger) error {
+	ctx, cancel := context.WithTimeout(ctx, syncTimeout)
 	defer cancel()
 	return m.locked(ctx, func() error {
 		if m.inUse() {
 			return nil
 		} else if !m.unsaved() {
-			return m.retire()
+			return m.removeWithRecords()
 		}
 		err := m.writeBack(ctx, func(*index) {})
 		if err == nil || ctx.Err() != nil || now.Sub(m.touched(unsavedEnding)) < unsavedCopyKept {
 			return err
 		}
 		logger.Error("gave up changes that could not be written to the drive", "folder", m.key, "error", err)
-		return m.retire()
+		return m.removeWithRecords()
 	})
 }

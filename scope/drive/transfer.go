@@ -35,7 +35,7 @@ func LocalFolders(stateDir string) (folders []string) {
 // nothing: where the drive has another version, both are kept, and a note says so.
 func (d *Drive) Import(ctx context.Context, folder string) (files int, notes []string, err error) {
 	dir := filepath.Join(d.stateDir, folder)
-	err = d.transfer(folder, local.RealOrGiven(dir), func(x *exchange) error {
+	err = d.transfer(folder, local.RealOrGiven(dir), func(x *syncPass) error {
 		defer func() { notes = x.index.Untold }()
 		err := x.push(ctx)
 		for _, entry := range x.local {
@@ -67,7 +67,7 @@ func (d *Drive) Download(ctx context.Context, dir string) error {
 		}
 	}
 	for key := range volumes {
-		if err := d.transfer(key, filepath.Join(dir, key), func(x *exchange) error {
+		if err := d.transfer(key, filepath.Join(dir, key), func(x *syncPass) error {
 			a, err := x.attributes(ctx)
 			if err != nil {
 				return err
@@ -92,9 +92,9 @@ func volumeOf(key string) (volume string, ok bool) {
 	return "", false
 }
 
-// transfer is an exchange with a folder that is no copy, and so has neither an index nor a lock.
-func (d *Drive) transfer(key, dir string, work func(*exchange) error) error {
-	x := &exchange{mirror: d.mirror(key), index: &index{Entries: map[string]indexed{}}}
+// transfer is a sync with a folder that is no copy, and so has neither an index nor a lock.
+func (d *Drive) transfer(key, dir string, work func(*syncPass) error) error {
+	x := &syncPass{mirror: d.mirror(key), index: &index{Entries: map[string]indexed{}}}
 	x.dir, x.erasable = dir, nil
 	var err error
 	if x.tree, err = openTree(dir); err != nil {

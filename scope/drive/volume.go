@@ -71,8 +71,8 @@ func (v volume) store(ctx context.Context, a *attributes) (err error) {
 	return err
 }
 
-// amend stores the attributes if change reports that it has changed them.
-func (v volume) amend(ctx context.Context, change func(*attributes) bool) (a *attributes, err error) {
+// updateAttributes stores the attributes if change reports that it has changed them.
+func (v volume) updateAttributes(ctx context.Context, change func(*attributes) bool) (a *attributes, err error) {
 	err = retryConflicts(ctx, func() error {
 		if a, err = v.attributes(ctx); err != nil || !change(a) {
 			return err

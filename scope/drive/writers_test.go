@@ -18,8 +18,8 @@ var writerTests = map[string]func(*rig){
 	"no edit is lost":                       noEditIsLost,
 	"no edit is lost on Supabase":           onSupabase(noEditIsLost),
 	"no note is lost":                       noNoteIsLost,
-	"versions are heeded":                   versionsAreHeeded,
-	"versions are heeded on Supabase":       onSupabase(versionsAreHeeded),
+	"versions are heeded":                   versionsAreChecked,
+	"versions are heeded on Supabase":       onSupabase(versionsAreChecked),
 	"write_file keeps what it has not seen": writeKeepsUnseen,
 	"a lost answer does not repeat an edit": lostAnswer,
 	"an outage is a clear error":            outage,
@@ -60,7 +60,7 @@ func noNoteIsLost(r *rig) {
 	r.equal(strconv.Itoa(strings.Count(r.node().call("memory_search", "query", ""), "fact")), "9")
 }
 
-func versionsAreHeeded(r *rig) {
+func versionsAreChecked(r *rig) {
 	d, ctx := r.open(r.TempDir()), r.Context()
 	put := func(content string, over scope.Version) (scope.Version, error) {
 		return d.Put(ctx, "key", io.NewSectionReader(strings.NewReader(content), 0, int64(len(content))), over)

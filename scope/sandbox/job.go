@@ -39,8 +39,8 @@ func (j job) arguments() []string {
 
 // shell is a job that has been started.
 type shell struct {
-	cmd        *exec.Cmd
-	complaints *os.File
+	cmd         *exec.Cmd
+	setupErrors *os.File
 }
 
 // start runs the job in a session of its own, where it has no terminal and shares no process group.
@@ -50,7 +50,7 @@ func (j job) start(output io.Writer) (shell, error) {
 		return shell{}, err
 	}
 	defer closeAll(cmd.ExtraFiles)
-	complaints, stderr, err := os.Pipe()
+	setupErrors, stderr, err := os.Pipe()
 	if err != nil {
 		return shell{}, err
 	}
@@ -59,10 +59,10 @@ func (j job) start(output io.Writer) (shell, error) {
 	cmd.Dir, cmd.Stdout, cmd.Stderr = j.Reach.Workspace, output, stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
-		_ = complaints.Close()
+		_ = setupErrors.Close()
 		return shell{}, fmt.Errorf("start the command in %s: %w", cmd.Dir, err)
 	}
-	return shell{cmd, complaints}, nil
+	return shell{cmd, setupErrors}, nil
 }
 
 func (j job) command() (*exec.Cmd, error) {
@@ -74,9 +74,9 @@ func (j job) command() (*exec.Cmd, error) {
 
 // setupError returns why the script never began, if it did not. Call it once, when the shell has ended.
 func (s shell) setupError() error {
-	defer closeAll([]*os.File{s.complaints})
-	_ = s.complaints.SetReadDeadline(time.Now().Add(patience))
-	text, _ := io.ReadAll(io.LimitReader(s.complaints, 4<<10))
+	defer closeAll([]*os.File{s.setupErrors})
+	_ = s.setupErrors.SetReadDeadline(time.Now().Add(stepTimeout))
+	text, _ := io.ReadAll(io.LimitReader(s.setupErrors, 4<<10))
 	if bytes.IndexByte(text, 0) >= 0 {
 		return nil
 	}

@@ -25,8 +25,8 @@ const (
 const (
 	// firstExtraFD is the number that the first of a command's ExtraFiles gets.
 	firstExtraFD = 3
-	// patience bounds each wait for what should take no time.
-	patience = 10 * time.Second
+	// stepTimeout bounds each wait for what should take no time.
+	stepTimeout = 10 * time.Second
 )
 
 var initialized atomic.Bool
@@ -76,7 +76,7 @@ func delegate(ctx context.Context, j job, output io.Writer) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	cmd.Cancel, cmd.WaitDelay = lifeline.Close, 2*patience
+	cmd.Cancel, cmd.WaitDelay = lifeline.Close, 2*stepTimeout
 	if err := cmd.Start(); err != nil {
 		return outcome{}, fmt.Errorf("start the command's supervisor: %w", err)
 	}

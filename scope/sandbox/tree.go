@@ -45,7 +45,7 @@ func (t *tree) wait(ctx context.Context) (status int, ended bool) {
 // up in the end, since a process can be stuck in the kernel.
 func (t *tree) kill() {
 	_ = syscall.Kill(-t.root, syscall.SIGKILL)
-	for deadline := time.Now().Add(patience); t.reap() && time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+	for deadline := time.Now().Add(stepTimeout); t.reap() && time.Now().Before(deadline); time.Sleep(time.Millisecond) {
 		for _, pid := range children() {
 			_ = syscall.Kill(-pid, syscall.SIGKILL) // its group, if it leads one
 			_ = syscall.Kill(pid, syscall.SIGKILL)

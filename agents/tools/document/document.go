@@ -146,11 +146,11 @@ func compoundRefusal(content []byte) error {
 	return ErrOtherKind
 }
 
-// takeTurn waits until there is room in turns, and returns what gives it back.
-func takeTurn(ctx context.Context, turns chan struct{}) (done func(), err error) {
+// acquire waits until there is a free slot, and returns what gives it back.
+func acquire(ctx context.Context, slots chan struct{}) (done func(), err error) {
 	select {
-	case turns <- struct{}{}:
-		return func() { <-turns }, nil
+	case slots <- struct{}{}:
+		return func() { <-slots }, nil
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}

@@ -20,8 +20,8 @@ const (
 	maxFolderBytes = 128
 )
 
-// officeTurns keeps many senders at once from multiplying the memory that one file may take.
-var officeTurns = make(chan struct{}, 2)
+// officeSlots keeps many senders at once from multiplying the memory that one file may take.
+var officeSlots = make(chan struct{}, 2)
 
 // officeReaders go by the folder of a file's main part.
 var officeReaders = map[string]func(context.Context, *officeFile) error{"word": wordText, "xl": workbookText, "ppt": slidesText}
@@ -30,7 +30,7 @@ var officeReaders = map[string]func(context.Context, *officeFile) error{"word": 
 var errEnough = errors.New("the rest of the part is not needed")
 
 func officeText(ctx context.Context, content []byte, out *output) error {
-	done, err := takeTurn(ctx, officeTurns)
+	done, err := acquire(ctx, officeSlots)
 	if err != nil {
 		return err
 	}

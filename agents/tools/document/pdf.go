@@ -26,7 +26,7 @@ var errManyPages = errors.New("the PDF has too many pages for the interpreter")
 var pdfTurn = make(chan struct{}, 1)
 
 func pdfText(ctx context.Context, content []byte, out *output) error {
-	done, err := takeTurn(ctx, pdfTurn)
+	done, err := acquire(ctx, pdfTurn)
 	if err != nil {
 		return err
 	}

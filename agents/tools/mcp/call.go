@@ -86,16 +86,16 @@ func (s *Server) admit() bool {
 func (s *Server) await(ctx context.Context, limit time.Duration) (*link, error) {
 	for {
 		s.mu.Lock()
-		l, closed, setbacks := s.open(), s.closed, s.setbacks
+		l, closed, failures := s.open(), s.closed, s.failures
 		s.mu.Unlock()
-		pause := time.Until(setbacks.retryAt)
+		pause := time.Until(failures.retryAt)
 		switch {
 		case closed:
 			return nil, errClosed
 		case l != nil:
 			return l, l.await(ctx, limit)
 		case pause > shortPause:
-			return nil, fmt.Errorf("%w; it can be tried again in %s", setbacks.last, pause.Round(time.Second))
+			return nil, fmt.Errorf("%w; it can be tried again in %s", failures.last, pause.Round(time.Second))
 		}
 		select {
 		case <-time.After(pause):

@@ -77,7 +77,7 @@ func (s *Server) whyNoTools() error {
 	if !s.listedAt.IsZero() {
 		return nil
 	}
-	return s.settings.masked(cmp.Or(s.setbacks.last, errors.New("it has not answered yet")))
+	return s.settings.masked(cmp.Or(s.failures.last, errors.New("it has not answered yet")))
 }
 
 func (p *Personal) caller(key string, tokens oauth.Tokens) toolCaller {

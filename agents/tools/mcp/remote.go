@@ -19,19 +19,19 @@ const streamWait = 3 * time.Second
 
 // remoteTransport returns the way to a server at a URL. Its requests go through base, with the settings' headers.
 func remoteTransport(settings Settings, base http.RoundTripper) sdk.Transport {
-	client := &http.Client{Transport: courier{settings, base}}
+	client := &http.Client{Transport: roundTripper{settings, base}}
 	if settings.Transport == SSE {
 		return &sdk.SSEClientTransport{Endpoint: settings.URL, HTTPClient: client, MaxEventSize: maxMessageBytes}
 	}
 	return &sdk.StreamableClientTransport{Endpoint: settings.URL, HTTPClient: client, MaxEventSize: maxMessageBytes}
 }
 
-type courier struct {
+type roundTripper struct {
 	settings Settings
 	base     http.RoundTripper
 }
 
-func (c courier) RoundTrip(request *http.Request) (*http.Response, error) {
+func (c roundTripper) RoundTrip(request *http.Request) (*http.Response, error) {
 	// A redirect must not take the headers to anyone else.
 	if home, err := url.Parse(c.settings.URL); err == nil && home.Scheme == request.URL.Scheme && home.Host == request.URL.Host {
 		request = request.Clone(request.Context())
@@ -56,14 +56,14 @@ func (c courier) RoundTrip(request *http.Request) (*http.Response, error) {
 
 // send does without the stream of notifications if the server is slow to open it. The SDK would wait
 // for that stream before anything else, and whatever became of the context.
-func (c courier) send(request *http.Request) (*http.Response, error) {
+func (c roundTripper) send(request *http.Request) (*http.Response, error) {
 	if c.settings.Transport == SSE || request.Method != http.MethodGet {
 		return c.base.RoundTrip(request)
 	}
 	ctx, cancel := context.WithCancel(request.Context())
-	patience := time.AfterFunc(streamWait, cancel)
+	timeout := time.AfterFunc(streamWait, cancel)
 	response, err := c.base.RoundTrip(request.WithContext(ctx))
-	if !patience.Stop() && err != nil {
+	if !timeout.Stop() && err != nil {
 		return &http.Response{StatusCode: http.StatusMethodNotAllowed, Header: http.Header{}, Body: http.NoBody, Request: request}, nil
 	} else if err != nil {
 		cancel()

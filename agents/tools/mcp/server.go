@@ -48,17 +48,17 @@ type Server struct {
 	tools    []tools.Tool
 	listedAt time.Time
 	// expected is the list that is on its way, if turns are to wait for it.
-	expected *expectation
-	setbacks setbacks
+	expected *pendingList
+	failures failures
 }
 
-type expectation struct {
+type pendingList struct {
 	until time.Time
 	met   chan struct{}
 }
 
-// setbacks are the links that have ended early, one after another.
-type setbacks struct {
+// failures are the links that have ended early, one after another.
+type failures struct {
 	count   int
 	last    error
 	retryAt time.Time
@@ -123,7 +123,7 @@ func (s *Server) open() *link {
 	if s.link != nil && s.link.ctx.Err() != nil {
 		s.retire(s.link)
 	}
-	if s.link == nil && !s.closed && !time.Now().Before(s.setbacks.retryAt) {
+	if s.link == nil && !s.closed && !time.Now().Before(s.failures.retryAt) {
 		l := newLink()
 		s.link = l
 		s.expect()
@@ -134,8 +134,8 @@ func (s *Server) open() *link {
 
 // expect has turns wait for the next list. It needs the lock.
 func (s *Server) expect() {
-	if s.expected == nil && !s.setbacks.hung {
-		s.expected = &expectation{time.Now().Add(turnWait), make(chan struct{})}
+	if s.expected == nil && !s.failures.hung {
+		s.expected = &pendingList{time.Now().Add(turnWait), make(chan struct{})}
 	}
 }
 
@@ -153,7 +153,7 @@ func (s *Server) retire(l *link) {
 		return
 	}
 	s.link = nil
-	b := &s.setbacks
+	b := &s.failures
 	b.last, b.hung = context.Cause(l.ctx), b.hung || s.expected != nil && time.Now().After(s.expected.until)
 	s.release()
 	if s.closed || errors.Is(b.last, errExpired) {
@@ -228,7 +228,7 @@ func (s *Server) list(l *link) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.link == l {
-		s.tools, s.listedAt, s.setbacks.hung = made, time.Now(), false
+		s.tools, s.listedAt, s.failures.hung = made, time.Now(), false
 		if len(l.stale) == 0 || s.expected != nil && time.Now().After(s.expected.until) {
 			s.release()
 		}

@@ -62,10 +62,10 @@ func (p program) Connect(ctx context.Context) (sdk.Connection, error) {
 			return nil, err
 		}
 	}
-	child := &process{chatter: newChatter(p.logger, p.settings.masker().Replace)}
+	child := &process{processLog: newProcessLog(p.logger, p.settings.masker().Replace)}
 	child.cmd = &exec.Cmd{
 		Args: append([]string{p.settings.Command}, p.settings.Args...), Env: environment(p.settings.Env), Dir: p.settings.Dir,
-		Stderr: child.chatter, WaitDelay: time.Second,
+		Stderr: child.processLog, WaitDelay: time.Second,
 	}
 	var inErr, outErr, err error
 	child.input, inErr = child.cmd.StdinPipe()
@@ -85,14 +85,14 @@ func (p program) Connect(ctx context.Context) (sdk.Connection, error) {
 
 // process is a running server, as the stream of its messages.
 type process struct {
-	cmd     *exec.Cmd
-	cut     func()
-	forget  func() bool
-	input   io.WriteCloser
-	output  io.ReadCloser
-	lines   *bufio.Scanner
-	unread  bytes.Buffer
-	chatter *chatter
+	cmd        *exec.Cmd
+	cut        func()
+	forget     func() bool
+	input      io.WriteCloser
+	output     io.ReadCloser
+	lines      *bufio.Scanner
+	unread     bytes.Buffer
+	processLog *processLog
 
 	ending sync.Once
 	exit   error
@@ -112,7 +112,7 @@ func (p *process) Read(into []byte) (int, error) {
 			p.unread.Write(line)
 			p.unread.WriteByte('\n')
 		} else {
-			p.chatter.say(line)
+			p.processLog.logLine(line)
 		}
 	}
 	return p.unread.Read(into)
@@ -142,7 +142,7 @@ func (p *process) end() error {
 	p.ending.Do(func() {
 		p.hangUp()
 		_ = p.cmd.Wait() // the state says it all
-		p.exit = fmt.Errorf("its process ended (%s)%s", p.cmd.ProcessState, p.chatter.lastWords())
+		p.exit = fmt.Errorf("its process ended (%s)%s", p.cmd.ProcessState, p.processLog.tail())
 	})
 	return p.exit
 }

@@ -44,7 +44,7 @@ func (l *library) search(ctx context.Context, _ tools.Env, args searchArgs) (str
 	for _, i := range found {
 		out.WriteString("\n\n" + index.citations[i].String())
 	}
-	return out.String() + missedRemark(index.missed), nil
+	return out.String() + skippedNote(index.skipped), nil
 }
 
 // citation is a passage and the file that it stands in.

@@ -21,26 +21,26 @@ const (
 	maxTextBytes = 32 << 20
 )
 
-// survey finds the files to read, in one folder or in several under the same bounds.
-type survey struct {
+// scan finds the files to read, in one folder or in several under the same bounds.
+type scan struct {
 	extensions     []string
 	entries, files int
 	bytes          int64
-	// missed counts the files and folders that were unreadable or beyond the bounds.
-	missed int
+	// skipped counts the files and folders that were unreadable or beyond the bounds.
+	skipped int
 	// outage is set if the drive has failed, so that nothing is known of what was missed.
 	outage error
 }
 
-func (s *survey) miss(err error) {
-	if s.missed++; errors.Is(err, scope.ErrDriveDown) {
+func (s *scan) skip(err error) {
+	if s.skipped++; errors.Is(err, scope.ErrDriveDown) {
 		s.outage = err
 	}
 }
 
 // find returns the wanted files at and below a folder, but no hidden ones. It follows no link: what
 // one leads to is either outside, or met under its own name.
-func (s *survey) find(ctx context.Context, files scope.Files, folder string) ([]scope.Entry, error) {
+func (s *scan) find(ctx context.Context, files scope.Files, folder string) ([]scope.Entry, error) {
 	if s.entries > maxEntries || strings.Count(folder, "/") >= maxDepth {
 		return nil, scope.ErrTooLarge
 	}
@@ -56,7 +56,7 @@ func (s *survey) find(ctx context.Context, files scope.Files, folder string) ([]
 		case entry.Kind == scope.Folder:
 			below, err := s.find(ctx, files, entry.Path)
 			if err != nil {
-				s.miss(err)
+				s.skip(err)
 			}
 			found = append(found, below...)
 		case entry.Kind == scope.File && slices.Contains(s.extensions, strings.ToLower(path.Ext(name))):
@@ -67,14 +67,14 @@ func (s *survey) find(ctx context.Context, files scope.Files, folder string) ([]
 }
 
 // read puts a file's content in the buffer, and reports whether it is within the bounds.
-func (s *survey) read(ctx context.Context, files scope.Files, entry scope.Entry, content *bytes.Buffer) bool {
+func (s *scan) read(ctx context.Context, files scope.Files, entry scope.Entry, content *bytes.Buffer) bool {
 	content.Reset()
 	err := scope.ErrTooLarge
 	if s.files < maxFiles && entry.Size <= min(maxFileBytes, maxTextBytes-s.bytes) {
 		err = readInto(ctx, files, entry, content)
 	}
 	if err != nil {
-		s.miss(err)
+		s.skip(err)
 		return false
 	}
 	s.files++

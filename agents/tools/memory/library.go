@@ -23,7 +23,7 @@ var documentExtensions = []string{".md", ".markdown", ".mdx", ".txt", ".text", "
 // library is an agent's knowledge folders and their index. Each search compares the files with the
 // index, which is cheap, and indexes only those that differ, which is not.
 type library struct {
-	shelves []shelf
+	folders []docsFolder
 
 	// updates counts the updates that have begun.
 	updates  atomic.Int64
@@ -31,7 +31,7 @@ type library struct {
 	index    *index
 }
 
-type shelf struct {
+type docsFolder struct {
 	files scope.Files
 	// label tells the files of several folders apart.
 	label string
@@ -39,9 +39,9 @@ type shelf struct {
 
 // index never changes once it is made.
 type index struct {
-	update int64
-	files  map[fileVersion]indexedFile
-	missed int
+	update  int64
+	files   map[fileVersion]indexedFile
+	skipped int
 	// citations and documents are the passages of all files, in the same order.
 	citations []citation
 	documents []fulltext.Document
@@ -60,11 +60,11 @@ type indexedFile struct {
 func newLibrary(folders []string) *library {
 	l := &library{updating: semaphore.NewWeighted(1), index: &index{}}
 	for _, folder := range slices.Compact(slices.Sorted(slices.Values(folders))) {
-		next := shelf{files: scope.ReadOnlyFolder(folder)}
+		next := docsFolder{files: scope.ReadOnlyFolder(folder)}
 		if len(folders) > 1 {
 			next.label = filepath.Base(folder)
 		}
-		l.shelves = append(l.shelves, next)
+		l.folders = append(l.folders, next)
 	}
 	return l
 }
@@ -81,17 +81,17 @@ func (l *library) current(ctx context.Context) (*index, error) {
 		return l.index, nil
 	}
 	u := update{
-		old:    l.index,
-		next:   &index{update: l.updates.Add(1), files: make(map[fileVersion]indexedFile, len(l.index.files))},
-		survey: survey{extensions: documentExtensions},
+		old:  l.index,
+		next: &index{update: l.updates.Add(1), files: make(map[fileVersion]indexedFile, len(l.index.files))},
+		scan: scan{extensions: documentExtensions},
 	}
-	for _, shelf := range l.shelves {
-		u.addShelf(ctx, shelf)
+	for _, folder := range l.folders {
+		u.addFolder(ctx, folder)
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	u.next.missed = u.survey.missed
+	u.next.skipped = u.scan.skipped
 	l.index = u.next
 	return l.index, nil
 }
@@ -99,29 +99,29 @@ func (l *library) current(ctx context.Context) (*index, error) {
 // update makes one index from another.
 type update struct {
 	old, next *index
-	survey    survey
+	scan      scan
 	indexer   fulltext.Indexer
 }
 
 // maxPassages keeps files of nothing but headings from costing many times their size.
 const maxPassages = 200_000
 
-func (u *update) addShelf(ctx context.Context, shelf shelf) {
-	entries, err := u.survey.find(ctx, shelf.files, "")
+func (u *update) addFolder(ctx context.Context, folder docsFolder) {
+	entries, err := u.scan.find(ctx, folder.files, "")
 	if err != nil {
-		u.survey.missed++
+		u.scan.skipped++
 	}
 	var content bytes.Buffer
 	for _, entry := range entries {
 		if len(u.next.documents) >= maxPassages {
-			u.survey.missed++
-		} else if u.survey.read(ctx, shelf.files, entry, &content) {
+			u.scan.skipped++
+		} else if u.scan.read(ctx, folder.files, entry, &content) {
 			text, _, err := textfile.Decode(&content, 2*maxFileBytes) // UTF-16 grows by half at most
 			if err != nil {
-				u.survey.missed++
+				u.scan.skipped++
 				continue
 			}
-			u.addFile(path.Join(shelf.label, entry.Path), []byte(text))
+			u.addFile(path.Join(folder.label, entry.Path), []byte(text))
 		}
 	}
 }

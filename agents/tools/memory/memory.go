@@ -65,7 +65,7 @@ func search(ctx context.Context, env tools.Env, args searchArgs) (string, error)
 	for _, note := range found {
 		fmt.Fprintf(&out, "\n- %s: %q", note.source(), note.Text)
 	}
-	return out.String() + missedRemark(read.missed), nil
+	return out.String() + skippedNote(read.skipped), nil
 }
 
 // bestNotes returns a long note only in the parts that match, and for an empty query the latest notes.
@@ -102,9 +102,9 @@ func (n Note) source() string {
 	return source
 }
 
-func missedRemark(missed int) string {
-	if missed == 0 {
+func skippedNote(skipped int) string {
+	if skipped == 0 {
 		return ""
 	}
-	return fmt.Sprintf("\n[Files or folders not searched, being unreadable, not saved as UTF-8 or over the size limits: %d.]", missed)
+	return fmt.Sprintf("\n[Files or folders not searched, being unreadable, not saved as UTF-8 or over the size limits: %d.]", skipped)
 }

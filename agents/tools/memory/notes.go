@@ -16,8 +16,8 @@ import (
 const notesFile = "notes.md"
 
 // findNoteFiles puts notesFile first, where no bound cuts it off.
-func findNoteFiles(ctx context.Context, files scope.Files) ([]scope.Entry, *survey, error) {
-	s := &survey{extensions: []string{".md"}}
+func findNoteFiles(ctx context.Context, files scope.Files) ([]scope.Entry, *scan, error) {
+	s := &scan{extensions: []string{".md"}}
 	entries, err := s.find(ctx, files, "")
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, nil, fmt.Errorf("read the memory folder: %w", err)
@@ -35,7 +35,7 @@ func List(ctx context.Context, files scope.Files) ([]Note, error) {
 	return notes, err
 }
 
-func readNotes(ctx context.Context, files scope.Files) ([]Note, *survey, error) {
+func readNotes(ctx context.Context, files scope.Files) ([]Note, *scan, error) {
 	entries, s, err := findNoteFiles(ctx, files)
 	if err != nil {
 		return nil, nil, err
@@ -65,7 +65,7 @@ func Forget(ctx context.Context, files scope.Files, match func(Note) bool) (remo
 	if err != nil {
 		return 0, err
 	}
-	if s.missed > 0 {
+	if s.skipped > 0 {
 		err = errors.New("a part of the memory folder cannot be read")
 	}
 	gone := map[identity]bool{}

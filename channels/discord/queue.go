@@ -18,14 +18,14 @@ import (
 const (
 	// Only with this many messages waiting does the socket's reader wait too.
 	queuedMessages    = 10_000
-	handoverGrace     = 5 * time.Second
+	drainTimeout      = 5 * time.Second
 	firstHandleRetry  = 50 * time.Millisecond
 	latestHandleRetry = 2 * time.Second
 )
 
-// handover takes messages from the socket to the handler. Discord waits for no acknowledgement, so
+// inboundQueue takes messages from the socket to the handler. Discord waits for no acknowledgement, so
 // each is tried until it is stored, even for a while after its connection has ended.
-type handover struct {
+type inboundQueue struct {
 	handler channels.Handler
 	logger  *slog.Logger
 	lanes   *lanes.Group
@@ -34,7 +34,7 @@ type handover struct {
 	// lost has the sequence of each message that was given up.
 	lost []int64
 
-	patience context.Context
+	retrying context.Context
 	giveUp   context.CancelFunc
 	expired  chan struct{}
 }
@@ -44,46 +44,46 @@ var errNothingToReport = errors.New("there is nothing to report after all")
 // describeFunc builds a message, which may take a request.
 type describeFunc func(context.Context) (channels.Message, error)
 
-func newHandover(connection context.Context, grace time.Duration, handler channels.Handler, logger *slog.Logger) *handover {
-	h := &handover{handler: handler, logger: logger, lanes: lanes.New(queuedMessages), expired: make(chan struct{})}
-	h.patience, h.giveUp = context.WithCancel(context.WithoutCancel(connection))
+func newInboundQueue(connection context.Context, grace time.Duration, handler channels.Handler, logger *slog.Logger) *inboundQueue {
+	h := &inboundQueue{handler: handler, logger: logger, lanes: lanes.New(queuedMessages), expired: make(chan struct{})}
+	h.retrying, h.giveUp = context.WithCancel(context.WithoutCancel(connection))
 	context.AfterFunc(connection, func() {
 		defer close(h.expired)
 		select {
 		case <-time.After(grace):
 			h.giveUp()
-		case <-h.patience.Done():
+		case <-h.retrying.Done():
 		}
 	})
 	return h
 }
 
-func (h *handover) add(channelID string, sequence int64, describe describeFunc) {
-	if h.lanes.Go(h.patience, channelID, func() { h.deliver(sequence, describe) }) != nil {
+func (h *inboundQueue) add(channelID string, sequence int64, describe describeFunc) {
+	if h.lanes.Go(h.retrying, channelID, func() { h.deliver(sequence, describe) }) != nil {
 		h.lose(sequence)
 	}
 }
 
-func (h *handover) lose(sequence int64) {
+func (h *inboundQueue) lose(sequence int64) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.lost = append(h.lost, sequence)
 }
 
-func (h *handover) deliver(sequence int64, describe describeFunc) {
+func (h *inboundQueue) deliver(sequence int64, describe describeFunc) {
 	waits := &backoff.ExponentialBackOff{InitialInterval: firstHandleRetry, MaxInterval: latestHandleRetry, Multiplier: 2}
-	for level := slog.LevelWarn; h.patience.Err() == nil; level = slog.LevelDebug {
-		message, err := describe(h.patience)
+	for level := slog.LevelWarn; h.retrying.Err() == nil; level = slog.LevelDebug {
+		message, err := describe(h.retrying)
 		if err == nil {
-			err = h.handler.Handle(h.patience, message)
+			err = h.handler.Handle(h.retrying, message)
 		}
 		if err == nil || errors.Is(err, errNothingToReport) {
 			return
 		}
-		h.logger.Log(h.patience, level, "a message is not stored yet; trying again", "error", err)
+		h.logger.Log(h.retrying, level, "a message is not stored yet; trying again", "error", err)
 		select {
 		case <-time.After(waits.NextBackOff()):
-		case <-h.patience.Done():
+		case <-h.retrying.Done():
 		}
 	}
 	h.lose(sequence)
@@ -91,7 +91,7 @@ func (h *handover) deliver(sequence int64, describe describeFunc) {
 
 // finish waits for the queue, and returns the sequence of the first message that is not stored, or
 // the highest there is. The connection must have ended.
-func (h *handover) finish() int64 {
+func (h *inboundQueue) finish() int64 {
 	h.lanes.Wait()
 	h.giveUp()
 	<-h.expired

@@ -18,8 +18,8 @@ const (
 	rememberedLines = 8
 )
 
-// chatter puts what a process prints into the log, within bounds.
-type chatter struct {
+// processLog puts what a process prints into the log, within bounds.
+type processLog struct {
 	logger *slog.Logger
 	mask   func(string) string
 
@@ -30,23 +30,23 @@ type chatter struct {
 	last    []string
 }
 
-func newChatter(logger *slog.Logger, mask func(string) string) *chatter {
-	return &chatter{logger: logger, mask: mask, pace: rate.NewLimiter(loggedASecond, loggedAtOnce)}
+func newProcessLog(logger *slog.Logger, mask func(string) string) *processLog {
+	return &processLog{logger: logger, mask: mask, pace: rate.NewLimiter(loggedASecond, loggedAtOnce)}
 }
 
 // Write is for one goroutine.
-func (c *chatter) Write(text []byte) (int, error) {
+func (c *processLog) Write(text []byte) (int, error) {
 	for line := range bytes.Lines(text) {
 		c.partial = append(c.partial, line[:min(len(line), maxHeldLine-len(c.partial))]...)
 		if line[len(line)-1] == '\n' {
-			c.say(c.partial)
+			c.logLine(c.partial)
 			c.partial = c.partial[:0]
 		}
 	}
 	return len(text), nil
 }
 
-func (c *chatter) say(line []byte) {
+func (c *processLog) logLine(line []byte) {
 	if line = bytes.TrimSpace(line); len(line) == 0 {
 		return
 	}
@@ -67,9 +67,9 @@ func (c *chatter) say(line []byte) {
 	c.logger.Info("an MCP server printed", "line", text)
 }
 
-// lastWords returns the end of an error's text. Call it when the writing is over.
-func (c *chatter) lastWords() string {
-	c.say(c.partial)
+// tail returns the end of an error's text. Call it when the writing is over.
+func (c *processLog) tail() string {
+	c.logLine(c.partial)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if len(c.last) == 0 {
