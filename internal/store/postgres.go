@@ -37,7 +37,7 @@ type Postgres struct {
 	// schema sets apart the locks and signals of installations that share a database.
 	schema string
 	node   atomic.Int64
-	// jobs only inserts.
+	// jobs only inserts and lists.
 	jobs *river.Client[pgx.Tx]
 }
 

@@ -28,6 +28,9 @@ const (
 
 // sessionJob is the work that a session has. River keeps it unique, and hands it to one node at a
 // time, so the job is also the session's lock. Work that comes while it runs marks it as woken.
+//
+// Four statements here write River's table, because its API (v0.51) cannot change a job's priority, and
+// neither deletes nor retries a job that is running. Check them when River is upgraded.
 type sessionJob struct {
 	Session session.ID `json:"session"`
 }
@@ -79,10 +82,13 @@ var unfinished = []rivertype.JobState{
 
 // HasQueued reports whether any session is known to have work.
 func (p *Postgres) HasQueued(ctx context.Context) bool {
-	queued, err := lookUp(ctx, p.store, func(t tx) (bool, error) {
-		return one(t, column[bool], `SELECT EXISTS (SELECT 1 FROM river_job WHERE finalized_at IS NULL AND kind = ?)`, sessionJob{}.Kind())
-	})
-	return err == nil && queued
+	return p.hasJob(ctx, unfinished...)
+}
+
+// hasJob reports false if the database does not answer.
+func (p *Postgres) hasJob(ctx context.Context, states ...rivertype.JobState) bool {
+	found, err := p.jobs.JobList(withDeadlines(ctx), river.NewJobListParams().Kinds(sessionJob{}.Kind()).States(states...).First(1))
+	return err == nil && len(found.Jobs) > 0
 }
 
 // TurnFunc runs a session's next turn until it ends or ctx does, and reports whether another may be waiting.
@@ -129,7 +135,7 @@ func (q *Queue) Work(ctx context.Context, job *river.Job[sessionJob]) error {
 	q.note(job.ID, true)
 	defer q.note(job.ID, false)
 	for !q.isDraining() && ctx.Err() == nil {
-		if more := q.turn(ctx, job.Args.Session); ctx.Err() != nil || more && q.othersWait() {
+		if more := q.turn(ctx, job.Args.Session); ctx.Err() != nil || more && q.othersWait(ctx) {
 			break
 		} else if more {
 			continue
@@ -144,15 +150,11 @@ func (q *Queue) Work(ctx context.Context, job *river.Job[sessionJob]) error {
 }
 
 // othersWait keeps a busy session from holding a worker that another needs.
-func (q *Queue) othersWait() bool {
+func (q *Queue) othersWait(ctx context.Context) bool {
 	q.mu.Lock()
 	full := len(q.working) >= q.limit
 	q.mu.Unlock()
-	if !full {
-		return false
-	}
-	wait, err := one(tx{sql: q.postgres.store.readers}, column[bool], `SELECT EXISTS (SELECT 1 FROM river_job WHERE state = 'available')`)
-	return err == nil && wait
+	return full && q.postgres.hasJob(ctx, rivertype.JobStateAvailable)
 }
 
 func (q *Queue) isDraining() bool {
@@ -174,6 +176,7 @@ func (q *Queue) note(job int64, working bool) {
 
 // finish removes a job unless it has been woken, whose mark it then takes off. River's own completion
 // comes too late for that: work that arrived just before it would be taken for a duplicate, and be lost.
+// Locking the job with JobUpdateTx and ending it with JobCompleteTx took 3.7 ms, where this takes 1.6 ms.
 func (q *Queue) finish(ctx context.Context, job int64) (done bool, err error) {
 	removed, err := q.postgres.pool.Exec(ctx, `DELETE FROM river_job WHERE id = $1 AND NOT metadata ? 'woken'`, job)
 	if err != nil || removed.RowsAffected() > 0 {

@@ -86,6 +86,9 @@ var tuneSQLite = sync.OnceFunc(func() {
 	// A change may alter 30 pages, and not 16, before their old contents go to a temporary file, which the
 	// rest of its group then writes to as well. The pragma temp_store has no bound. The size must stay
 	// under 128 KiB: SQLite spills it in one write, and takes a larger one for a full disk.
+	//
+	// No pragma or driver sets this, so it takes a call through libc. Without it, 10,000 chats at once
+	// (make bench ARGS=scale) make 600,000 writes of 1.2 GiB in all, and with it 86,000 of 0.2 GiB.
 	tls := libc.NewTLS()
 	defer tls.Close()
 	bytes := libc.NewVaList(int32(120 << 10))

@@ -7,51 +7,50 @@ import (
 	"path/filepath"
 	"strconv"
 	"testing"
-	"time"
-
-	"parley/agents/router/state"
-	"parley/channels"
 )
 
 // BenchmarkSQLiteDriver is the reason for [sqliteConn]. It times a change of three statements in its
 // savepoint. Nothing is committed, since a sync costs both the same.
 func BenchmarkSQLiteDriver(b *testing.B) {
-	ok := func(b *testing.B, err error) {
+	b.Run("zombiezen", func(b *testing.B) {
+		conn, err := connectSQLite(fileURI(filepath.Join(b.TempDir(), "db")), "foreign_keys(1)", "secure_delete(on)")
+		if err == nil {
+			err = errors.Join(timeChanges(b, conn), conn.close())
+		}
 		if err != nil {
 			b.Fatal(err)
 		}
+	})
+	b.Run("database-sql", func(b *testing.B) {
+		db, err := openDriver(fileURI(filepath.Join(b.TempDir(), "db")))
+		if err != nil {
+			b.Fatal(err)
+		}
+		conn, err := db.Conn(b.Context())
+		if err == nil {
+			err = errors.Join(timeChanges(b, standardConn{conn, map[string]*sql.Stmt{}}), conn.Close(), db.Close())
+		}
+		if err != nil {
+			b.Fatal(err)
+		}
+	})
+}
+
+func timeChanges(b *testing.B, conn executor) error {
+	err := errors.Join(conn.exec("PRAGMA cache_size(-8192)", nil), conn.exec("BEGIN IMMEDIATE", nil),
+		conn.exec("CREATE TABLE messages (id INTEGER PRIMARY KEY, message TEXT UNIQUE, sender TEXT, at INTEGER, ending TEXT)", nil))
+	for i := 0; err == nil && b.Loop(); i++ {
+		var id, at int64
+		var sender, ending string
+		message := strconv.Itoa(i)
+		err = errors.Join(
+			conn.exec("SAVEPOINT change", nil),
+			conn.query("INSERT INTO messages VALUES (NULL, ?, ?, ?, '') RETURNING id", []any{message, "telegram:1", i}, func(r row) error { return r.Scan(&id) }),
+			conn.query("SELECT sender, at, ending FROM messages WHERE message = ?", []any{message}, func(r row) error { return r.Scan(&sender, &at, &ending) }),
+			conn.exec("UPDATE messages SET ending = ? WHERE id = ?", []any{"answered", i + 1}),
+			conn.exec("RELEASE change", nil))
 	}
-	for _, driver := range []string{"zombiezen", "database-sql"} {
-		b.Run(driver, func(b *testing.B) {
-			path := filepath.Join(b.TempDir(), "parley.db")
-			s, err := Open(b.Context(), path)
-			ok(b, err)
-			ok(b, s.Close())
-			var t tx
-			if driver == "zombiezen" {
-				conn, err := connectSQLite(fileURI(path), "foreign_keys(1)", "secure_delete(on)")
-				ok(b, err)
-				b.Cleanup(func() { ok(b, conn.close()) })
-				t.sql = conn
-			} else {
-				db, err := openDriver(fileURI(path))
-				ok(b, err)
-				conn, err := db.Conn(b.Context())
-				ok(b, err)
-				b.Cleanup(func() { ok(b, errors.Join(conn.Close(), db.Close())) })
-				t.sql = standardConn{conn, map[string]*sql.Stmt{}}
-			}
-			ok(b, errors.Join(t.exec("PRAGMA cache_size(-8192)"), t.exec("BEGIN IMMEDIATE")))
-			for i := 0; b.Loop(); i++ {
-				message := channels.Message{ID: strconv.Itoa(i)}
-				ok(b, t.exec("SAVEPOINT change"))
-				id, addErr := t.Decisions().Add(state.Decision{MessageID: message.ID, Time: time.Now()})
-				_, readErr := t.Decisions().Of(message)
-				ok(b, errors.Join(addErr, readErr, t.Decisions().SetEnding(id, "answered"), t.exec("RELEASE change")))
-			}
-			ok(b, t.exec("ROLLBACK"))
-		})
-	}
+	return errors.Join(err, conn.exec("ROLLBACK", nil))
 }
 
 // standardConn is database/sql at its fastest: one connection, with every statement prepared once.

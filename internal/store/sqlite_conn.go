@@ -8,7 +8,8 @@ import (
 )
 
 // sqliteConn is SQLite's [executor], for one goroutine at a time. It calls modernc's SQLite through
-// zombiezen's wrapper, since database/sql takes about as long over a short statement as SQLite does.
+// zombiezen's wrapper, because every turn waits for the one writer. In BenchmarkSQLiteDriver a change
+// takes 13 µs and 15 allocations this way, and 29 µs and 72 through database/sql.
 type sqliteConn struct {
 	conn *sqlite.Conn
 	// prepared is bounded, since queries are constants.
