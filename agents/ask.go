@@ -21,6 +21,9 @@ func (t *Turn) ask(ctx context.Context, models *llm.Failover) (llm.Response, err
 		}
 		for tried := map[llm.Failure]bool{}; ; {
 			response, err := t.request(ctx, model, nil)
+			if refused, ok := errors.AsType[*llm.Error](err); ok && refused.MaxOutputTokens > 0 {
+				response, err = t.request(ctx, llm.WithOutputLimit(model, refused.MaxOutputTokens), nil)
+			}
 			failure := failureOf(err)
 			if failure == "" {
 				return response, err

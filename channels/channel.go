@@ -72,6 +72,10 @@ type Limits struct {
 	TypingLasts time.Duration
 	// DeliversOnce says that the platform waits for no acknowledgement, and delivers nothing again to a new process.
 	DeliversOnce bool
+	// ThreadsAreChats says that a thread has an id like any chat's, by which a config may name it, and a rate of its own.
+	ThreadsAreChats bool
+	// Transient says that its chats end with the process, so that nothing can be scheduled for them.
+	Transient bool
 	// CommandPrefix is what a person types before a command's name, if that is not just "/".
 	CommandPrefix string
 	// DirectRate and RoomRate apply to each chat, AccountRate to all of them together.

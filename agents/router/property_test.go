@@ -22,6 +22,7 @@ import (
 	"parley/agents/router/rules"
 	"parley/agents/router/setup"
 	"parley/agents/router/state"
+	"parley/agents/router/txn"
 	"parley/agents/session"
 	"parley/agents/tools"
 	"parley/channels"
@@ -85,9 +86,9 @@ func newTrial(t *testing.T, seed uint64) *trial {
 	r.model.Script(r.answer)
 	quiet := slog.New(slog.DiscardHandler)
 	r.gateway = setup.Gateway{
-		Accounts:     []setup.Account{{Channel: &silentChannel{}, Rules: rules.Account{DMPolicy: rules.DMOpen, GroupPolicy: rules.GroupOpen}}},
-		Agents:       []setup.Agent{{Agent: r.newAgent(seed, quiet), GroupChat: rules.GroupChat{RespondToMentions: true, RespondToBotCommands: true}}},
-		DefaultAgent: "main", Limits: rules.Limits{MaxConcurrentTurns: 4}, Timezone: time.UTC, Logger: quiet,
+		Accounts: []setup.Account{{Channel: &silentChannel{}, Rules: rules.Account{DMPolicy: rules.DMOpen, GroupPolicy: rules.GroupOpen}}},
+		Agents:   setup.Agents{Default: "main", Configured: []setup.Agent{{Agent: r.newAgent(seed, quiet), GroupChat: rules.GroupChat{RespondToMentions: true, RespondToBotCommands: true}}}},
+		Limits:   rules.Limits{MaxConcurrentTurns: 4}, Timezone: time.UTC, Logger: quiet,
 		Access: rules.Access{Admins: []rules.Principal{{Platform: platform, ID: "admin"}}, Members: []rules.Principal{{Platform: platform, ID: "member"}}},
 	}
 	r.restart()
@@ -155,7 +156,7 @@ func (r *trial) restart() {
 	if r.router != nil {
 		r.router.Close()
 	}
-	r.process = &mortalStore{Store: r.db, died: make(chan struct{}), committed: make(chan struct{}, 1)}
+	r.process = &mortalStore{Store: r.db.ForRouter(), died: make(chan struct{}), committed: make(chan struct{}, 1)}
 	r.process.commitsLeft.Store(1 << 30)
 	r.gateway.Store = r.process
 	var err error
@@ -188,7 +189,7 @@ func (r *trial) act() {
 }
 
 func (r *trial) openApproval() string {
-	open, err := state.Read(r.t.Context(), r.db, func(tx state.Tx) ([]state.Approval, error) { return tx.Approvals().List() })
+	open, err := store.Read(r.t.Context(), r.db, func(tx store.Tx) ([]state.Approval, error) { return tx.Approvals().List() })
 	if r.must(err); len(open) == 0 {
 		return ""
 	}
@@ -210,7 +211,7 @@ func (r *trial) letTurnsRun(commits int) {
 
 func (r *trial) finish() {
 	r.router.Close()
-	r.gateway.Store = r.db
+	r.gateway.Store = r.db.ForRouter()
 	last, err := router.Start(r.t.Context(), r.gateway)
 	r.must(err)
 	r.must(last.Drain(r.t.Context()))
@@ -219,7 +220,7 @@ func (r *trial) finish() {
 
 func (r *trial) check(seen *sync.Map) {
 	replayed, approved := map[string]bool{}, map[string]bool{}
-	r.must(r.db.View(r.t.Context(), func(tx state.Tx) error {
+	r.must(r.db.View(r.t.Context(), func(tx store.Tx) error {
 		records, err := tx.Sessions().List(state.SessionFilter{})
 		for _, record := range records {
 			events, eventsErr := tx.Sessions().Events(record.ID)
@@ -284,19 +285,19 @@ func note(seen *sync.Map, approved map[string]bool, event session.Event) {
 
 // mortalStore stores nothing more after a number of commits, which is all that a crash does to a database.
 type mortalStore struct {
-	state.Store
+	txn.Store
 	commitsLeft     atomic.Int64
 	died, committed chan struct{}
 }
 
-func (s *mortalStore) Update(ctx context.Context, change func(state.Tx) error) error {
-	return s.Store.Update(ctx, func(tx state.Tx) error {
+func (s *mortalStore) Update(ctx context.Context, change func(txn.Tx) error) error {
+	return s.Store.Update(ctx, func(tx txn.Tx) error {
 		left := s.commitsLeft.Add(-1)
 		if left == -1 {
 			close(s.died)
 		}
 		if left < 0 {
-			return errors.New("the process has died")
+			return txn.Unavailable(errors.New("the process has died"))
 		}
 		select {
 		case s.committed <- struct{}{}:

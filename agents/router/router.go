@@ -1,77 +1,133 @@
-// Package router joins chat platforms to agents. It admits a message, picks its agent, stores it,
-// has the turn run, and delivers the answer.
+// Package router joins chat platforms to agents. It admits a message, picks its agent, stores it, has
+// the turn run, and delivers the answer. Read receive.go, and then turn.go.
 package router
 
 import (
 	"context"
 	"fmt"
+	"sync"
 	"sync/atomic"
+	"time"
 
 	"parley/agents"
-	"parley/agents/router/internal/access"
-	"parley/agents/router/internal/commands"
-	"parley/agents/router/internal/delivery"
-	"parley/agents/router/internal/hub"
-	"parley/agents/router/internal/jobs"
-	"parley/agents/router/internal/node"
-	"parley/agents/router/internal/relay"
-	"parley/agents/router/internal/turns"
-	"parley/agents/router/rules"
+	"parley/agents/router/approvals"
+	"parley/agents/router/budget"
+	"parley/agents/router/delivery"
+	"parley/agents/router/gate"
+	"parley/agents/router/grants"
+	"parley/agents/router/jobs"
+	"parley/agents/router/node"
+	"parley/agents/router/sessions"
 	"parley/agents/router/setup"
 	"parley/agents/router/state"
-	"parley/channels"
+	"parley/agents/router/txn"
+	"parley/agents/session"
 )
 
-// Router is the [channels.Handler] of every account.
-type Router struct {
-	current  atomic.Pointer[hub.Hub]
-	reloaded chan struct{}
-	patience *access.Patience
-	abort    context.CancelFunc
-	// node is nil outside a cluster.
-	node *node.Node
-
-	connections connections
+// Tx is the tables that the router and its parts use.
+type Tx interface {
+	jobs.Tx
+	delivery.Tx
+	grants.Tx
+	Standing() state.Standing
+	Spending() state.Spending
+	Notices() state.Notices
+	APIUsers() state.APIUsers
 }
 
-// Commands describes the chat commands, for the adapters' menus.
-func Commands(locale rules.Locale) []channels.CommandInfo { return commands.Menu(locale) }
+// Change is a [Tx] that may post and wake.
+type Change interface {
+	Tx
+	txn.Tx
+}
+
+// Router is the [channels.Handler] of every account. It holds what outlasts a reload.
+type Router struct {
+	current  atomic.Pointer[routing]
+	reloaded chan struct{}
+
+	// lifetime ends when the router closes.
+	lifetime context.Context
+	abort    context.CancelFunc
+	running  sync.WaitGroup
+
+	db          *txn.DB
+	courier     *delivery.Courier
+	eraser      *sessions.Eraser
+	refusals    *refusalLimiter
+	connections connections
+	// node is nil outside a cluster.
+	node *node.Node
+}
+
+// routing is the router under one config. A reload builds a whole new one, and what is under way goes
+// on with the one that it began with.
+type routing struct {
+	setup   setup.Gateway
+	db      *txn.DB
+	courier *delivery.Courier
+
+	gate          gate.Gate
+	conversations sessions.Conversations
+	composer      delivery.Composer
+	admins        delivery.Admins
+	budget        *budget.Budget
+	approvals     approvals.Approvals
+	grants        grants.Grants
+	jobs          *jobs.Jobs
+}
+
+func newRouting(g setup.Gateway, db *txn.DB, courier *delivery.Courier) *routing {
+	r := &routing{setup: g, db: db, courier: courier, gate: gate.New(g), composer: courier.Composer(g.Locale)}
+	r.conversations = sessions.Conversations{Rules: g.Sessions, Queue: g.Queue.Mode, Timezone: g.Timezone}
+	r.admins = delivery.Admins{Gate: r.gate, Composer: r.composer, Logger: g.Logger}
+	r.budget = &budget.Budget{DB: db, Limits: g.Limits, Timezone: g.Timezone, Admins: r.admins}
+	r.approvals = approvals.Approvals{DB: db, Gate: r.gate, Composer: r.composer, Logger: g.Logger}
+	r.grants = grants.Grants{DB: db, OAuth: g.OAuth, Composer: r.composer, Logger: g.Logger}
+	r.jobs = &jobs.Jobs{
+		DB: db, Configured: jobs.Configured(g.Agents.Configured, g.Schedules, g.Timezone), Gate: r.gate, Conversations: r.conversations,
+		Composer: r.composer, Timezone: g.Timezone, PerPerson: g.Limits.SchedulesPerPerson, Logger: g.Logger,
+	}
+	return r
+}
+
+// Jobs returns a gateway's for a process in which no router runs.
+func Jobs(gateway setup.Gateway) *jobs.Jobs {
+	return newRouting(gateway, &txn.DB{Store: gateway.Store}, nil).jobs
+}
 
 // Start returns a router that has taken up the turns and replies which an earlier one left unfinished.
 // It works until [Router.Close], whatever becomes of ctx.
 func Start(ctx context.Context, gateway setup.Gateway) (*Router, error) {
-	lifetime, abort := context.WithCancel(context.WithoutCancel(ctx))
-	r := &Router{reloaded: make(chan struct{}, 1), patience: access.NewPatience(), abort: abort}
-	runner := &turns.Runner{Current: r.current.Load, Lifetime: lifetime}
-	courier := delivery.New(lifetime, gateway.Store, nil, gateway.Logger)
-	courier.Reported = func(ctx context.Context, job string, failure error) {
-		jobs.NoteDelivery(ctx, r.current.Load(), job, failure)
-	}
-	registry := agents.NewRegistry(lifetime, 1, runner.Run, gateway.Logger)
-	r.current.Store(&hub.Hub{Courier: courier, Registry: registry, Followers: registry, Bells: &hub.Bells{}})
-	err := r.apply(gateway)
-	if err == nil && gateway.Cluster == nil {
-		err = r.resume(ctx)
-	} else if err == nil {
-		err = r.join(ctx, lifetime)
+	r := &Router{reloaded: make(chan struct{}, 1), refusals: newRefusalLimiter()}
+	r.lifetime, r.abort = context.WithCancel(context.WithoutCancel(ctx))
+	r.db = &txn.DB{Store: gateway.Store, Registry: agents.NewRegistry(r.lifetime, 1, r.runTurn, gateway.Logger), Clustered: gateway.Cluster != nil}
+	r.courier = delivery.New(r.lifetime, r.db, gateway.Cluster, gateway.Logger)
+	r.db.Send = r.courier.Dispatch
+	r.courier.Reported = func(ctx context.Context, job string, failure error) { r.Jobs().NoteDelivery(ctx, job, failure) }
+	r.eraser = sessions.NewEraser(r.db, gateway.Storage, r.answerErasure)
+	err := r.Reload(gateway)
+	if err == nil {
+		err = r.resume(ctx, gateway)
 	}
 	if err != nil {
 		r.Close()
 		return nil, err
 	}
+	r.running.Go(func() { r.eraser.Run(r.lifetime, gateway.Logger) })
 	return r, nil
 }
 
-// resume takes up all that is unfinished, since no other process can be at it.
-func (r *Router) resume(ctx context.Context) error {
-	h := r.current.Load()
-	// Model calls that were left unsettled are charged in full.
-	err := h.Store.Update(ctx, func(tx state.Tx) error { return tx.Spending().Forfeit() })
-	if err == nil {
-		err = h.Courier.Resume(ctx)
+// resume takes up what is unfinished. In a cluster that is left to the queue, but for what may have
+// come from SQLite, or have waited for an account that this node has.
+func (r *Router) resume(ctx context.Context, gateway setup.Gateway) (err error) {
+	if r.db.Clustered {
+		r.node = node.Start(r.lifetime, gateway.Cluster, r.db, r.courier, max(gateway.Limits.MaxConcurrentTurns, 1), gateway.Logger)
+	} else if err = txn.Update(ctx, r.db, budget.Forfeit); err == nil {
+		err = r.courier.Resume(ctx)
 	}
 	if err == nil {
-		err = r.wake(ctx, true)
+		err = r.wake(ctx, !r.db.Clustered)
 	}
 	if err != nil {
 		return fmt.Errorf("take up unfinished work: %w", err)
@@ -79,40 +135,16 @@ func (r *Router) resume(ctx context.Context) error {
 	return nil
 }
 
-func (r *Router) join(ctx, lifetime context.Context) error {
-	h := r.current.Load() // which nothing else has seen yet
-	live := relay.New(h.Cluster, h.Registry)
-	h.Followers = live
-	h.Courier.Join(h.Cluster)
-	r.node = node.Start(lifetime, r.current.Load, live)
-	return r.wake(ctx, false) // these may have come from SQLite, or have waited for an account that this node has
-}
-
-func outlets(gateway setup.Gateway) (outlets []delivery.Outlet) {
-	for _, account := range gateway.Accounts {
-		outlets = append(outlets, delivery.Outlet{Channel: account.Channel, Paced: account.Rules.Pacing})
+// Reload applies another set-up on the same store, from the next message and the next turn: all of it
+// or, after an error, none. An account whose Channel is the same one stays connected. Calls must not
+// overlap each other or Drain.
+func (r *Router) Reload(gateway setup.Gateway) error {
+	if _, known := gateway.Agents.Load(gateway.Agents.Default); !known {
+		return fmt.Errorf("the default agent %q does not exist", gateway.Agents.Default)
 	}
-	return outlets
-}
-
-// Reload applies another set-up on the same store, from the next message and the next turn. An account
-// whose Channel is the same one stays connected. Calls must not overlap each other or Drain.
-func (r *Router) Reload(ctx context.Context, gateway setup.Gateway) error {
-	if err := r.apply(gateway); err != nil {
-		return err
-	}
-	return r.wake(ctx, false) // these may have waited for their account
-}
-
-func (r *Router) apply(gateway setup.Gateway) error {
-	if _, known := gateway.Agent(gateway.DefaultAgent); !known {
-		return fmt.Errorf("the default agent %q does not exist", gateway.DefaultAgent)
-	}
-	h := *r.current.Load()
-	h.Gateway, h.Roster = gateway, access.Roster{Access: gateway.Access, Links: gateway.Sessions.IdentityLinks}
-	h.Courier.SetOutlets(outlets(gateway))
-	h.Registry.SetLimit(max(gateway.Limits.MaxConcurrentTurns, 1))
-	r.current.Store(&h)
+	r.courier.SetAccounts(gateway.Accounts)
+	r.db.Registry.SetLimit(max(gateway.Limits.MaxConcurrentTurns, 1))
+	r.current.Store(newRouting(gateway, r.db, r.courier))
 	select {
 	case r.reloaded <- struct{}{}:
 	default:
@@ -122,12 +154,11 @@ func (r *Router) apply(gateway setup.Gateway) error {
 
 // wake looks again at the sessions that have work. A sub-agent's must not be woken while it may be running.
 func (r *Router) wake(ctx context.Context, subAgentsToo bool) error {
-	h := r.current.Load()
-	busy, err := state.Read(ctx, h.Store, func(tx state.Tx) ([]state.Item, error) { return tx.Inbox().Busy(subAgentsToo) })
+	busy, err := txn.Read(ctx, r.db, func(tx Tx) ([]state.Item, error) { return tx.Inbox().Busy(subAgentsToo) })
 	if len(busy) == 0 {
 		return err
 	}
-	return h.Update(ctx, func(c *hub.Change) error {
+	return txn.Update(ctx, r.db, func(c txn.Change) error {
 		for _, item := range busy {
 			c.Wake(item.Session, item.Input.Speaker.Rank)
 		}
@@ -135,14 +166,43 @@ func (r *Router) wake(ctx context.Context, subAgentsToo bool) error {
 	})
 }
 
+// DB returns the database for those who put work into inboxes themselves. Like Handle, it must not be
+// used beside Drain.
+func (r *Router) DB() *txn.DB { return r.db }
+
+// Composer returns the one of the config in force.
+func (r *Router) Composer() delivery.Composer { return r.current.Load().composer }
+
+// Jobs returns those of the config in force.
+func (r *Router) Jobs() *jobs.Jobs { return r.current.Load().jobs }
+
+// Grants returns those of the config in force.
+func (r *Router) Grants() grants.Grants { return r.current.Load().grants }
+
+// Eraser returns what deletes the files of erased sessions.
+func (r *Router) Eraser() *sessions.Eraser { return r.eraser }
+
+// Subscribe follows a session's live events, on whichever node it runs: see [agents.Watchers.Subscribe].
+func (r *Router) Subscribe(id session.ID, watch func(agents.LiveEvent)) (stop func()) {
+	if r.node != nil {
+		return r.node.Live.Subscribe(id, watch)
+	}
+	return r.db.Registry.Subscribe(id, watch)
+}
+
 // Drain waits until every stored message is answered, or is left to another node. If ctx ends first, it
 // aborts the router and returns ctx's error. It must not be called beside Handle or Run.
 func (r *Router) Drain(ctx context.Context) error {
+	const eraseWithin = 10 * time.Second
 	inTime := context.AfterFunc(ctx, r.abort)
+	erasing, cancel := context.WithTimeout(r.lifetime, eraseWithin)
+	defer cancel()
+	_ = r.eraser.Finish(erasing) // someone may wait for its answer; what fails stays on record
 	if r.node != nil {
-		r.node.Drain()
+		r.node.Drain(r.current.Load().setup.Accounts)
 	}
-	r.wait()
+	r.db.Registry.Wait() // first, since turns feed the courier
+	r.courier.Wait()
 	if !inTime() {
 		return ctx.Err()
 	}
@@ -155,14 +215,10 @@ func (r *Router) Abort() { r.abort() }
 // Close cuts off the turns and sends under way. The next Start on the same store takes them up.
 func (r *Router) Close() {
 	r.abort()
+	r.running.Wait()
 	if r.node != nil {
 		r.node.Wait()
 	}
-	r.wait()
-}
-
-// wait takes the turns first, since they feed the courier.
-func (r *Router) wait() {
-	r.current.Load().Registry.Wait()
-	r.current.Load().Courier.Wait()
+	r.db.Registry.Wait()
+	r.courier.Wait()
 }

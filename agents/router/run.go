@@ -5,16 +5,13 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
-	"parley/agents/router/internal/approvals"
-	"parley/agents/router/internal/catchup"
-	"parley/agents/router/internal/grants"
-	"parley/agents/router/internal/hub"
-	"parley/agents/router/internal/jobs"
-	"parley/agents/router/internal/sessions"
-	"parley/agents/router/internal/turns"
+	"parley/agents/router/history"
+	"parley/agents/router/rules"
+	"parley/agents/router/sessions"
 	"parley/agents/router/setup"
-	"parley/agents/router/threads"
+	"parley/agents/router/txn"
 	"parley/channels"
 )
 
@@ -22,18 +19,22 @@ import (
 // good is logged, and the others go on.
 func (r *Router) Run(ctx context.Context) {
 	listening := map[channels.Channel]*task{}
-	for ctx.Err() == nil {
+	for reloaded := false; ctx.Err() == nil; reloaded = true {
 		select {
-		case <-r.reloaded: // already part of the hub that is loaded next
+		case <-r.reloaded: // already part of the routing that is loaded next
 		default:
 		}
-		h := r.current.Load()
-		r.listen(ctx, h, listening)
+		current := r.current.Load()
+		r.listen(ctx, current.setup, listening)
 		timed := start(ctx, func(ctx context.Context) {
+			// Some sessions may have waited for an account that is set up now.
+			for waking := reloaded; waking && r.wake(ctx, false) != nil; {
+				waking = txn.Sleep(ctx, time.Second)
+			}
 			if r.node == nil {
-				doTimedWork(ctx, h)
+				current.doTimedWork(ctx)
 			} else {
-				r.node.Lead(ctx, func(ctx context.Context) { doTimedWork(ctx, h) })
+				r.node.Lead(ctx, current.doTimedWork)
 			}
 		})
 		select {
@@ -47,37 +48,36 @@ func (r *Router) Run(ctx context.Context) {
 	}
 }
 
-func doTimedWork(ctx context.Context, h *hub.Hub) {
-	start(ctx,
-		func(ctx context.Context) { approvals.Expire(ctx, h) },
-		func(ctx context.Context) { turns.Retry(ctx, h) },
-		func(ctx context.Context) { sessions.Retain(ctx, h.Gateway, jobs.LiveFolders) },
-		func(ctx context.Context) { threads.StopRevoked(ctx, h) },
-		func(ctx context.Context) { grants.KeepRevoking(ctx, h) },
-		func(ctx context.Context) { jobs.Run(ctx, h) }).wait()
+func (r *routing) doTimedWork(ctx context.Context) {
+	retention := sessions.Retention{DB: r.db, After: r.setup.Sessions.Retention, Spared: r.jobs.LiveFolders, Logger: r.setup.Logger}
+	start(ctx, r.approvals.Expire, r.retryTurns, retention.Run, r.grants.KeepRevoking, r.jobs.Run, r.courier.Prune).wait()
 }
 
 // listen stops a replaced account before it starts the new one, since a platform may allow only one connection.
-func (r *Router) listen(ctx context.Context, h *hub.Hub, listening map[channels.Channel]*task) {
+func (r *Router) listen(ctx context.Context, gateway setup.Gateway, listening map[channels.Channel]*task) {
 	maps.DeleteFunc(listening, func(channel channels.Channel, listener *task) bool {
-		gone := !slices.ContainsFunc(h.Accounts, func(account setup.Account) bool { return account.Channel == channel })
+		gone := !slices.ContainsFunc(gateway.Accounts, func(account setup.Account) bool { return account.Channel == channel })
 		if gone {
 			listener.stop()
 		}
 		return gone
 	})
-	for _, account := range h.Accounts {
-		if listening[account.Channel] == nil {
-			channel := catchup.Wrap(account.Channel, func() setup.Gateway { return r.current.Load().Gateway })
-			link := r.connections.watch(account.Channel, channel, r, h.Logger)
-			listening[account.Channel] = start(ctx, func(ctx context.Context) {
-				if r.node == nil {
-					link.Keep(ctx, func() {})
-				} else {
-					r.node.Serve(ctx, account.Channel, link)
-				}
-			})
+	for _, account := range gateway.Accounts {
+		if listening[account.Channel] != nil {
+			continue
 		}
+		rulesNow := func() rules.Account {
+			now, _ := r.current.Load().setup.Accounts.Get(account.Channel.Account())
+			return now.Rules
+		}
+		link := r.connections.watch(account.Channel, history.CatchUp(account.Channel, r.db, rulesNow, gateway.Logger), r, gateway.Logger)
+		listening[account.Channel] = start(ctx, func(ctx context.Context) {
+			if r.node == nil {
+				link.Keep(ctx, func() {})
+			} else {
+				r.node.Serve(ctx, account.Channel, link)
+			}
+		})
 	}
 }
 

@@ -117,13 +117,14 @@ func (a *adapter) Roles(ctx context.Context, userID string) ([]string, error) {
 func (a *adapter) Limits() channels.Limits {
 	perChannel := channels.Rate{Every: time.Second, Burst: 5}
 	return channels.Limits{
-		Markup:       channels.DiscordMarkdown,
-		MaxLength:    longestMessage,
-		MaxUpload:    largestUpload,
-		TypingLasts:  10 * time.Second,
-		DeliversOnce: true,
-		DirectRate:   perChannel,
-		RoomRate:     perChannel,
+		Markup:          channels.DiscordMarkdown,
+		MaxLength:       longestMessage,
+		MaxUpload:       largestUpload,
+		TypingLasts:     10 * time.Second,
+		DeliversOnce:    true,
+		ThreadsAreChats: true,
+		DirectRate:      perChannel,
+		RoomRate:        perChannel,
 		// Burst and refill together stay within the 50 requests that a bot may make in any second.
 		AccountRate: channels.Rate{Every: time.Second / 40, Burst: 10},
 	}

@@ -12,7 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"parley/agents/router"
+	"parley/agents/router/gate"
 	"parley/agents/router/rules"
+	"parley/agents/router/sessions"
 	"parley/agents/router/setup"
 	"parley/agents/router/state"
 	"parley/agents/session"
@@ -66,11 +68,11 @@ func (c *cli) copySession(ctx context.Context, id session.ID, to *store.Store) (
 	if err != nil {
 		return "", err
 	}
-	return record.Agent, to.Update(ctx, func(tx state.Tx) error {
+	return record.Agent, to.Update(ctx, func(tx store.Tx) error {
 		if err := errors.Join(tx.Sessions().Add(record), tx.Sessions().Append(id, events)); err != nil {
 			return err
 		}
-		fork, err := router.ForkSession(tx, id, 0)
+		fork, err := sessions.Fork(tx, id, 0)
 		if err != nil {
 			return err
 		}
@@ -92,17 +94,17 @@ func (c *cli) chat(ctx context.Context, cfg *config.Config, db *store.Store, lib
 	if err != nil {
 		return err
 	}
-	settings.Custom = gateway.CustomAgents(cfg, library, files.Drive, servers.Sources(), logger)
+	settings.Agents.Custom = gateway.CustomAgents(cfg, library, files.Drive, servers.Sources(), logger)
 	settings.ArtifactsURL = "" // no server has this database
 	if agentID != "" {
-		agent, found := settings.Agent(agentID)
+		agent, found := settings.Agents.Load(agentID)
 		if !found {
-			agent, found = settings.Agent(custom.ID(custom.Operator, strings.ToLower(agentID)))
+			agent, found = settings.Agents.Load(custom.ID(custom.Operator, strings.ToLower(agentID)))
 		}
 		if !found {
 			return fmt.Errorf("%w: there is no agent %q", errUsage, agentID)
 		}
-		settings.DefaultAgent = agent.ID()
+		settings.Agents.Default = agent.ID()
 	}
 	file, isFile := c.in.(*os.File)
 	screen := &terminal.Channel{In: c.in, Out: c.out, Interactive: isFile && isatty.IsTerminal(file.Fd())}
@@ -115,14 +117,14 @@ func (c *cli) chat(ctx context.Context, cfg *config.Config, db *store.Store, lib
 	}
 	defer running.Close()
 	if screen.Interactive {
-		agent := settings.DefaultAgentOf(screen.Account())
+		agent := gate.New(settings).DefaultAgentOf(screen.Account())
 		c.printf("Agent %s, model %s.\n/help lists the commands, and Ctrl-D ends. The conversation is not kept.", agent.ID(), describeModel(agent.Model()))
 		return screen.Listen(ctx, awaitingAnswers{running})
 	}
 	if err := screen.Listen(ctx, awaitingAnswers{running}); err != nil {
 		return err
 	}
-	return db.View(ctx, func(tx state.Tx) error { return checkAnswered(tx, settings.DefaultAgent, screen.Place()) })
+	return db.View(ctx, func(tx store.Tx) error { return checkAnswered(tx, settings.Agents.Default, screen.Place()) })
 }
 
 // awaitingAnswers keeps the next prompt from showing before the answer.
@@ -138,7 +140,7 @@ func (a awaitingAnswers) Handle(ctx context.Context, message channels.Message) e
 }
 
 // checkAnswered lets a script tell a failure's notice from an answer by the exit status.
-func checkAnswered(tx state.Tx, agentID string, place channels.Place) error {
+func checkAnswered(tx store.Tx, agentID string, place channels.Place) error {
 	conversation, err := tx.Conversations().Get(agentID, place)
 	if err != nil {
 		return err

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"parley/agents/router/connectors"
 	"parley/agents/router/rules"
 	"parley/agents/router/state"
 	"parley/internal/config"
@@ -29,19 +28,19 @@ func (c *cli) connectorCommand() *cobra.Command {
 
 func (c *cli) addConnector(command *cobra.Command, args []string) error {
 	return c.withStore(command.Context(), func(cfg *config.Config, db *store.Store) error {
-		var code connectors.Code
-		err := db.Update(command.Context(), func(tx state.Tx) (err error) {
+		var code connector.Code
+		err := db.Update(command.Context(), func(tx store.Tx) (err error) {
 			owner := state.APIPerson(state.Operator)
 			if len(args) > 0 {
 				if owner, err = accountNamed(tx, args[0]); err != nil {
 					return err
 				}
 			}
-			code, err = connectors.IssueCode(tx, owner, time.Now())
+			code, err = connector.IssueCode(tx, owner, time.Now())
 			return err
 		})
 		if err == nil {
-			c.warnf("Run this within %.0f minutes, in the folder that is to be offered:", connectors.CodeLifetime.Minutes())
+			c.warnf("Run this within %.0f minutes, in the folder that is to be offered:", connector.CodeLifetime.Minutes())
 			c.printf("%s", code.CommandLine(cfg.BaseURL()))
 		}
 		return err
@@ -49,9 +48,9 @@ func (c *cli) addConnector(command *cobra.Command, args []string) error {
 }
 
 // accountNamed returns the id of a person in chat, or of a user of the HTTP API.
-func accountNamed(tx state.Tx, name string) (string, error) {
+func accountNamed(tx store.Tx, name string) (string, error) {
 	if user, overHTTP := strings.CutPrefix(strings.ToLower(name), state.APIPerson("")); overHTTP {
-		_, err := tx.Threads().Rank(user)
+		_, err := tx.APIUsers().Rank(user)
 		if errors.Is(err, state.ErrNotFound) {
 			err = fmt.Errorf("the user %q has no token; `parley token list` shows who has", user)
 		}
@@ -76,7 +75,7 @@ func (r connectorRecord) cells() []string {
 	return []string{r.ID, r.Owner, r.Name, fmt.Sprint("tools: ", r.Tools), presence}
 }
 
-func connectorRecords(cfg *config.Config, tx state.Tx, _ []string) (records []connectorRecord, err error) {
+func connectorRecords(cfg *config.Config, tx store.Tx, _ []string) (records []connectorRecord, err error) {
 	paired, err := tx.Connectors().List()
 	for _, found := range paired {
 		found.Paired, found.Seen = found.Paired.In(cfg.Timezone), found.Seen.In(cfg.Timezone)
@@ -87,12 +86,12 @@ func connectorRecords(cfg *config.Config, tx state.Tx, _ []string) (records []co
 
 func (c *cli) removeConnector(command *cobra.Command, args []string) error {
 	return c.withStore(command.Context(), func(_ *config.Config, db *store.Store) error {
-		var found state.Connector
-		err := db.Update(command.Context(), func(tx state.Tx) (err error) {
+		var found store.Connector
+		err := db.Update(command.Context(), func(tx store.Tx) (err error) {
 			if found, err = tx.Connectors().Get(args[0]); err != nil {
 				return err
 			}
-			return connectors.Remove(tx, found)
+			return connector.Remove(tx, found)
 		})
 		if errors.Is(err, state.ErrNotFound) {
 			return fmt.Errorf("no connector has the id %q; `parley connector list` shows them", args[0])

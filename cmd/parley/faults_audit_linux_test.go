@@ -75,8 +75,8 @@ func (r *faultRun) readLogs() logbook {
 	db, err := store.Open(r.t.Context(), r.path("state/parley.db"))
 	r.must(err)
 	defer func() { r.must(db.Close()) }()
-	r.must(db.View(r.t.Context(), func(tx state.Tx) error {
-		decisions, err := tx.Decisions().Recent(state.DecisionFilter{Limit: len(r.asked) * 2})
+	r.must(db.View(r.t.Context(), func(tx store.Tx) error {
+		decisions, err := tx.Receipts().Recent(state.ReceiptFilter{Limit: len(r.asked) * 2})
 		if err != nil {
 			return err
 		}

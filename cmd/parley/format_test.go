@@ -12,7 +12,6 @@ import (
 	"testing"
 	"time"
 
-	"parley/agents/router/state"
 	"parley/channels/channeltest"
 	"parley/internal/store"
 	"parley/internal/store/postgrestest"
@@ -72,7 +71,7 @@ func withFormat1(t *testing.T) (w *world, facts formatFacts) {
 	// The provider that the revocation is for is gone, and its port may be someone else's now.
 	db, err := store.Open(t.Context(), w.path("state/parley.db"))
 	w.must(err)
-	w.must(errors.Join(db.Update(t.Context(), func(tx state.Tx) error {
+	w.must(errors.Join(db.Update(t.Context(), func(tx store.Tx) error {
 		pending, err := tx.Revocations().List()
 		equal(t, "revocations", len(pending), 1)
 		for _, revocation := range pending {

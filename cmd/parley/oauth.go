@@ -7,9 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"parley/agents/router"
+	"parley/agents/router/gate"
+	"parley/agents/router/grants"
 	"parley/agents/router/setup"
 	"parley/agents/router/state"
+	"parley/agents/router/txn"
 	"parley/internal/config"
 	"parley/internal/gateway"
 	"parley/internal/store"
@@ -37,7 +39,7 @@ func (r grantRecord) cells() []string {
 	return []string{r.Person, r.Name, r.Service, r.Since.Format(time.DateOnly), string(r.Status)}
 }
 
-func grantRecords(cfg *config.Config, tx state.Tx, _ []string) (records []grantRecord, err error) {
+func grantRecords(cfg *config.Config, tx store.Tx, _ []string) (records []grantRecord, err error) {
 	grants, err := tx.Grants().List("")
 	settings := gateway.OAuth(cfg)
 	for _, g := range grants {
@@ -68,8 +70,8 @@ func (c *cli) revokeGrants(command *cobra.Command, args []string) error {
 // endGrants tells the providers itself, since the gateway may not be running.
 func (c *cli) endGrants(ctx context.Context, cfg *config.Config, db *store.Store, person, service string) (count int, err error) {
 	var ended []state.Grant
-	if err := db.Update(ctx, func(tx state.Tx) (err error) {
-		ended, err = router.EndGrants(tx, cfg.Sessions.IdentityLinks, person, service)
+	if err := db.Update(ctx, func(tx store.Tx) (err error) {
+		ended, err = grants.End(tx, gate.Roster{Links: cfg.Sessions.IdentityLinks}.IDs(person), service)
 		return err
 	}); err != nil || len(ended) == 0 {
 		return 0, err
@@ -77,7 +79,7 @@ func (c *cli) endGrants(ctx context.Context, cfg *config.Config, db *store.Store
 	for _, grant := range ended {
 		c.printf("Disconnected %s for %s.", grant.Service, grant.Person)
 	}
-	left, err := router.RevokeEnded(ctx, setup.Gateway{OAuth: gateway.OAuth(cfg), Store: db, Logger: c.startLogging(cfg).Logger})
+	left, err := grants.Grants{OAuth: gateway.OAuth(cfg), DB: &txn.DB{Store: db.ForRouter()}, Logger: c.startLogging(cfg).Logger}.Revoke(ctx)
 	if left > 0 {
 		c.warnf("parley: a provider has yet to revoke some tokens (%d); the running gateway keeps asking", left)
 	}

@@ -17,7 +17,6 @@ import (
 
 	"parley/agents/llm"
 	"parley/agents/llm/llmtest"
-	"parley/agents/router/state"
 	"parley/channels/channeltest"
 	"parley/internal/oauthtest"
 	"parley/internal/store"
@@ -86,7 +85,7 @@ func TestALinkWorksOnceAndInOneBrowser(t *testing.T) {
 	callback = own.consent(link, "ada")
 	db, err := store.Open(t.Context(), o.path("state/parley.db"))
 	o.must(err)
-	o.must(db.Update(t.Context(), func(tx state.Tx) error {
+	o.must(db.Update(t.Context(), func(tx store.Tx) error {
 		was, err := tx.ConsentLinks().Get(fmt.Sprintf("%x", sha256.Sum256([]byte(path.Base(link)))))
 		expired := was
 		expired.Expires = time.Now()

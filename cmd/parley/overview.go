@@ -42,7 +42,7 @@ func (o overview) String() string {
 	for _, account := range o.cfg.Accounts {
 		lines = append(lines, row("account", fmt.Sprintf("%s (DMs: %s, rooms: %s)", account.ID, account.Rules.DMPolicy, account.Rules.GroupPolicy)))
 	}
-	for i, agent := range o.settings.Agents {
+	for i, agent := range o.settings.Agents.Configured {
 		lines = append(lines, o.agentLines(agent, o.cfg.Agents[i])...)
 	}
 	if steps := o.nextSteps(); len(steps) > 0 {
@@ -115,7 +115,7 @@ func (o overview) nextSteps() []string {
 			steps = append(steps, "That needs dmPolicy: pairing. Or put the id that /whoami shows into access.admins.")
 		}
 	}
-	if slices.ContainsFunc(o.settings.Agents, func(a setup.Agent) bool { return a.Model().API == llm.EchoAPI }) {
+	if slices.ContainsFunc(o.settings.Agents.Configured, func(a setup.Agent) bool { return a.Model().API == llm.EchoAPI }) {
 		steps = append(steps, "For real answers, set a model key such as ANTHROPIC_API_KEY or OPENAI_API_KEY.")
 	}
 	// An admitted room lets in whoever is there, whatever the DM policy.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"parley/agents/router"
+	"parley/agents/router/gate"
 	"parley/agents/router/rules"
 	"parley/agents/router/state"
 	"parley/internal/config"
@@ -44,7 +44,7 @@ func (c *cli) pairListCommand() *cobra.Command {
 		"Nobody is paired or waiting. A DM to the bot makes a request.", pairingRecords)
 }
 
-func pairingRecords(cfg *config.Config, tx state.Tx, _ []string) (records []pairingRecord, err error) {
+func pairingRecords(cfg *config.Config, tx store.Tx, _ []string) (records []pairingRecord, err error) {
 	waiting, err := tx.Pairings().List(time.Now())
 	if err != nil {
 		return nil, err
@@ -69,8 +69,8 @@ func (c *cli) pairApproveCommand() *cobra.Command {
 			}
 			return c.withStore(command.Context(), func(_ *config.Config, db *store.Store) error {
 				var person state.Person
-				err := db.Update(command.Context(), func(tx state.Tx) (err error) {
-					person, err = router.ApprovePairing(tx, args[0], rank)
+				err := db.Update(command.Context(), func(tx store.Tx) (err error) {
+					person, err = gate.ApprovePairing(tx, args[0], rank, time.Now())
 					return err
 				})
 				if errors.Is(err, state.ErrNotFound) {
@@ -95,7 +95,7 @@ func (c *cli) pairRevokeCommand() *cobra.Command {
 			}
 			return c.withStore(command.Context(), func(cfg *config.Config, db *store.Store) error {
 				var found bool
-				if err := db.Update(command.Context(), func(tx state.Tx) (err error) {
+				if err := db.Update(command.Context(), func(tx store.Tx) (err error) {
 					stored, err := tx.People().Get(person.String())
 					found, stored.Rank = stored.Rank > scope.Guest, scope.Guest
 					return errors.Join(err, tx.People().Put(stored))

@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"parley/agents/router/state"
 	"parley/channels"
 	"parley/internal/config"
 	"parley/internal/database"
@@ -64,11 +63,11 @@ func list[R tabular](c *cli, records []R, asJSON bool, ifNone string) error {
 func oneLine(text string) string { return strings.Join(strings.Fields(terminal.Printable(text)), " ") }
 
 // listing returns a command that prints the records which read finds.
-func listing[R tabular](c *cli, command *cobra.Command, ifNone string, read func(*config.Config, state.Tx, []string) ([]R, error)) *cobra.Command {
+func listing[R tabular](c *cli, command *cobra.Command, ifNone string, read func(*config.Config, store.Tx, []string) ([]R, error)) *cobra.Command {
 	asJSON := command.Flags().Bool("json", false, "print a JSON array")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		return c.withStore(command.Context(), func(cfg *config.Config, db *store.Store) error {
-			records, err := state.Read(command.Context(), db, func(tx state.Tx) ([]R, error) { return read(cfg, tx, args) })
+			records, err := store.Read(command.Context(), db, func(tx store.Tx) ([]R, error) { return read(cfg, tx, args) })
 			if err != nil {
 				return err
 			}

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"parley/agents/router"
+	"parley/agents/router/jobs"
 	"parley/agents/router/state"
 	"parley/internal/config"
 	"parley/internal/gateway"
@@ -20,11 +21,11 @@ import (
 func (c *cli) scheduleCommand() *cobra.Command {
 	return group("schedule", "Manage heartbeats, schedules and reminders",
 		c.scheduleListCommand(), c.scheduleHistoryCommand(), c.scheduleAddCommand(), c.scheduleRunCommand(), c.scheduleNextCommand(),
-		c.scheduleChangeCommand("remove ID", "Remove a job that is not in the config file", "Removed", router.Schedules.Remove),
-		c.scheduleChangeCommand("resume ID", "Start a paused job again", "Resumed", router.Schedules.Resume))
+		c.scheduleChangeCommand("remove ID", "Remove a job that is not in the config file", "Removed", (*jobs.Jobs).Remove),
+		c.scheduleChangeCommand("resume ID", "Start a paused job again", "Resumed", (*jobs.Jobs).Resume))
 }
 
-func (c *cli) withSchedules(ctx context.Context, use func(router.Schedules) error) error {
+func (c *cli) withSchedules(ctx context.Context, use func(*jobs.Jobs) error) error {
 	return c.withStore(ctx, func(cfg *config.Config, db *store.Store) error {
 		quiet := slog.New(slog.DiscardHandler)
 		files, err := gateway.OpenStorage(cfg, quiet)
@@ -35,7 +36,7 @@ func (c *cli) withSchedules(ctx context.Context, use func(router.Schedules) erro
 		if err != nil {
 			return err
 		}
-		return explainUnknownJob(use(router.Schedules{Gateway: built}))
+		return explainUnknownJob(use(router.Jobs(built)))
 	})
 }
 
@@ -60,7 +61,7 @@ type jobRecord struct {
 	History []state.Run `json:"history"`
 }
 
-func newJobRecord(job router.JobStatus) jobRecord {
+func newJobRecord(job jobs.Status) jobRecord {
 	record := jobRecord{
 		ID: job.ID, Agent: job.Agent, Origin: job.Origin, Timing: cmp.Or(job.Timing, "once"), Timezone: job.Settings.Timezone,
 		Next: job.Next, Paused: job.Paused, History: append([]state.Run{}, job.Runs...),
@@ -91,7 +92,7 @@ func (c *cli) scheduleListCommand() *cobra.Command {
 	command := &cobra.Command{Use: "list", Short: "List the jobs, each with its next time and last outcome", Args: cobra.NoArgs}
 	asJSON := command.Flags().Bool("json", false, "print a JSON array")
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		return c.withSchedules(command.Context(), func(schedules router.Schedules) error {
+		return c.withSchedules(command.Context(), func(schedules *jobs.Jobs) error {
 			jobs, err := schedules.List(command.Context())
 			if err != nil {
 				return err
@@ -122,7 +123,7 @@ func (c *cli) scheduleHistoryCommand() *cobra.Command {
 	command := &cobra.Command{Use: "history ID", Short: "List what became of a job's last slots, the newest first", Args: cobra.ExactArgs(1)}
 	asJSON := command.Flags().Bool("json", false, "print a JSON array")
 	command.RunE = func(command *cobra.Command, args []string) error {
-		return c.withSchedules(command.Context(), func(schedules router.Schedules) error {
+		return c.withSchedules(command.Context(), func(schedules *jobs.Jobs) error {
 			job, err := schedules.Get(command.Context(), args[0])
 			if err != nil {
 				return err
@@ -137,9 +138,9 @@ func (c *cli) scheduleHistoryCommand() *cobra.Command {
 	return command
 }
 
-func (c *cli) scheduleChangeCommand(use, short, done string, change func(router.Schedules, context.Context, string) error) *cobra.Command {
+func (c *cli) scheduleChangeCommand(use, short, done string, change func(*jobs.Jobs, context.Context, string) error) *cobra.Command {
 	return &cobra.Command{Use: use, Short: short, Args: cobra.ExactArgs(1), RunE: func(command *cobra.Command, args []string) error {
-		err := c.withSchedules(command.Context(), func(schedules router.Schedules) error { return change(schedules, command.Context(), args[0]) })
+		err := c.withSchedules(command.Context(), func(schedules *jobs.Jobs) error { return change(schedules, command.Context(), args[0]) })
 		if err == nil {
 			c.printf("%s %s.", done, args[0])
 		}

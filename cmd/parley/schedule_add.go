@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"parley/agents/router"
+	"parley/agents/router/jobs"
 	"parley/agents/router/state"
 	"parley/heartbeat"
 )
@@ -18,7 +18,7 @@ import (
 func (c *cli) scheduleAddCommand() *cobra.Command {
 	var (
 		job  state.Job
-		when router.When
+		when jobs.When
 	)
 	command := &cobra.Command{
 		Use: "add", Short: "Add a schedule or a reminder", Args: cobra.NoArgs,
@@ -27,10 +27,10 @@ func (c *cli) scheduleAddCommand() *cobra.Command {
 			if err := checkJobFlags(job.Settings); err != nil {
 				return fmt.Errorf("%w: %w", errUsage, err)
 			}
-			return c.withSchedules(command.Context(), func(schedules router.Schedules) error {
-				job.Agent = cmp.Or(job.Agent, schedules.Gateway.DefaultAgent)
+			return c.withSchedules(command.Context(), func(schedules *jobs.Jobs) error {
+				job.Agent = cmp.Or(job.Agent, schedules.Gate.Agents.Default)
 				id, slots, err := schedules.Add(command.Context(), job, when)
-				if errors.Is(err, router.ErrBadJob) {
+				if errors.Is(err, jobs.ErrBadJob) {
 					return fmt.Errorf("%w: %w", errUsage, err)
 				} else if err == nil {
 					c.printf("Added %s. It runs next at:", id)

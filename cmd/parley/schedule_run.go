@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"parley/agents/router"
+	"parley/agents/router/jobs"
 	"parley/agents/router/state"
 	"parley/internal/config"
 	"parley/internal/database"
@@ -24,7 +25,7 @@ func (c *cli) scheduleRunCommand() *cobra.Command {
 		if !errors.Is(err, store.ErrClaimed) {
 			return explainUnknownJob(err)
 		}
-		if err = c.withSchedules(ctx, func(schedules router.Schedules) error { return schedules.Request(ctx, id) }); err == nil {
+		if err = c.withSchedules(ctx, func(schedules *jobs.Jobs) error { return schedules.Request(ctx, id) }); err == nil {
 			c.printf("The gateway starts it now. `parley schedule history %s` shows how it ends.", id)
 		}
 		return err
@@ -44,13 +45,13 @@ func (c *cli) runJobHere(ctx context.Context, cfg *config.Config, db *store.Stor
 		return err
 	}
 	defer running.Close()
-	if err := running.Router.RunJob(ctx, id); err != nil {
+	if err := running.Router.Jobs().RunNow(ctx, id); err != nil {
 		return err
 	}
 	if err := running.Router.Drain(ctx); err != nil {
 		return err
 	}
-	job, err := router.Schedules{Gateway: running.Setup()}.Get(ctx, id)
+	job, err := router.Jobs(running.Setup()).Get(ctx, id)
 	if err != nil || len(job.Runs) == 0 {
 		return err
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"parley/agents/router"
-	"parley/agents/router/state"
+	"parley/agents/router/gate"
 	"parley/internal/config"
 	"parley/internal/database"
 	"parley/internal/gateway"
@@ -75,7 +75,7 @@ func (c *cli) runGateway(ctx context.Context, cfg *config.Config, db *store.Stor
 		return err
 	}
 	defer running.Close()
-	hasAdmin, err := state.Read(ctx, db, func(tx state.Tx) (bool, error) { return router.HasAdmin(tx, cfg.Access) })
+	hasAdmin, err := store.Read(ctx, db, func(tx store.Tx) (bool, error) { return gate.Roster{Access: cfg.Access}.HasAdmin(tx) })
 	if err != nil {
 		return err
 	}
@@ -91,6 +91,7 @@ func (c *cli) runGateway(ctx context.Context, cfg *config.Config, db *store.Stor
 	defer stopIntake()
 	var intake sync.WaitGroup
 	intake.Go(func() { running.Router.Run(ctx) })
+	intake.Go(func() { running.Threads().StopRevoked(ctx) })
 	intake.Go(func() { running.Watch(ctx, c.loadConfig) })
 	intake.Go(func() { running.TendDrive(ctx) })
 	intake.Go(func() { db.KeepTidy(ctx, logger.Logger) })

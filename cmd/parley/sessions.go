@@ -11,8 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"parley/agents"
-	"parley/agents/router"
+	"parley/agents/router/sessions"
 	"parley/agents/router/state"
+	"parley/agents/router/txn"
 	"parley/agents/session"
 	"parley/channels"
 	"parley/internal/config"
@@ -50,7 +51,7 @@ func (r sessionRecord) cells() []string {
 	return []string{string(r.ID), r.Updated.Format(time.DateTime), r.Agent, where}
 }
 
-func sessionRecords(cfg *config.Config, tx state.Tx, _ []string) (records []sessionRecord, err error) {
+func sessionRecords(cfg *config.Config, tx store.Tx, _ []string) (records []sessionRecord, err error) {
 	sessions, err := tx.Sessions().List(state.SessionFilter{})
 	for _, s := range sessions {
 		records = append(records, sessionRecord{s.ID, s.Agent, s.Place, s.Owner, s.Parent, s.Created.In(cfg.Timezone), s.Updated.In(cfg.Timezone)})
@@ -67,7 +68,7 @@ func noSuchSession(id session.ID, err error) error {
 
 func (c *cli) readSession(ctx context.Context, id session.ID) (record state.Session, events []session.Event, err error) {
 	err = c.withStore(ctx, func(_ *config.Config, db *store.Store) error {
-		return db.View(ctx, func(tx state.Tx) error {
+		return db.View(ctx, func(tx store.Tx) error {
 			if record, err = tx.Sessions().Get(id); err == nil {
 				events, err = tx.Sessions().Events(id)
 			}
@@ -108,7 +109,7 @@ func (c *cli) replay(events []session.Event) error {
 }
 
 // changingSession returns a command that changes a session, and prints what change returns.
-func (c *cli) changingSession(use, short string, change func(scope.Storage, state.Tx, session.ID) (string, error)) *cobra.Command {
+func (c *cli) changingSession(use, short string, change func(store.Tx, session.ID) (string, error)) *cobra.Command {
 	return &cobra.Command{Use: use, Short: short, Args: cobra.ExactArgs(1), RunE: func(command *cobra.Command, args []string) error {
 		id, outcome := session.ID(args[0]), ""
 		if err := c.withStore(command.Context(), func(cfg *config.Config, db *store.Store) error {
@@ -117,8 +118,8 @@ func (c *cli) changingSession(use, short string, change func(scope.Storage, stat
 				return err
 			}
 			defer c.finishErasures(command.Context(), db, files, "the gateway deletes the files once it can")
-			return db.Update(command.Context(), func(tx state.Tx) (err error) {
-				outcome, err = change(files, tx, id)
+			return db.Update(command.Context(), func(tx store.Tx) (err error) {
+				outcome, err = change(tx, id)
 				return err
 			})
 		}); err != nil {
@@ -129,9 +130,9 @@ func (c *cli) changingSession(use, short string, change func(scope.Storage, stat
 	}}
 }
 
-// finishErasures warns, with what follows from it, if erased files cannot be deleted from a drive now.
+// finishErasures warns, with what follows from it, if erased files cannot be deleted now.
 func (c *cli) finishErasures(ctx context.Context, db *store.Store, files scope.Storage, consequence string) {
-	if err := router.FinishErasures(ctx, db, files); err != nil {
+	if err := sessions.NewEraser(&txn.DB{Store: db.ForRouter()}, files, nil).Finish(ctx); err != nil {
 		c.warnf("parley: %v; %s", err, consequence)
 	}
 }
@@ -139,8 +140,8 @@ func (c *cli) finishErasures(ctx context.Context, db *store.Store, files scope.S
 func (c *cli) forkCommand() *cobra.Command {
 	var at int64
 	command := c.changingSession("fork ID", "Copy a session and print the copy's id, for `parley chat --session`",
-		func(_ scope.Storage, tx state.Tx, id session.ID) (string, error) {
-			fork, err := router.ForkSession(tx, id, at)
+		func(tx store.Tx, id session.ID) (string, error) {
+			fork, err := sessions.Fork(tx, id, at)
 			return string(fork.ID), err
 		})
 	command.Flags().Int64Var(&at, "at", 0, "copy only up to the event `SEQ`")
@@ -149,7 +150,11 @@ func (c *cli) forkCommand() *cobra.Command {
 
 func (c *cli) deleteCommand() *cobra.Command {
 	return c.changingSession("delete ID", "Erase a session, its sub-agents' sessions and its files",
-		func(files scope.Storage, tx state.Tx, id session.ID) (string, error) {
-			return "Deleted " + string(id) + ".", router.EraseSession(tx, files, id)
+		func(tx store.Tx, id session.ID) (string, error) {
+			record, err := tx.Sessions().Get(id)
+			if err != nil {
+				return "", err
+			}
+			return "Deleted " + string(id) + ".", sessions.Erase(tx, record)
 		})
 }

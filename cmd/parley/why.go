@@ -8,10 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"parley/agents/router"
+	"parley/agents/router/phrases"
 	"parley/agents/router/state"
 	"parley/channels"
 	"parley/internal/config"
+	"parley/internal/store"
 )
 
 type decisionRecord struct {
@@ -33,19 +34,19 @@ func (c *cli) whyCommand() *cobra.Command {
 	command := &cobra.Command{Use: "why [MESSAGE-LINK]", Short: "List recent messages, each with the rule that answered or ignored it", Args: cobra.MaximumNArgs(1)}
 	count := command.Flags().Uint("count", 50, "how many to list")
 	const none = "No such message has arrived in the last 30 days. If one was written, the platform did not pass it on; parley doctor may find out why."
-	return listing(c, command, none, func(cfg *config.Config, tx state.Tx, args []string) (records []decisionRecord, err error) {
-		var filter state.DecisionFilter
+	return listing(c, command, none, func(cfg *config.Config, tx store.Tx, args []string) (records []decisionRecord, err error) {
+		var filter state.ReceiptFilter
 		if len(args) > 0 {
 			if filter, err = parseMessageLink(args[0]); err != nil {
 				return nil, err
 			}
 		}
 		filter.Limit = int(*count)
-		decisions, err := tx.Decisions().Recent(filter)
+		decisions, err := tx.Receipts().Recent(filter)
 		for _, d := range decisions {
 			records = append(records, decisionRecord{
 				Time: d.Time.In(cfg.Timezone), Place: d.Place, Message: d.MessageID, Person: d.Sender.ID, Name: d.Sender.Name,
-				Agent: d.Agent, Rule: d.Rule, Explanation: router.Explain(d, cfg.Locale),
+				Agent: d.Agent, Rule: d.Rule, Explanation: phrases.Outcome(d.Rule, d.Ending).In(cfg.Locale),
 			})
 		}
 		return records, err
@@ -54,7 +55,7 @@ func (c *cli) whyCommand() *cobra.Command {
 
 // parseMessageLink reads what "Copy message link" gives. A link that does not tell the chat matches
 // that message's id in every chat.
-func parseMessageLink(link string) (filter state.DecisionFilter, err error) {
+func parseMessageLink(link string) (filter state.ReceiptFilter, err error) {
 	for _, p := range platforms {
 		for _, form := range p.Links {
 			pattern := regexp.MustCompile(form.Pattern)

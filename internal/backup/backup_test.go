@@ -39,7 +39,7 @@ func newSite(t *testing.T, database, person string) (site backup.Site, closeData
 	must(t, os.MkdirAll(filepath.Dir(site.Database), 0o700))
 	db, err := store.Open(t.Context(), site.Database)
 	must(t, err)
-	must(t, db.Update(t.Context(), func(tx state.Tx) error { return tx.People().Put(state.Person{ID: person, Rank: scope.Member}) }))
+	must(t, db.Update(t.Context(), func(tx store.Tx) error { return tx.People().Put(state.Person{ID: person, Rank: scope.Member}) }))
 	return site, func() { must(t, db.Close()) }
 }
 
@@ -47,7 +47,7 @@ func personIn(t *testing.T, database string) string {
 	t.Helper()
 	db, err := store.Open(t.Context(), database)
 	must(t, err)
-	people, err := state.Read(t.Context(), db, func(tx state.Tx) ([]state.Person, error) { return tx.People().List() })
+	people, err := store.Read(t.Context(), db, func(tx store.Tx) ([]state.Person, error) { return tx.People().List() })
 	must(t, err)
 	must(t, db.Close())
 	if len(people) != 1 {

@@ -15,7 +15,6 @@ import (
 	"go.uber.org/goleak"
 
 	"parley/agents/router/setup"
-	"parley/agents/router/state"
 	"parley/agents/session"
 	"parley/channels/channeltest"
 	"parley/internal/store"
@@ -56,7 +55,7 @@ func (m member) work(t *testing.T, limit int, turn func(context.Context, session
 }
 
 func (m member) wake(id session.ID, rank scope.Rank, failure error) error {
-	return m.Update(context.Background(), func(tx state.Tx) error {
+	return m.Update(context.Background(), func(tx store.Tx) error {
 		tx.Peers().Wake(id, rank)
 		return failure
 	})

@@ -10,14 +10,14 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	"parley/agents/router/state"
 	"parley/internal/cluster"
 	"parley/internal/connector/link"
+	"parley/internal/store"
 )
 
 // Dock outlives config reloads, and the HTTP server too, so that turns which drain keep their tools.
 type Dock struct {
-	store    state.Store
+	store    *store.Store
 	exchange exchange
 	logger   *slog.Logger
 	offers   *offers
@@ -30,14 +30,14 @@ type Dock struct {
 }
 
 // NewDock returns one that the caller closes.
-func NewDock(store state.Store, board *cluster.Switchboard, logger *slog.Logger) *Dock {
+func NewDock(store *store.Store, board *cluster.Switchboard, logger *slog.Logger) *Dock {
 	d := &Dock{store: store, exchange: exchange{board}, logger: logger, offers: newOffers()}
 	d.lifetime, d.end = context.WithCancelCause(context.Background())
 	return d
 }
 
 // Take serves a connector's socket until either end closes it.
-func (d *Dock) Take(socket *websocket.Conn, connector state.Connector) {
+func (d *Dock) Take(socket *websocket.Conn, connector store.Connector) {
 	conn := link.New(socket, link.Silence)
 	d.mu.Lock()
 	defer d.mu.Unlock()

@@ -16,7 +16,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"parley/agents/llm"
-	"parley/agents/router/state"
+	"parley/agents/router/setup"
 	"parley/agents/tools"
 	"parley/channels/channeltest"
 	"parley/internal/cluster"
@@ -37,8 +37,8 @@ func must(t *testing.T, err error) {
 func connected(t *testing.T, folder string) *tools.Set {
 	db, err := store.OpenMemory(context.WithoutCancel(t.Context()))
 	must(t, err)
-	laptop := state.Connector{ID: "one", Owner: "api:ann", Name: "laptop", Paired: time.Now()}
-	must(t, db.Update(t.Context(), func(tx state.Tx) error { return tx.Connectors().Add(laptop, []byte("hash")) }))
+	laptop := store.Connector{ID: "one", Owner: "api:ann", Name: "laptop", Paired: time.Now()}
+	must(t, db.Update(t.Context(), func(tx store.Tx) error { return tx.Connectors().Add(laptop, []byte("hash")) }))
 	dock := connector.NewDock(db, new(cluster.Switchboard), slog.New(slog.DiscardHandler))
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == link.PairPath {
@@ -58,7 +58,11 @@ func connected(t *testing.T, folder string) *tools.Set {
 		must(t, db.Close())
 		must(t, err)
 	})
-	source, _ := connector.Directory{Dock: dock}.Source(laptop)
+	own, err := store.Read(t.Context(), db, func(tx store.Tx) ([]setup.Connector, error) {
+		return connector.Directory{Dock: dock}.Of(tx, laptop.Owner)
+	})
+	must(t, err)
+	source := own[0].Source
 	channeltest.Until(t, "it has offered its tools", func() bool { return len(source.Tools(t.Context(), tools.Asker{})) > 0 })
 	return tools.NewSet(source.Tools(t.Context(), tools.Asker{})...)
 }

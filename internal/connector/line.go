@@ -13,6 +13,7 @@ import (
 
 	"parley/agents/router/state"
 	"parley/internal/connector/link"
+	"parley/internal/store"
 )
 
 const (
@@ -28,13 +29,13 @@ const (
 type line struct {
 	id        string
 	conn      *link.Conn
-	connector state.Connector
-	store     state.Store
+	connector store.Connector
+	store     *store.Store
 	logger    *slog.Logger
 	calls     *calls
 }
 
-func newLine(conn *link.Conn, connector state.Connector, store state.Store, logger *slog.Logger) *line {
+func newLine(conn *link.Conn, connector store.Connector, store *store.Store, logger *slog.Logger) *line {
 	return &line{id: rand.Text(), conn: conn, connector: connector, store: store, logger: logger, calls: newCalls(conn)}
 }
 
@@ -53,7 +54,7 @@ func (l *line) serve(ctx context.Context) {
 	l.conn.Close(farewell)
 	helpers.Wait()
 	l.calls.end()
-	if err := l.store.Update(context.WithoutCancel(ctx), func(tx state.Tx) error {
+	if err := l.store.Update(context.WithoutCancel(ctx), func(tx store.Tx) error {
 		return tx.Connectors().Detach(l.connector.ID, l.id, time.Now())
 	}); err != nil {
 		l.logger.Warn("could not record that a connector is offline", "error", err)
@@ -87,7 +88,7 @@ func (l *line) accept(ctx context.Context, offer link.Offer, first bool) error {
 	if err != nil {
 		return err
 	}
-	err = l.store.Update(ctx, func(tx state.Tx) error {
+	err = l.store.Update(ctx, func(tx store.Tx) error {
 		if first {
 			if err := tx.Connectors().Attach(l.connector.ID, l.id, time.Now()); err != nil {
 				return err
@@ -108,7 +109,7 @@ func (l *line) accept(ctx context.Context, offer link.Offer, first bool) error {
 }
 
 // present returns the connector's record, or the farewell if this is no longer its link.
-func (l *line) present(tx state.Tx) (state.Connector, error) {
+func (l *line) present(tx store.Tx) (store.Connector, error) {
 	now, err := tx.Connectors().Get(l.connector.ID)
 	switch {
 	case errors.Is(err, state.ErrNotFound):
@@ -133,9 +134,9 @@ func (l *line) watch(ctx context.Context, attached <-chan struct{}) error {
 			return ctx.Err()
 		case <-look:
 		}
-		now, err := state.Read(ctx, l.store, l.present)
-		if err == nil && time.Since(now.Seen) > state.ConnectorLease/3 {
-			err = l.store.Update(ctx, func(tx state.Tx) error { return tx.Connectors().Renew(now.ID, l.id, time.Now()) })
+		now, err := store.Read(ctx, l.store, l.present)
+		if err == nil && time.Since(now.Seen) > store.ConnectorLease/3 {
+			err = l.store.Update(ctx, func(tx store.Tx) error { return tx.Connectors().Renew(now.ID, l.id, time.Now()) })
 		}
 		// A store that is away for a moment is no reason to cut off calls, each of which asks it too.
 		if _, over := errors.AsType[link.Farewell](err); over {

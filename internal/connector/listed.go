@@ -3,7 +3,7 @@ package connector
 import (
 	"time"
 
-	"parley/agents/router/state"
+	"parley/internal/store"
 )
 
 // Listed is a connector as the HTTP API and the command line show it.
@@ -18,6 +18,6 @@ type Listed struct {
 }
 
 // Describe returns how a connector is shown now.
-func Describe(c state.Connector) Listed {
+func Describe(c store.Connector) Listed {
 	return Listed{ID: c.ID, Name: c.Name, Owner: c.Owner, Online: c.Online(time.Now()), Tools: c.Tools, Paired: c.Paired, Seen: c.Seen}
 }

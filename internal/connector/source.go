@@ -14,6 +14,7 @@ import (
 	"parley/agents/tools"
 	"parley/agents/tools/mcp"
 	"parley/internal/connector/link"
+	"parley/internal/store"
 )
 
 const (
@@ -38,7 +39,7 @@ func newOffers() *offers {
 // source is one connector as a turn uses it.
 type source struct {
 	*Dock
-	connector state.Connector
+	connector store.Connector
 }
 
 func (s source) Prefix() string { return s.connector.Name + tools.Separator }
@@ -52,7 +53,7 @@ func (s source) Tools(ctx context.Context, _ tools.Asker) []tools.Tool {
 }
 
 func (s source) adopt(ctx context.Context) ([]tools.Tool, error) {
-	stored, err := state.Read(ctx, s.store, func(tx state.Tx) (json.RawMessage, error) { return tx.Connectors().Offer(s.connector.ID) })
+	stored, err := store.Read(ctx, s.store, func(tx store.Tx) (json.RawMessage, error) { return tx.Connectors().Offer(s.connector.ID) })
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +89,7 @@ func (s source) adopt(ctx context.Context) ([]tools.Tool, error) {
 // call looks the link up anew, so that a removal counts at once and a new link is found in mid-turn.
 func (s source) call(ctx context.Context, r request) (tools.Output, error) {
 	name := s.connector.Name
-	now, err := state.Read(ctx, s.store, func(tx state.Tx) (state.Connector, error) { return tx.Connectors().Get(s.connector.ID) })
+	now, err := store.Read(ctx, s.store, func(tx store.Tx) (store.Connector, error) { return tx.Connectors().Get(s.connector.ID) })
 	if errors.Is(err, state.ErrNotFound) {
 		return tools.Output{}, fmt.Errorf("the connector %s has been removed, so nothing was done", name)
 	} else if err != nil {

@@ -37,8 +37,14 @@ func NewCast(library *Library, build func(Blueprint) (setup.Agent, error), logge
 	return &Cast{library: library, build: build, logger: logger, built: cache}
 }
 
-// Agent returns the agent of an [ID], as it is defined now. It logs why one cannot run.
-func (c *Cast) Agent(id string) (setup.Agent, bool) {
+// Loaded returns the agent of an [ID] as Load last found it.
+func (c *Cast) Loaded(id string) (setup.Agent, bool) {
+	last, _ := c.built.Get(id)
+	return last.agent, last.agent.Agent != nil
+}
+
+// Load returns the agent of an [ID], as it is defined now. It logs why one cannot run.
+func (c *Cast) Load(id string) (setup.Agent, bool) {
 	user, written, _ := strings.Cut(id, "/")
 	if name, err := ParseName(written); err != nil || name != written {
 		return setup.Agent{}, false

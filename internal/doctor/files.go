@@ -10,10 +10,10 @@ import (
 	"runtime"
 	"strings"
 
-	"parley/agents/router"
-	"parley/agents/router/state"
+	"parley/agents/router/gate"
 	"parley/internal/config"
 	"parley/internal/database"
+	"parley/internal/store"
 )
 
 // BadConfig reports the mistakes that keep a config from loading.
@@ -89,12 +89,12 @@ func tryWriting(folder string) error {
 
 // hasAdmin makes no database where there is none.
 func hasAdmin(ctx context.Context, cfg *config.Config) (bool, error) {
-	paired, err := stored(ctx, cfg, func(tx state.Tx) (bool, error) { return router.HasAdmin(tx, cfg.Access) })
+	paired, err := stored(ctx, cfg, func(tx store.Tx) (bool, error) { return gate.Roster{Access: cfg.Access}.HasAdmin(tx) })
 	return paired || len(cfg.Access.Admins) > 0, err
 }
 
 // stored reads the database. Where there is none yet, it finds nothing.
-func stored[T any](ctx context.Context, cfg *config.Config, read func(state.Tx) (T, error)) (found T, err error) {
+func stored[T any](ctx context.Context, cfg *config.Config, read func(store.Tx) (T, error)) (found T, err error) {
 	if _, err := os.Stat(cfg.Database.Path); cfg.Database.InMemory || !cfg.Database.OnPostgres && errors.Is(err, fs.ErrNotExist) {
 		return found, nil
 	}
@@ -104,6 +104,6 @@ func stored[T any](ctx context.Context, cfg *config.Config, read func(state.Tx) 
 	if err != nil {
 		return found, err
 	}
-	found, err = state.Read(ctx, db, read)
+	found, err = store.Read(ctx, db, read)
 	return found, errors.Join(err, db.Close())
 }

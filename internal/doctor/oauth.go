@@ -9,6 +9,7 @@ import (
 	"parley/agents/tools/mcp/oauth"
 	"parley/internal/config"
 	"parley/internal/gateway"
+	"parley/internal/store"
 )
 
 // oauthProvider finds a server's provider. It registers no client there.
@@ -37,7 +38,7 @@ func storedGrants(ctx context.Context, cfg *config.Config) Report {
 	if len(settings.Services) == 0 {
 		return nil
 	}
-	grants, _ := stored(ctx, cfg, func(tx state.Tx) ([]state.Grant, error) { return tx.Grants().List("") }) // storage reports a broken database
+	grants, _ := stored(ctx, cfg, func(tx store.Tx) ([]state.Grant, error) { return tx.Grants().List("") }) // storage reports a broken database
 	locked := 0
 	for _, grant := range grants {
 		if settings.StatusOf(grant) == setup.WrongKey {

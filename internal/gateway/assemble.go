@@ -7,6 +7,7 @@ import (
 
 	"parley/agents/llm/openai"
 	"parley/agents/router"
+	"parley/agents/router/gate"
 	"parley/agents/router/rules"
 	"parley/agents/router/setup"
 	"parley/agents/tools"
@@ -20,7 +21,7 @@ import (
 func Assemble(cfg *config.Config, db *store.Store, files scope.Storage, sources []tools.Source, logger *slog.Logger) (setup.Gateway, error) {
 	gateway := setup.Gateway{
 		Bindings: cfg.Bindings, Schedules: cfg.Schedules, Access: cfg.Access, Limits: cfg.Limits, Queue: cfg.Queue, Sessions: cfg.Sessions,
-		Locale: cfg.Locale, Timezone: cfg.Timezone, Storage: files, Store: db, Logger: logger,
+		Locale: cfg.Locale, Timezone: cfg.Timezone, Storage: files, Store: db.ForRouter(), Logger: logger,
 	}
 	if base := strings.TrimRight(cfg.Server.PublicURL, "/"); base != "" {
 		gateway.ArtifactsURL = base + "/artifacts/"
@@ -37,9 +38,9 @@ func Assemble(cfg *config.Config, db *store.Store, files scope.Storage, sources 
 		if err != nil {
 			return gateway, err
 		}
-		gateway.Agents = append(gateway.Agents, agent)
+		gateway.Agents.Configured = append(gateway.Agents.Configured, agent)
 		if configured.Default {
-			gateway.DefaultAgent = configured.ID
+			gateway.Agents.Default = configured.ID
 		}
 	}
 	return gateway, nil
@@ -60,9 +61,9 @@ func bareConnection(account config.Account) connection {
 
 func connectionOf(cfg *config.Config, account config.Account, gateway setup.Gateway) connection {
 	c := bareConnection(account)
-	c.locale, c.roles = gateway.Locale, strings.Join(gateway.RolesOn(c.id.Platform), " ")
+	c.locale, c.roles = gateway.Locale, strings.Join(gate.New(gateway).RolesOn(c.id.Platform), " ")
 	if platform, _ := cfg.Platforms.Find(c.id.Platform); platform.SetsAvatar {
-		c.avatarURL = gateway.DefaultAgentOf(c.id).Identity().AvatarURL
+		c.avatarURL = gate.New(gateway).DefaultAgentOf(c.id).Identity().AvatarURL
 	}
 	return c
 }

@@ -20,19 +20,19 @@ func (g *Gateway) Library() *custom.Library { return g.definitions.Library(g.Con
 func (g *Gateway) AgentFor(user, name string) (setup.Agent, bool) {
 	built := g.Setup()
 	if name == "" {
-		return built.Agent(built.DefaultAgent)
+		return built.Agents.Load(built.Agents.Default)
 	}
 	own := strings.TrimPrefix(strings.ToLower(name), custom.ID(user, ""))
-	if agent, found := built.Agent(custom.ID(user, own)); found {
+	if agent, found := built.Agents.Load(custom.ID(user, own)); found {
 		return agent, true
 	}
-	for _, agent := range built.Agents {
+	for _, agent := range built.Agents.Configured {
 		if strings.EqualFold(agent.ID(), name) {
 			return agent, true
 		}
 	}
 	if name == "lead_agent" || name == "agent" {
-		return built.Agent(built.DefaultAgent)
+		return built.Agents.Load(built.Agents.Default)
 	}
 	return setup.Agent{}, false
 }

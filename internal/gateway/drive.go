@@ -3,12 +3,7 @@ package gateway
 import (
 	"context"
 	"log/slog"
-	"sync"
-	"time"
 
-	"golang.org/x/time/rate"
-
-	"parley/agents/router"
 	"parley/internal/config"
 	"parley/scope"
 	"parley/scope/drive"
@@ -24,27 +19,9 @@ func OpenStorage(cfg *config.Config, logger *slog.Logger) (files scope.Storage, 
 	return files, err
 }
 
-// TendDrive finishes erasures and looks after this node's local copies, until ctx ends. Every node runs it.
+// TendDrive looks after this node's local copies of a drive, until ctx ends.
 func (g *Gateway) TendDrive(ctx context.Context) {
-	const lookEvery = time.Second
-	bucket, ok := g.files.Drive.(*drive.Drive)
-	if !ok {
-		return
-	}
-	var tending sync.WaitGroup
-	defer tending.Wait()
-	tending.Go(func() { bucket.MaintainCopies(ctx, g.Logger.Logger) })
-	warnings := rate.Sometimes{Interval: 10 * time.Minute}
-	for {
-		if err := router.FinishErasures(ctx, g.Store, g.files); err != nil && ctx.Err() == nil {
-			warnings.Do(func() {
-				g.Logger.Warn("could not erase files from the drive; it is tried until it works", "error", err)
-			})
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(lookEvery):
-		}
+	if bucket, ok := g.files.Drive.(*drive.Drive); ok {
+		bucket.MaintainCopies(ctx, g.Logger.Logger)
 	}
 }

@@ -19,6 +19,7 @@ import (
 	"parley/internal/metrics"
 	"parley/internal/playground"
 	"parley/internal/store"
+	"parley/internal/threads"
 	"parley/scope"
 	"parley/scope/sandbox"
 )
@@ -101,10 +102,19 @@ func (g *Gateway) Setup() setup.Gateway {
 	return g.setup
 }
 
-// Reload puts a config in force. After an error the old one stays.
-func (g *Gateway) Reload(ctx context.Context, cfg *config.Config) error {
-	g.Logger.Update(cfg.Log, cfg.Secrets())
-	return g.apply(cfg, func(built setup.Gateway) error { return g.Router.Reload(ctx, built) })
+// Threads returns the way in for the users of the HTTP API.
+func (g *Gateway) Threads() *threads.Service {
+	return &threads.Service{Router: g.Router, Setup: g.Setup}
+}
+
+// Reload puts a config in force. After an error the old one stays, whole.
+func (g *Gateway) Reload(cfg *config.Config) error {
+	g.Logger.Update(g.Config().Log, cfg.Secrets()) // since an error may quote one
+	err := g.apply(cfg, g.Router.Reload)
+	if err == nil {
+		g.Logger.Update(cfg.Log, nil)
+	}
+	return err
 }
 
 func (g *Gateway) apply(cfg *config.Config, use func(setup.Gateway) error) error {
@@ -119,8 +129,8 @@ func (g *Gateway) apply(cfg *config.Config, use func(setup.Gateway) error) error
 	if err != nil {
 		return err
 	}
-	built.Custom = CustomAgents(cfg, g.definitions.Library(cfg, g.Store), g.files.Drive, servers.Sources(), g.Logger.Logger)
-	built.Connectors = connector.Directory{Dock: g.Connectors, BaseURL: cfg.BaseURL(), Reserved: ReservedNames(cfg)}
+	built.Agents.Custom = CustomAgents(cfg, g.definitions.Library(cfg, g.Store), g.files.Drive, servers.Sources(), g.Logger.Logger)
+	built.Connectors = connector.Directory{Dock: g.Connectors, BaseURL: cfg.BaseURL(), Reserved: ReservedNames(cfg), Links: cfg.Sessions.IdentityLinks}
 	personal, built.OAuth = g.personal.next(cfg, g.Logger.Logger)
 	if g.node != nil {
 		built.Cluster = g.node

@@ -29,19 +29,19 @@ func (g *Gateway) Watch(ctx context.Context, load func() (*config.Config, error)
 		now := config.ReadSaved(file)
 		if emptied := now.Empty() && !applied.Empty(); !emptied && now == seen && now != applied {
 			applied = now
-			g.reloadFrom(ctx, load)
+			g.reloadFrom(load)
 		}
 		seen = now
 	}
 }
 
-func (g *Gateway) reloadFrom(ctx context.Context, load func() (*config.Config, error)) {
+func (g *Gateway) reloadFrom(load func() (*config.Config, error)) {
 	old := g.Config()
 	cfg, err := load()
 	var pending []string
 	if err == nil {
 		pending = keepFixed(cfg, old)
-		err = g.Reload(ctx, cfg)
+		err = g.Reload(cfg)
 	}
 	if err != nil {
 		g.Logger.Error("the changed config is not applied, and the old one stays", "error", err)

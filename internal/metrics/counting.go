@@ -6,21 +6,23 @@ import (
 	"slices"
 
 	"parley/agents/router/state"
+	"parley/agents/router/txn"
 	"parley/agents/session"
+	"parley/internal/store"
 )
 
 // Counting returns a store that counts what is committed through it, so that neither a message's
 // second delivery nor a transaction that fails is counted.
-func (m *Metrics) Counting(store state.Store) state.Store { return countingStore{store, m} }
+func (m *Metrics) Counting(db txn.Store) txn.Store { return countingStore{db, m} }
 
 type countingStore struct {
-	state.Store
+	txn.Store
 	metrics *Metrics
 }
 
-func (s countingStore) Update(ctx context.Context, change func(state.Tx) error) error {
+func (s countingStore) Update(ctx context.Context, change func(txn.Tx) error) error {
 	var w written
-	err := s.Store.Update(ctx, func(tx state.Tx) error {
+	err := txn.Update(ctx, s.Store, func(tx store.Tx) error {
 		w = written{Tx: tx}
 		return change(&w)
 	})
@@ -31,8 +33,8 @@ func (s countingStore) Update(ctx context.Context, change func(state.Tx) error) 
 }
 
 func (m *Metrics) count(w *written) {
-	for _, decision := range w.decisions {
-		m.messages.WithLabelValues(string(decision.Place.Account.Platform), decision.Rule).Inc()
+	for _, receipt := range w.receipts {
+		m.messages.WithLabelValues(string(receipt.Place.Account.Platform), receipt.Rule).Inc()
 	}
 	for _, event := range w.events {
 		switch data := event.Data.(type) {
@@ -57,26 +59,26 @@ func (m *Metrics) countTokens(kind string, tokens int) {
 
 // written is a transaction that notes what is to be counted.
 type written struct {
-	state.Tx
-	decisions []state.Decision
-	events    []session.Event
-	spent     state.Amount
+	store.Tx
+	receipts []state.Receipt
+	events   []session.Event
+	spent    state.Amount
 	// added are new sessions. Events that come with them are copies, as in a fork.
 	added []session.ID
 }
 
-func (w *written) Decisions() state.Decisions { return decisions{w.Tx.Decisions(), w} }
-func (w *written) Sessions() state.Sessions   { return sessions{w.Tx.Sessions(), w} }
-func (w *written) Spending() state.Spending   { return spending{w.Tx.Spending(), w} }
+func (w *written) Receipts() state.Receipts { return receipts{w.Tx.Receipts(), w} }
+func (w *written) Sessions() state.Sessions { return sessions{w.Tx.Sessions(), w} }
+func (w *written) Spending() state.Spending { return spending{w.Tx.Spending(), w} }
 
-type decisions struct {
-	state.Decisions
+type receipts struct {
+	state.Receipts
 	written *written
 }
 
-func (d decisions) Add(decision state.Decision) (id state.DecisionID, err error) {
-	if id, err = d.Decisions.Add(decision); id != 0 {
-		d.written.decisions = append(d.written.decisions, decision)
+func (d receipts) Add(receipt state.Receipt) (id state.ReceiptID, err error) {
+	if id, err = d.Receipts.Add(receipt); id != 0 {
+		d.written.receipts = append(d.written.receipts, receipt)
 	}
 	return id, err
 }

@@ -4,7 +4,10 @@ import (
 	"context"
 	"log/slog"
 
+	"parley/agents/router/budget"
 	"parley/agents/router/state"
+	"parley/agents/router/txn"
+	"parley/internal/store"
 )
 
 // payerName stands for the room and the person in the real ledger.
@@ -12,20 +15,20 @@ const payerName = "playground"
 
 // billing is the playground's store. Its model calls cost real money, so the real ledger is told of them.
 type billing struct {
-	state.Store
-	ledger state.Store
+	txn.Store
+	ledger txn.Store
 	logger *slog.Logger
 }
 
-func (b billing) Update(ctx context.Context, change func(state.Tx) error) error {
+func (b billing) Update(ctx context.Context, change func(txn.Tx) error) error {
 	var spent []state.Spend
-	if err := b.Store.Update(ctx, func(tx state.Tx) error { return change(billedTx{tx, &spent}) }); err != nil {
+	if err := txn.Update(ctx, b.Store, func(tx store.Tx) error { return change(billedTx{tx, &spent}) }); err != nil {
 		return err
 	}
 	for _, spend := range spent {
 		payer := state.Payer{Day: spend.Day, Agent: spend.Agent, Room: payerName, Person: payerName}
 		// The change is stored, so this failure must not be returned as its own.
-		if err := b.ledger.Update(context.WithoutCancel(ctx), func(tx state.Tx) error { return tx.Spending().Charge(payer, spend.Amount) }); err != nil {
+		if err := txn.Update(context.WithoutCancel(ctx), b.ledger, func(tx budget.Change) error { return tx.Spending().Charge(payer, spend.Amount) }); err != nil {
 			b.logger.Error("could not record what the playground has spent", "error", err)
 		}
 	}
@@ -33,7 +36,7 @@ func (b billing) Update(ctx context.Context, change func(state.Tx) error) error 
 }
 
 type billedTx struct {
-	state.Tx
+	store.Tx
 	spent *[]state.Spend
 }
 

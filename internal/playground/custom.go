@@ -4,16 +4,16 @@ import "parley/agents/router/setup"
 
 // isolated gives the custom agents the playground's folder, as the configured ones have.
 type isolated struct {
-	custom setup.CustomAgents
-	dir    string
+	setup.CustomAgents
+	dir string
 }
 
-func (a isolated) InChat() []setup.Choice { return a.custom.InChat() }
+func (i isolated) Load(id string) (setup.Agent, bool)   { return i.move(i.CustomAgents.Load(id)) }
+func (i isolated) Loaded(id string) (setup.Agent, bool) { return i.move(i.CustomAgents.Loaded(id)) }
 
-func (a isolated) Agent(id string) (setup.Agent, bool) {
-	agent, found := a.custom.Agent(id)
+func (i isolated) move(agent setup.Agent, found bool) (setup.Agent, bool) {
 	if found {
-		agent.Agent = agent.Isolated(a.dir)
+		agent.Agent = agent.Isolated(i.dir)
 	}
 	return agent, found
 }

@@ -98,7 +98,7 @@ func (p *Playground) prepare(ctx context.Context) (err error) {
 		err = p.start(ctx, cfg)
 	case p.applied != cfg:
 		p.setup = p.mirror(cfg)
-		err = p.router.Reload(ctx, p.setup)
+		err = p.router.Reload(p.setup)
 	}
 	if err == nil {
 		p.applied = cfg
@@ -126,17 +126,17 @@ func (p *Playground) mirror(cfg *config.Config) setup.Gateway {
 	live := p.source.Setup()
 	logger := live.Logger.With("playground", true)
 	mirrored := setup.Gateway{
-		DefaultAgent: live.DefaultAgent, Bindings: live.Bindings,
+		Agents: setup.Agents{Default: live.Agents.Default}, Bindings: live.Bindings,
 		Access: rules.Access{Admins: cast(cfg, scope.Admin, live.Access.Admins), Members: cast(cfg, scope.Member, live.Access.Members), Tools: live.Access.Tools},
 		Limits: live.Limits, Queue: live.Queue, Sessions: live.Sessions, Locale: live.Locale, Timezone: live.Timezone,
-		Storage: scope.Storage{StateDir: filepath.Join(live.StateDir, Folder)}, Store: billing{Store: p.db, ledger: live.Store, logger: logger}, Logger: logger,
+		Storage: scope.Storage{StateDir: filepath.Join(live.StateDir, Folder)}, Store: billing{Store: p.db.ForRouter(), ledger: live.Store, logger: logger}, Logger: logger,
 	}
-	if live.Custom != nil {
-		mirrored.Custom = isolated{live.Custom, mirrored.StateDir}
+	if live.Agents.Custom != nil {
+		mirrored.Agents.Custom = isolated{live.Agents.Custom, mirrored.StateDir}
 	}
-	for _, agent := range live.Agents {
+	for _, agent := range live.Agents.Configured {
 		agent.Agent = agent.Isolated(mirrored.StateDir)
-		mirrored.Agents = append(mirrored.Agents, agent)
+		mirrored.Agents.Configured = append(mirrored.Agents.Configured, agent)
 	}
 	for _, account := range cfg.DeclaredAccounts() {
 		account.Rules.Rooms = slices.Concat([]rules.Room{{ID: homeRoom}}, account.Rules.Rooms)

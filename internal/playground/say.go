@@ -8,9 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"parley/agents/router"
+	"parley/agents/router/phrases"
 	"parley/agents/router/state"
 	"parley/channels"
+	"parley/internal/store"
 	"parley/scope"
 )
 
@@ -60,19 +61,19 @@ func (p *Playground) Say(ctx context.Context, saying Saying) (Entry, error) {
 		return Entry{}, err
 	}
 	entry.Rank, entry.Agent = decision.Sender.Rank.String(), decision.Agent
-	entry.Rule, entry.Explanation = decision.Rule, router.Explain(decision, p.setup.Locale)
+	entry.Rule, entry.Explanation = decision.Rule, phrases.Outcome(decision.Rule, decision.Ending).In(p.setup.Locale)
 	p.board.edit(entry.ID, func(shown *Entry) { *shown = entry })
 	return entry, nil
 }
 
-func (p *Playground) handle(ctx context.Context, message channels.Message) (state.Decision, error) {
+func (p *Playground) handle(ctx context.Context, message channels.Message) (state.Receipt, error) {
 	if err := p.router.Handle(ctx, message); err != nil {
-		return state.Decision{}, err
+		return state.Receipt{}, err
 	}
-	return state.Read(ctx, p.db, func(tx state.Tx) (state.Decision, error) {
-		found, err := tx.Decisions().Recent(state.DecisionFilter{MessageID: message.ID, Limit: 1})
+	return store.Read(ctx, p.db, func(tx store.Tx) (state.Receipt, error) {
+		found, err := tx.Receipts().Recent(state.ReceiptFilter{MessageID: message.ID, Limit: 1})
 		if err != nil || len(found) == 0 {
-			return state.Decision{}, cmp.Or(err, state.ErrNotFound)
+			return state.Receipt{}, cmp.Or(err, state.ErrNotFound)
 		}
 		return found[0], nil
 	})
@@ -81,7 +82,7 @@ func (p *Playground) handle(ctx context.Context, message channels.Message) (stat
 // compose reports the facts that the platform's adapter would.
 func (p *Playground) compose(s Saying) (m channels.Message, err error) {
 	platform, _ := p.applied.Platforms.Find(cmp.Or(s.Platform, p.applied.Platforms[0].Name))
-	account, known := p.setup.AccountOn(platform.Name, s.Account)
+	account, known := p.setup.Accounts.On(platform.Name, s.Account)
 	if !known {
 		return m, fmt.Errorf("%w: there is no account %s/%s", ErrUnsayable, cmp.Or(s.Platform, platform.Name), cmp.Or(s.Account, channels.DefaultAccount))
 	}
@@ -94,7 +95,7 @@ func (p *Playground) compose(s Saying) (m channels.Message, err error) {
 	if s.Direct {
 		m.Place.Chat = m.Sender.ID
 	}
-	m.Command = command(m.Text, account.CommandPrefix(), s.Press)
+	m.Command = command(m.Text, cmp.Or(account.Channel.Limits().CommandPrefix, "/"), s.Press)
 	switch {
 	case m.Text == "":
 		return m, fmt.Errorf("%w: the text is empty", ErrUnsayable)

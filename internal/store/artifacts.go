@@ -11,8 +11,6 @@ import (
 
 type artifacts struct{ tx }
 
-func (t tx) Artifacts() state.Artifacts { return artifacts{t} }
-
 func (t artifacts) Add(owner session.ID, artifact session.Artifact) error {
 	return t.exec(`INSERT INTO artifacts (session, path, expires, content) VALUES (?, ?, 0, ?)`, owner, artifact.Path, artifact.Content)
 }

@@ -12,7 +12,7 @@ import (
 func TestALinkToAnArtifactExpires(t *testing.T) {
 	t.Parallel()
 	link := state.Link{Secret: "secret", Expires: time.Now()}
-	must(t, open(t, newPath(t)).Update(t.Context(), func(tx state.Tx) error {
+	must(t, open(t, newPath(t)).Update(t.Context(), func(tx Tx) error {
 		if err := errors.Join(
 			tx.Sessions().Add(state.Session{ID: "s"}),
 			tx.Artifacts().Add("s", session.Artifact{Path: "a/page.html", Content: []byte("<p>")}),

@@ -22,7 +22,7 @@ const copiedEvents = rowsAtOnce + 1
 
 func filledSQLite(t *testing.T) *Store {
 	source := open(t, newPath(t))
-	must(t, source.Update(t.Context(), func(tx state.Tx) error {
+	must(t, source.Update(t.Context(), func(tx Tx) error {
 		var events []session.Event
 		for seq := range int64(copiedEvents) {
 			events = append(events, session.Event{Seq: seq + 1, Time: noon, Data: session.UserMessage{Text: fmt.Sprint("\x00é", seq)}})
@@ -45,9 +45,9 @@ func TestACopyGoesOnWhereSQLiteEnded(t *testing.T) {
 		}
 	}))
 	got(reports, nil).is(c, []Progress{{"events", rowsAtOnce, copiedEvents, false}, {"events", copiedEvents, copiedEvents, true}})
-	events, err := state.Read(t.Context(), source, func(tx state.Tx) ([]session.Event, error) { return tx.Sessions().Events("s") })
+	events, err := Read(t.Context(), source, func(tx Tx) ([]session.Event, error) { return tx.Sessions().Events("s") })
 	must(t, err)
-	must(t, target.Update(t.Context(), func(tx state.Tx) error {
+	must(t, target.Update(t.Context(), func(tx Tx) error {
 		got(tx.Sessions().Events("s")).is(c, events)
 		c.do(tx.Inbox().Add(state.Item{Session: "s"}), addPerson("q")(tx))
 		pluck(got(tx.Inbox().Of("s")), func(item state.Item) session.InputID { return item.Input.ID }).is(c, []session.InputID{2})

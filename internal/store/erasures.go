@@ -1,6 +1,7 @@
 package store
 
 import (
+	"crypto/rand"
 	"time"
 
 	"parley/agents/router/state"
@@ -8,17 +9,22 @@ import (
 
 type erasures struct{ tx }
 
-func (t tx) Erasures() state.Erasures { return erasures{t} }
-
 func (t erasures) Add(e state.Erasure) error {
-	return t.exec(`INSERT INTO erasures (id, person, folder, created) VALUES (?, ?, ?, ?)`, e.ID, e.Person, e.Folder, time.Now().UnixMilli())
+	for _, folder := range e.Folders {
+		if err := Holdings(t).RemoveUploads(Upload{Folder: folder}); err != nil {
+			return err
+		}
+	}
+	return t.exec(`INSERT INTO erasures (id, created, data) VALUES (?, ?, ?)`, rand.Text(), time.Now().UnixMilli(), jsonColumn{e})
 }
 
 func (t erasures) Oldest(limit int) ([]state.Erasure, error) {
-	return all(t.tx, func(rows row) (e state.Erasure, err error) {
-		err = rows.Scan(&e.ID, &e.Person, &e.Folder)
+	return all(t.tx, func(r row) (e state.Erasure, err error) {
+		err = r.Scan(&e.ID, jsonColumn{&e})
 		return e, err
-	}, `SELECT id, person, folder FROM erasures ORDER BY created, id LIMIT ?`, limit)
+	}, `SELECT id, data FROM erasures ORDER BY created, id LIMIT ?`, limit)
 }
 
-func (t erasures) Remove(id string) error { return t.exec(`DELETE FROM erasures WHERE id = ?`, id) }
+func (t erasures) Remove(id string) error {
+	return orNotFound(t.change(`DELETE FROM erasures WHERE id = ?`, id))
+}

@@ -1,14 +1,8 @@
 package store
 
-import (
-	"parley/agents/router/state"
-)
+import "parley/agents/router/state"
 
 const linksPerPerson = 10
-
-func (t tx) Grants() state.Grants             { return grants{t} }
-func (t tx) Revocations() state.Revocations   { return revocations{t} }
-func (t tx) ConsentLinks() state.ConsentLinks { return consentLinks{t} }
 
 type grants struct{ tx }
 
@@ -43,11 +37,11 @@ func (t grants) End(person, service string) ([]state.Grant, error) {
 		return nil, err
 	}
 	for _, grant := range ended {
-		if err := t.Revocations().Put(state.Revocation{Grant: grant}); err != nil {
+		if err := revocations(t).Put(state.Revocation{Grant: grant}); err != nil {
 			return nil, err
 		}
 	}
-	return ended, t.ConsentLinks().RemoveAll(person, service)
+	return ended, consentLinks(t).RemoveAll(person, service)
 }
 
 func (t grants) Client(service string) ([]byte, error) {

@@ -1,12 +1,21 @@
 package store
 
-import "parley/agents/router/state"
+import (
+	"parley/agents/router/state"
+	"parley/agents/session"
+)
 
-type holdings struct{ tx }
+// Upload names a file that a user of the HTTP API has sent.
+type Upload struct {
+	Folder session.ID
+	Name   string
+}
 
-func (t tx) Holdings() state.Holdings { return holdings{t} }
+// Holdings tell how much each user of the HTTP API has stored.
+type Holdings struct{ tx }
 
-func (t holdings) Bytes(user string) (int64, error) {
+// Bytes adds up their logs, artifacts, waiting messages and uploads.
+func (t Holdings) Bytes(user string) (int64, error) {
 	const own = `platform = 'api' AND account = ?1` // spelled as in the index
 	return one(t.tx, column[int64], `SELECT CAST(
 		(SELECT coalesce(sum(bytes), 0) FROM sessions WHERE `+own+`) +
@@ -15,11 +24,13 @@ func (t holdings) Bytes(user string) (int64, error) {
 		(SELECT coalesce(sum(bytes), 0) FROM uploads WHERE owner = ?1) AS BIGINT)`, user, state.APIPerson(user))
 }
 
-func (t holdings) AddUpload(user string, upload state.Upload, bytes int64) error {
+// AddUpload counts a file against its user.
+func (t Holdings) AddUpload(user string, upload Upload, bytes int64) error {
 	return t.exec(`INSERT INTO uploads (folder, name, owner, bytes) VALUES (?1, ?2, ?3, ?4)
 		ON CONFLICT (folder, name) DO UPDATE SET owner = ?3, bytes = ?4`, upload.Folder, upload.Name, user, bytes)
 }
 
-func (t holdings) RemoveUploads(upload state.Upload) error {
+// RemoveUploads takes an empty name for all of a folder's.
+func (t Holdings) RemoveUploads(upload Upload) error {
 	return t.exec(`DELETE FROM uploads WHERE folder = ?1 AND ?2 IN ('', name)`, upload.Folder, upload.Name)
 }

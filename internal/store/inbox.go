@@ -1,6 +1,8 @@
 package store
 
 import (
+	"time"
+
 	"parley/agents/router/state"
 	"parley/agents/session"
 	"parley/channels"
@@ -12,8 +14,8 @@ const selectItems = `SELECT id, session, status, data FROM inbox `
 
 func (t inbox) Add(item state.Item) error {
 	to := item.ReplyTo
-	return t.exec(`INSERT INTO inbox (session, kind, speaker, platform, account, chat, status, data) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
-		item.Session, item.Input.Kind, item.Input.Speaker.ID, to.Account.Platform, to.Account.ID, to.Chat, session.Waiting, jsonColumn{item})
+	return t.exec(`INSERT INTO inbox (session, kind, speaker, platform, account, chat, status, data, retry) VALUES (?, ?, ?, ?, ?, ?, ?, ?, nullif(?, CAST(0 AS BIGINT)))`,
+		item.Session, item.Input.Kind, item.Input.Speaker.ID, to.Account.Platform, to.Account.ID, to.Chat, session.Waiting, jsonColumn{item}, retryOf(item))
 }
 
 func (t inbox) Of(id session.ID) ([]state.Item, error) {
@@ -40,9 +42,20 @@ func (t inbox) Busy(subAgentsToo bool) ([]state.Item, error) {
 		AND (? OR (SELECT parent FROM sessions WHERE sessions.id = inbox.session) = '') ORDER BY id`, session.Inject, subAgentsToo)
 }
 
-func (t inbox) Claimed() ([]state.Item, error) {
-	return all(t.tx, scanItem, selectItems+`WHERE status = ? ORDER BY id`, session.Claimed)
+func (t inbox) Due(now time.Time) ([]state.Item, error) {
+	const atOnce = 500
+	return all(t.tx, scanItem, selectItems+`WHERE id IN (SELECT id FROM inbox WHERE retry <= ? ORDER BY retry LIMIT ?) ORDER BY id`, now.UnixMilli(), atOnce)
 }
+
+func (t inbox) Ahead(item state.Item) (int, error) {
+	to := item.ReplyTo
+	return one(t.tx, column[int], `SELECT count(DISTINCT session) FROM inbox
+		WHERE platform = ? AND account = ? AND chat = ? AND id < ? AND session != ? AND kind != 'inject'`,
+		to.Account.Platform, to.Account.ID, to.Chat, item.Input.ID, item.Session)
+}
+
+// retryOf returns 0 for an item that waits for no retry.
+func retryOf(item state.Item) int64 { return max(item.Retry.At.UnixMilli(), 0) }
 
 func scanItem(r row) (item state.Item, err error) {
 	err = r.Scan(&item.Input.ID, &item.Session, &item.Input.Status, jsonColumn{&item})
@@ -50,7 +63,7 @@ func scanItem(r row) (item state.Item, err error) {
 }
 
 func (t inbox) Replace(item state.Item) error {
-	return t.exec(`UPDATE inbox SET data = ? WHERE id = ?`, jsonColumn{item}, item.Input.ID)
+	return t.exec(`UPDATE inbox SET data = ?, retry = nullif(?, CAST(0 AS BIGINT)) WHERE id = ?`, jsonColumn{item}, retryOf(item), item.Input.ID)
 }
 
 func (t inbox) Move(id session.InputID, from, to session.Status) error {

@@ -17,13 +17,11 @@ func (t jobs) Get(id string) (state.Job, error) {
 }
 
 func (t jobs) Put(job state.Job) error {
-	var maker string
-	if job.Maker != nil {
-		maker = job.Maker.Speaker.ID
-	}
+	maker := cmp.Or(job.Maker, &state.Maker{})
 	wake := sql.NullInt64{Int64: job.Wake().UnixMilli(), Valid: !job.Wake().IsZero()}
-	return t.exec(`INSERT INTO jobs (id, origin, maker, wake, data) VALUES (?1, ?2, ?3, ?4, ?5)
-		ON CONFLICT (id) DO UPDATE SET origin = ?2, maker = ?3, wake = ?4, data = ?5`, job.ID, job.Origin, maker, wake, jsonColumn{job})
+	return t.exec(`INSERT INTO jobs (id, origin, maker, wake, data, folder) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
+		ON CONFLICT (id) DO UPDATE SET origin = ?2, maker = ?3, wake = ?4, data = ?5, folder = ?6`,
+		job.ID, job.Origin, maker.Speaker.ID, wake, jsonColumn{job}, maker.Folder)
 }
 
 func (t jobs) Remove(id string) error { return t.exec(`DELETE FROM jobs WHERE id = ?`, id) }
@@ -34,6 +32,10 @@ func (t jobs) List() ([]state.Job, error) {
 
 func (t jobs) MadeBy(person string) ([]state.Job, error) {
 	return all(t.tx, document[state.Job], `SELECT data FROM jobs WHERE maker = ? ORDER BY ordinal`, person)
+}
+
+func (t jobs) InFolder(folder session.ID) ([]state.Job, error) {
+	return all(t.tx, document[state.Job], `SELECT data FROM jobs WHERE folder = ?`, folder)
 }
 
 func (t jobs) Waking(until time.Time, limit int) ([]state.Job, error) {

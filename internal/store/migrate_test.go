@@ -23,7 +23,7 @@ func TestFormat1sTokensWithoutACostAreOfUnknownPrice(t *testing.T) {
 			INSERT INTO holds VALUES (1, 'd', 'ada', 'r', 'main', 7, 0, 0)`)
 		must(t, err)
 		must(t, db.Close())
-		must(t, open.must(t).Update(t.Context(), func(tx state.Tx) error {
+		must(t, open.must(t).Update(t.Context(), func(tx Tx) error {
 			c, ada := checker{tx, t}, state.Payer{Day: "d", Agent: "main", Room: "r", Person: "ada"}
 			own, all := state.Amount{Tokens: 37, Unpriced: 37}, state.Amount{Tokens: 137, USD: 0.5, Unpriced: 37}
 			c.do(c.Spending().Forfeit())

@@ -9,7 +9,6 @@ import (
 	"testing/synctest"
 	"time"
 
-	"parley/agents/router/state"
 	"parley/agents/session"
 	"parley/internal/store/postgrestest"
 	"parley/scope"
@@ -30,7 +29,7 @@ func TestTheQueueOutlastsAConnectionThatFallsSilent(t *testing.T) {
 	must(t, err)
 	t.Cleanup(queue.Drain)
 	for _, id := range []session.ID{"before", "after"} {
-		must(t, direct.Update(t.Context(), func(tx state.Tx) error {
+		must(t, direct.Update(t.Context(), func(tx Tx) error {
 			tx.Peers().Wake(id, scope.Guest)
 			return nil
 		}))

@@ -2,6 +2,7 @@ package store
 
 import (
 	"parley/agents/router/state"
+	"parley/agents/router/txn"
 	"parley/agents/session"
 	"parley/channels"
 )
@@ -13,16 +14,23 @@ func (t outbox) Add(message state.Outgoing) error {
 	if message.File != nil {
 		file = message.File.Content
 	}
-	return t.exec(`INSERT INTO outbox (key, account, created, data, file) VALUES (?, ?, ?, ?, ?)`,
-		message.Key, message.To.Account.String(), message.Created.UnixMilli(), jsonColumn{message}, file)
+	to := message.To
+	return t.exec(`INSERT INTO outbox (key, account, chat, created, data, file) VALUES (?, ?, ?, ?, ?, ?)`,
+		message.Key, to.Account.String(), to.Chat+to.User, message.Created.UnixMilli(), jsonColumn{message}, file)
 }
 
-func (t outbox) List() ([]state.Outgoing, error) {
-	return all(t.tx, scanOutgoing, `SELECT id, data FROM outbox ORDER BY id`)
+func (t outbox) After(account channels.Account, position int64, limit int) ([]state.Outgoing, error) {
+	return all(t.tx, scanOutgoing, `SELECT id, data FROM outbox WHERE account = ? AND id > ? ORDER BY id LIMIT ?`, account.String(), position, limit)
 }
 
-func (t outbox) After(account channels.Account, position int64) ([]state.Outgoing, error) {
-	return all(t.tx, scanOutgoing, `SELECT id, data FROM outbox WHERE account = ? AND id > ? ORDER BY id`, account.String(), position)
+func (t outbox) Oldest() ([]state.Outgoing, error) {
+	return all(t.tx, scanOutgoing, `SELECT id, data FROM outbox WHERE id IN (SELECT min(id) FROM outbox GROUP BY account) ORDER BY id`)
+}
+
+func (t outbox) Count(to channels.Address) (ofAccount, ofChat int, err error) {
+	err = t.sql.query(`SELECT count(*), count(*) FILTER (WHERE chat = ?2) FROM outbox WHERE account = ?1`, []any{to.Account.String(), to.Chat + to.User},
+		func(r row) error { return r.Scan(&ofAccount, &ofChat) })
+	return ofAccount, ofChat, txn.Unavailable(err)
 }
 
 func scanOutgoing(r row) (message state.Outgoing, err error) {

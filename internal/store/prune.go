@@ -10,8 +10,6 @@ import (
 const (
 	// Far longer than any platform goes on delivering a message, which is what a decision guards against.
 	decisionsKept = 30 * 24 * time.Hour
-	// Only the messages of an account that has left the config stay in the outbox this long.
-	unsentKept = 7 * 24 * time.Hour
 	// What was said this long ago is no context any more.
 	chatterKept       = 7 * 24 * time.Hour
 	spendingYearsKept = 2
@@ -44,8 +42,7 @@ func (s *Store) prune(ctx context.Context, now time.Time) error {
 			t.exec(`DELETE FROM kept_messages WHERE created < ?`, now.Add(-decisionsKept).UnixMilli()),
 			t.exec(`DELETE FROM spending WHERE day < ?`, now.AddDate(-spendingYearsKept, 0, 0).Format(time.DateOnly)),
 			t.exec(`DELETE FROM spending_totals WHERE day < ?`, now.AddDate(0, 0, -2).Format(time.DateOnly)),
-			t.exec(`DELETE FROM spending_alerts WHERE day < ?`, now.AddDate(0, 0, -2).Format(time.DateOnly)),
-			t.exec(`DELETE FROM outbox WHERE created < ?`, now.Add(-unsentKept).UnixMilli()))
+			t.exec(`DELETE FROM spending_alerts WHERE day < ?`, now.AddDate(0, 0, -2).Format(time.DateOnly)))
 	})
 	for more := true; more && err == nil; {
 		err = s.writer.do(ctx, func(t tx) (err error) {

@@ -25,7 +25,7 @@ var (
 
 // checker runs on the writer's goroutine, where a test may not stop.
 type checker struct {
-	state.Tx
+	Tx
 	t *testing.T
 }
 
@@ -68,7 +68,7 @@ func pluck[T, F any](f found[[]T], field func(T) F) found[[]F] {
 
 func inOneChange(t *testing.T, test func(checker)) {
 	onEachDatabase(t, func(t *testing.T, open opener) {
-		must(t, open.must(t).Update(t.Context(), func(tx state.Tx) error {
+		must(t, open.must(t).Update(t.Context(), func(tx Tx) error {
 			test(checker{tx, t})
 			return nil
 		}))
@@ -101,29 +101,29 @@ func TestPeopleAndPlaces(t *testing.T) {
 func TestDecisionsAndWhatFollowsFromThem(t *testing.T) {
 	inOneChange(t, func(c checker) {
 		dm := channels.Place{Account: bot, Chat: "D1", Direct: true}
-		decide := func(place channels.Place, sender string, rank scope.Rank, minute int, outcome state.Outcome) state.Decision {
-			d := state.Decision{
+		decide := func(place channels.Place, sender string, rank scope.Rank, minute int, outcome state.Outcome) state.Receipt {
+			d := state.Receipt{
 				Place: place, MessageID: fmt.Sprint(minute), Time: noon.Add(time.Duration(minute) * time.Minute),
 				Sender: session.Speaker{ID: sender, Rank: rank}, Agent: "main", Rule: "rule", Outcome: outcome, Ending: "silent",
 			}
-			id, err := c.Decisions().Add(d)
-			c.do(err, c.Decisions().SetEnding(id, d.Ending))
+			id, err := c.Receipts().Add(d)
+			c.do(err, c.Receipts().SetEnding(id, d.Ending))
 			d.ID = id
 			return d
 		}
 		decide(room, "demoted", scope.Admin, 1, state.GotTurn)
 		admins := decide(room, "admin", scope.Admin, 2, state.GotTurn)
 		last := decide(dm, "demoted", scope.Guest, 3, state.RanCommand)
-		got(c.Decisions().Add(last)).is(c, 0)
-		got(c.Decisions().Of(channels.Message{Place: dm, ID: last.MessageID})).is(c, last)
+		got(c.Receipts().Add(last)).is(c, 0)
+		got(c.Receipts().Of(channels.Message{Place: dm, ID: last.MessageID})).is(c, last)
 		gone := decide(dm, "gone", scope.Guest, 4, state.NoWork)
-		c.do(c.Decisions().Remove(gone.ID))
-		got(c.Decisions().Of(channels.Message{Place: dm, ID: gone.MessageID})).is(c, state.Decision{})
-		got(c.Decisions().Recent(state.DecisionFilter{Limit: 2})).is(c, []state.Decision{admins, last})
-		got(c.Decisions().Recent(state.DecisionFilter{Account: bot, Chat: "D1"})).is(c, []state.Decision{last})
-		got(c.Decisions().Activity("demoted", noon, noon.Add(time.Hour))).is(c, state.Activity{Turns: 1, Commands: 1})
-		got(c.Decisions().LastSeenAs(scope.Admin, noon)).is(c, []string{"admin"})
-		got(c.Decisions().LastTurn("main", scope.Member)).is(c, admins)
+		c.do(c.Receipts().Remove(gone.ID))
+		got(c.Receipts().Of(channels.Message{Place: dm, ID: gone.MessageID})).is(c, state.Receipt{})
+		got(c.Receipts().Recent(state.ReceiptFilter{Limit: 2})).is(c, []state.Receipt{admins, last})
+		got(c.Receipts().Recent(state.ReceiptFilter{Account: bot, Chat: "D1"})).is(c, []state.Receipt{last})
+		got(c.Receipts().Activity("demoted", noon, noon.Add(time.Hour))).is(c, state.Activity{Turns: 1, Commands: 1})
+		got(c.Receipts().LastSeenAs(scope.Admin, noon)).is(c, []string{"admin"})
+		got(c.Receipts().LastTurn("main", scope.Member)).is(c, admins)
 
 		got(c.Listening().Known(bot, noon, 10)).is(c, []channels.Place{dm, room})
 		span := state.Coverage{From: noon, Until: noon.Add(time.Hour)}
@@ -153,17 +153,17 @@ func TestSessionsAndThreads(t *testing.T) {
 		c.do(c.Sessions().Append("s", events[:3]), c.Sessions().Append("s", events[3:]))
 		got(c.Sessions().Events("s")).is(c, events)
 		got(c.Sessions().Tail("s")).is(c, events[1:])
-		got(c.Threads().EventsAfter("s", 3)).is(c, events[3:])
-		got(c.Threads().Glance("s")).is(c, state.Glance{Opening: "\x00" + `"kind":"inject"`, LastEnd: session.Stopped})
+		got(c.Sessions().EventsAfter("s", 3)).is(c, events[3:])
+		got(c.Threads().Glance("s")).is(c, Glance{Opening: "\x00" + `"kind":"inject"`, LastEnd: session.Stopped})
 		pluck(got(c.Sessions().List(state.SessionFilter{Owner: "o"})), idOf).is(c, []session.ID{"s"})
 		pluck(got(c.Sessions().List(state.SessionFilter{Folder: "s", Parent: "s"})), idOf).is(c, []session.ID{"child"})
 		pluck(got(c.Sessions().List(state.SessionFilter{IdleSince: time.Now().Add(-time.Hour), Limit: 5})), idOf).is(c, []session.ID{"child"})
 
-		nameOf := func(thread state.Thread) string { return thread.ID + "=" + string(thread.Session.ID) }
-		pluck(got(c.Threads().List(state.ThreadFilter{User: "u", Channels: true})), nameOf).is(c, []string{"s=s"})
-		c.do(c.Threads().Put(state.Thread{User: "u", ID: "t", Session: state.Session{ID: "child"}}), c.Threads().Put(state.Thread{User: "u", ID: "t", Session: state.Session{ID: "s"}}))
-		pluck(got(c.Threads().List(state.ThreadFilter{User: "u", ID: "t"})), nameOf).is(c, []string{"t=s"})
-		got(c.Threads().List(state.ThreadFilter{User: "u", Offset: 1})).is(c, nil)
+		nameOf := func(thread Thread) string { return thread.ID + "=" + string(thread.Session.ID) }
+		pluck(got(c.Threads().List(ThreadFilter{User: "u", Channels: true})), nameOf).is(c, []string{"s=s"})
+		c.do(c.Threads().Put(Thread{User: "u", ID: "t", Session: state.Session{ID: "child"}}), c.Threads().Put(Thread{User: "u", ID: "t", Session: state.Session{ID: "s"}}))
+		pluck(got(c.Threads().List(ThreadFilter{User: "u", ID: "t"})), nameOf).is(c, []string{"t=s"})
+		got(c.Threads().List(ThreadFilter{User: "u", Offset: 1})).is(c, nil)
 		c.do(c.Threads().Reassign(state.Session{ID: "child", Agent: "other"}))
 
 		conversation := state.Conversation{Agent: "main", Place: room, Session: "s", Begun: true}
@@ -192,7 +192,7 @@ func TestTheInbox(t *testing.T) {
 		pluck(got(c.Inbox().From("a", "")), textOf).is(c, []string{"note", "task"})
 		pluck(got(c.Inbox().From("a", "s")), textOf).is(c, []string{"note"})
 		pluck(got(c.Threads().Revoked()), textOf).is(c, []string{"first"})
-		got(c.Threads().Rank("revoked")).fails(c, state.ErrNotFound)
+		got(c.APIUsers().Rank("revoked")).fails(c, state.ErrNotFound)
 
 		items, err := c.Inbox().InChat(bot, "C1")
 		if c.do(err); len(items) != 3 {
@@ -215,16 +215,16 @@ func TestTheOutboxAndApprovals(t *testing.T) {
 		keyOf := func(message state.Outgoing) string { return message.Key }
 		kept := state.Outgoing{Keep: true, Reply: channels.Reply{Key: "k", To: channels.Address{Place: room}, File: &channels.File{Name: "f", Content: []byte{0, 255}}}}
 		c.do(c.Outbox().Add(kept), c.Outbox().Add(state.Outgoing{Reply: channels.Reply{Key: "other"}}))
-		pluck(got(c.Outbox().List()), keyOf).is(c, []string{"k", "other"})
+		pluck(got(c.Outbox().Oldest()), keyOf).is(c, []string{"k", "other"})
 		got(c.Outbox().FileContent("k")).is(c, []byte{0, 255})
 		kept.Position, kept.File = 1, &channels.File{Name: "f"}
-		got(c.Outbox().After(bot, 0)).is(c, []state.Outgoing{kept})
-		got(c.Outbox().After(bot, 1)).is(c, nil)
+		got(c.Outbox().After(bot, 0, 10)).is(c, []state.Outgoing{kept})
+		got(c.Outbox().After(bot, 1, 10)).is(c, nil)
 		c.do(c.Outbox().Done(kept, "6"), c.Outbox().Done(kept, "7"))
 		got(c.Outbox().KeptID("k")).is(c, "7")
 		c.do(c.Outbox().Done(state.Outgoing{Reply: channels.Reply{Key: "other"}, Replaces: "k"}, ""))
 		got(c.Outbox().KeptID("k")).is(c, "")
-		got(c.Outbox().List()).is(c, nil)
+		got(c.Outbox().Oldest()).is(c, nil)
 
 		placeholder := state.Outgoing{Lane: "l"}
 		c.do(c.Sessions().Add(state.Session{ID: "s"}), c.Previews().Put("s", placeholder))
@@ -272,8 +272,8 @@ func TestSpending(t *testing.T) {
 		got(c.Spending().Held(bob)).is(c, state.Totals{})
 		got(c.Spending().Spent(ada)).is(c, state.Totals{Person: times(2), Room: times(2), Agent: times(7), Total: times(7)})
 		got(c.Spending().Since("2027-01-01")).is(c, []state.Spend{{Payer: bob, Amount: times(5), Calls: 3}, {Payer: ada, Amount: times(2), Calls: 2}})
-		got(c.Spending().FirstAlert("d", "s")).is(c, true)
-		got(c.Spending().FirstAlert("d", "s")).is(c, false)
+		got(c.Notices().First("d", "s")).is(c, true)
+		got(c.Notices().First("d", "s")).is(c, false)
 	})
 }
 
@@ -329,7 +329,7 @@ func TestTokensAndCustomAgents(t *testing.T) {
 
 func TestABrokenNameHoldsNothingUp(t *testing.T) {
 	inOneChange(t, func(c checker) {
-		got(c.Decisions().Add(state.Decision{Sender: session.Speaker{Name: "nul\x00 and \xff"}})).is(c, 1)
+		got(c.Receipts().Add(state.Receipt{Sender: session.Speaker{Name: "nul\x00 and \xff"}})).is(c, 1)
 	})
 }
 
@@ -339,7 +339,7 @@ func TestARefusedStatementFailsItsChangeAlone(t *testing.T) {
 		var writers sync.WaitGroup
 		for i := range 100 {
 			writers.Go(func() {
-				err := s.Update(t.Context(), func(tx state.Tx) error {
+				err := s.Update(t.Context(), func(tx Tx) error {
 					return errors.Join(addPerson(fmt.Sprint(i))(tx), tx.Sessions().Add(state.Session{ID: session.ID(fmt.Sprint(i / 2))}))
 				})
 				if err != nil && !strings.Contains(strings.ToLower(err.Error()), "unique") {
@@ -360,7 +360,7 @@ func TestChangesOfSeveralProcessesSeeEachOther(t *testing.T) {
 			s := open.must(t)
 			for range 30 {
 				writers.Go(func() {
-					checker{t: t}.do(s.Update(t.Context(), func(tx state.Tx) error {
+					checker{t: t}.do(s.Update(t.Context(), func(tx Tx) error {
 						settings, err := tx.Places().Get(room)
 						settings.BotTurns++
 						return errors.Join(err, tx.Places().Put(room, settings))
@@ -369,7 +369,7 @@ func TestChangesOfSeveralProcessesSeeEachOther(t *testing.T) {
 			}
 		}
 		writers.Wait()
-		got(state.Read(t.Context(), open.must(t), func(tx state.Tx) (state.PlaceSettings, error) { return tx.Places().Get(room) })).
+		got(Read(t.Context(), open.must(t), func(tx Tx) (state.PlaceSettings, error) { return tx.Places().Get(room) })).
 			is(checker{t: t}, state.PlaceSettings{BotTurns: 90})
 	})
 }

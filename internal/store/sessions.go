@@ -69,6 +69,10 @@ func (t sessions) Events(id session.ID) ([]session.Event, error) {
 	return all(t.tx, scanEvent, selectEvents+`WHERE session = ? ORDER BY seq`, id)
 }
 
+func (t sessions) EventsAfter(id session.ID, seq int64) ([]session.Event, error) {
+	return all(t.tx, scanEvent, selectEvents+`WHERE session = ? AND seq > ? ORDER BY seq`, id, seq)
+}
+
 func (t sessions) Tail(id session.ID) ([]session.Event, error) {
 	known := t.tails.get(id)
 	fresh, err := all(t.tx, scanSizedEvent, selectEvents+`

@@ -99,6 +99,8 @@ func (t spending) forfeit(nodes []NodeID) error {
 	return nil
 }
 
-func (t spending) FirstAlert(day, subject string) (bool, error) {
+type notices struct{ tx }
+
+func (t notices) First(day, subject string) (bool, error) {
 	return t.change(`INSERT INTO spending_alerts (day, subject) VALUES (?, ?) ON CONFLICT DO NOTHING`, day, subject)
 }

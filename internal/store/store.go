@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 
-	"parley/agents/router/state"
+	"parley/agents/router/txn"
 )
 
 // Store is a database with one writer and several readers. Other processes may have it open too.
@@ -21,20 +21,39 @@ type Store struct {
 // Postgres returns what only that database can do, and nil on SQLite.
 func (s *Store) Postgres() *Postgres { return s.postgres }
 
-// Update implements [state.Store].
-func (s *Store) Update(ctx context.Context, change func(state.Tx) error) error {
-	return s.writer.do(ctx, func(t tx) error { return change(t) })
+// Update runs change in a transaction, as [txn.Store] says. What change asks to follow the commit is
+// left undone, since only a router's [txn.DB] can do it.
+func (s *Store) Update(ctx context.Context, change func(Tx) error) error {
+	return s.writer.do(ctx, func(t tx) error { return change(Tx{t, new(txn.Effects)}) })
 }
 
-// View implements [state.Store].
-func (s *Store) View(ctx context.Context, read func(state.Tx) error) error {
+// View runs read, which must not write, on what has been committed.
+func (s *Store) View(ctx context.Context, read func(Tx) error) error {
 	if s.readers == nil {
 		return s.Update(ctx, read)
 	}
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	return read(tx{sql: s.readers, tails: &s.tails})
+	return read(Tx{tx: tx{sql: s.readers, tails: &s.tails}})
+}
+
+// Read returns what one view of the store finds.
+func Read[T any](ctx context.Context, s *Store, read func(Tx) (T, error)) (T, error) {
+	return txn.Read(ctx, s.ForRouter(), read)
+}
+
+// ForRouter returns the store as the router takes it, which cannot name [Tx].
+func (s *Store) ForRouter() txn.Store { return routerStore{s} }
+
+type routerStore struct{ store *Store }
+
+func (s routerStore) Update(ctx context.Context, change func(txn.Tx) error) error {
+	return s.store.Update(ctx, func(t Tx) error { return change(t) })
+}
+
+func (s routerStore) View(ctx context.Context, read func(txn.Tx) error) error {
+	return s.store.View(ctx, func(t Tx) error { return read(t) })
 }
 
 // Close waits for the write under way, and closes the database.

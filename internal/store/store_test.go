@@ -84,13 +84,13 @@ func open(t *testing.T, path string) *Store {
 
 func newPath(t *testing.T) string { return filepath.Join(t.TempDir(), "a folder?#%20", "parley.db") }
 
-func addPerson(id string) func(state.Tx) error {
-	return func(tx state.Tx) error { return tx.People().Put(state.Person{ID: id, Blocked: true}) }
+func addPerson(id string) func(Tx) error {
+	return func(tx Tx) error { return tx.People().Put(state.Person{ID: id, Blocked: true}) }
 }
 
 func countPeople(t *testing.T, s *Store) (count int) {
 	t.Helper()
-	must(t, s.View(t.Context(), func(tx state.Tx) error {
+	must(t, s.View(t.Context(), func(tx Tx) error {
 		people, err := tx.People().List()
 		count = len(people)
 		return err
@@ -104,7 +104,7 @@ func TestAFailedChangeLeavesNothingAndSparesItsGroup(t *testing.T) {
 		var writers sync.WaitGroup
 		for i := range 300 {
 			writers.Go(func() {
-				err := s.Update(t.Context(), func(tx state.Tx) error {
+				err := s.Update(t.Context(), func(tx Tx) error {
 					err := addPerson(fmt.Sprint(i))(tx)
 					switch i % 3 {
 					case 1:
@@ -165,12 +165,12 @@ func TestANewerFormatIsRefused(t *testing.T) {
 func TestAnAppendMustGoOnFromTheLastEvent(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, open opener) {
 		s := open.must(t)
-		must(t, s.Update(t.Context(), func(tx state.Tx) error { return tx.Sessions().Add(state.Session{ID: "s"}) }))
+		must(t, s.Update(t.Context(), func(tx Tx) error { return tx.Sessions().Add(state.Session{ID: "s"}) }))
 		for _, test := range []struct {
 			seq  int64
 			want error
 		}{{2, session.ErrConflict}, {1, nil}, {1, session.ErrConflict}, {2, nil}} {
-			err := s.Update(t.Context(), func(tx state.Tx) error {
+			err := s.Update(t.Context(), func(tx Tx) error {
 				return tx.Sessions().Append("s", []session.Event{{Seq: test.seq, Data: session.TurnEnd{}}})
 			})
 			if !errors.Is(err, test.want) {
@@ -184,9 +184,9 @@ func TestAMessageIsKnownAgainUntilItIsPruned(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, open opener) {
 		s, now := open.must(t), time.Now()
 		countFresh := func(botID string) (count int) {
-			must(t, s.Update(t.Context(), func(tx state.Tx) error {
+			must(t, s.Update(t.Context(), func(tx Tx) error {
 				for i := range pruneStep + 1 {
-					id, err := tx.Decisions().Add(state.Decision{Place: channels.Place{Chat: "1"}, BotID: botID, MessageID: fmt.Sprint(i), Time: now})
+					id, err := tx.Receipts().Add(state.Receipt{Place: channels.Place{Chat: "1"}, BotID: botID, MessageID: fmt.Sprint(i), Time: now})
 					if err != nil {
 						return err
 					} else if id != 0 {

@@ -22,9 +22,9 @@ func TestATailFollowsWhatAnotherProcessDoesToTheLog(t *testing.T) {
 		reader, other := open.must(t), open.must(t)
 		expect := func(after string, change func(state.Sessions) error, want ...session.Event) {
 			t.Helper()
-			must(t, other.Update(t.Context(), func(tx state.Tx) error { return change(tx.Sessions()) }))
+			must(t, other.Update(t.Context(), func(tx Tx) error { return change(tx.Sessions()) }))
 			for range 3 {
-				got, err := state.Read(t.Context(), reader, func(tx state.Tx) ([]session.Event, error) { return tx.Sessions().Tail("s") })
+				got, err := Read(t.Context(), reader, func(tx Tx) ([]session.Event, error) { return tx.Sessions().Tail("s") })
 				if diff := cmp.Diff(want, got); err != nil || diff != "" {
 					t.Fatalf("after %s: %v %s", after, err, diff)
 				}
@@ -60,12 +60,12 @@ func TestATailFollowsWhatAnotherProcessDoesToTheLog(t *testing.T) {
 func TestATurnReadsOnlyWhatIsNew(t *testing.T) {
 	s := open(t, newPath(t))
 	read := func() ([]session.Event, error) {
-		return state.Read(t.Context(), s, func(tx state.Tx) ([]session.Event, error) { return tx.Sessions().Tail("s") })
+		return Read(t.Context(), s, func(tx Tx) ([]session.Event, error) { return tx.Sessions().Tail("s") })
 	}
 	spoil := func(seq int) {
 		must(t, s.writer.do(t.Context(), func(t tx) error { return t.exec(`UPDATE events SET data = 'unreadable' WHERE seq = ?`, seq) }))
 	}
-	must(t, s.Update(t.Context(), func(tx state.Tx) error {
+	must(t, s.Update(t.Context(), func(tx Tx) error {
 		return errors.Join(tx.Sessions().Add(state.Session{ID: "s"}), tx.Sessions().Append("s", []session.Event{
 			said(1, "compacted"), said(2, "kept"), {Seq: 3, Time: noon, Data: session.Compaction{KeepFrom: 2}},
 		}))

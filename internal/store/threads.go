@@ -2,24 +2,60 @@ package store
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"strings"
+	"time"
 
 	"parley/agents/router/state"
 	"parley/agents/session"
 	"parley/scope"
 )
 
-type threads struct{ tx }
+// Thread is the name by which a user of the HTTP API knows a session.
+type Thread struct {
+	// User is empty where a channel's session is seen as a thread.
+	User    string        `json:"-"`
+	ID      string        `json:"-"`
+	Session state.Session `json:"-"`
 
-func (t tx) Threads() state.Threads { return threads{t} }
+	Created  time.Time                  `json:"created"`
+	Metadata map[string]json.RawMessage `json:"metadata,omitempty"`
+	Mode     scope.Mode                 `json:"mode,omitempty"`
+	// Earlier are the sessions that reruns have replaced, oldest first. Each is a child of the next.
+	Earlier []session.ID `json:"earlier,omitempty"`
+	// Uploads are the files of which no run has been told yet.
+	Uploads []string `json:"uploads,omitempty"`
+}
 
-func (t threads) Put(thread state.Thread) error {
+// ThreadFilter selects a user's threads.
+type ThreadFilter struct {
+	User string
+	// Channels adds the sessions that are no user's threads, under their own ids.
+	Channels bool
+	// ID selects one, if it is set.
+	ID            string
+	Limit, Offset int
+}
+
+// Glance is what a list shows of a log.
+type Glance struct {
+	// Opening is the start of the first message.
+	Opening string
+	LastEnd session.Reason
+}
+
+// Threads hold the threads. One goes when its session is removed.
+type Threads struct{ tx }
+
+// Put stores a thread.
+func (t Threads) Put(thread Thread) error {
 	return t.exec(`INSERT INTO threads (owner, id, session, data) VALUES (?1, ?2, ?3, ?4) ON CONFLICT (owner, id) DO UPDATE SET session = ?3, data = ?4`,
 		thread.User, thread.ID, thread.Session.ID, jsonColumn{thread})
 }
 
-func (t threads) List(f state.ThreadFilter) ([]state.Thread, error) {
+// List returns the most recently used first.
+func (t Threads) List(f ThreadFilter) ([]Thread, error) {
 	const (
 		own = `SELECT t.owner, t.id AS name, t.session, t.data, s.updated FROM threads t JOIN sessions s ON s.id = t.session WHERE t.owner = ?1`
 		// Without a thread, a session of the API is a fork that was made elsewhere. It is still its user's.
@@ -37,7 +73,7 @@ func (t threads) List(f state.ThreadFilter) ([]state.Thread, error) {
 	}
 	kept := found[:0]
 	for _, thread := range found {
-		if thread.Session, err = t.Sessions().Get(thread.Session.ID); errors.Is(err, state.ErrNotFound) {
+		if thread.Session, err = sessions(t).Get(thread.Session.ID); errors.Is(err, state.ErrNotFound) {
 			continue // erased meanwhile
 		} else if err != nil {
 			return nil, err
@@ -48,41 +84,32 @@ func (t threads) List(f state.ThreadFilter) ([]state.Thread, error) {
 	return kept, nil
 }
 
-func scanThread(r row) (thread state.Thread, err error) {
+func scanThread(r row) (thread Thread, err error) {
 	err = r.Scan(&thread.User, &thread.ID, &thread.Session.ID, jsonColumn{&thread}, new(int64))
 	return thread, err
 }
 
-func (t threads) Reassign(s state.Session) error {
+// Reassign stores a session's agent and parent.
+func (t Threads) Reassign(s state.Session) error {
 	return t.exec(`UPDATE sessions SET agent = ?, parent = ? WHERE id = ?`, s.Agent, s.Parent, s.ID)
 }
 
-// Glance reads JSON here and not in SQL, where Postgres refuses a text that holds a NUL.
-func (t threads) Glance(id session.ID) (state.Glance, error) {
+// Glance returns what a list shows of a log. It reads JSON here and not in SQL, where Postgres refuses a text that holds a NUL.
+func (t Threads) Glance(id session.ID) (Glance, error) {
 	const openingBytes = 2000
 	type message struct{ Text string }
 	// A quote within a text is escaped, so only the field itself can match.
 	first, err := orZero(one(t.tx, document[message], `SELECT data FROM events
 		WHERE session = ? AND type = 'user/message' AND substr(data, 1, 60) NOT LIKE '%"kind":"inject"%' ORDER BY seq LIMIT 1`, id))
 	if err != nil {
-		return state.Glance{}, err
+		return Glance{}, err
 	}
 	end, err := orZero(one(t.tx, document[session.TurnEnd], `SELECT data FROM events WHERE session = ? AND type = 'turn/end' ORDER BY seq DESC LIMIT 1`, id))
-	return state.Glance{Opening: strings.ToValidUTF8(first.Text[:min(len(first.Text), openingBytes)], ""), LastEnd: end.Reason}, err
+	return Glance{Opening: strings.ToValidUTF8(first.Text[:min(len(first.Text), openingBytes)], ""), LastEnd: end.Reason}, err
 }
 
-func (t threads) EventsAfter(id session.ID, seq int64) ([]session.Event, error) {
-	return all(t.tx, scanEvent, selectEvents+`WHERE session = ? AND seq > ? ORDER BY seq`, id, seq)
-}
-
-func (t threads) Rank(user string) (scope.Rank, error) {
-	if user == state.Operator {
-		return scope.Admin, nil
-	}
-	return one(t.tx, column[scope.Rank], `SELECT rank FROM api_tokens WHERE holder = ?`, user)
-}
-
-func (t threads) Revoked() ([]state.Item, error) {
+// Revoked returns the inputs that ask for a turn, or hold one, for users who have no token.
+func (t Threads) Revoked() ([]state.Item, error) {
 	return all(t.tx, scanItem, selectItems+`WHERE speaker LIKE ?1 || '%' AND speaker != ?1 || ?2 AND kind != ?3 AND status IN (?4, ?5)
 		AND speaker NOT IN (SELECT ?1 || holder FROM api_tokens) ORDER BY id`,
 		state.APIPerson(""), state.Operator, session.Inject, session.Waiting, session.Claimed)

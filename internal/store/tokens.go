@@ -36,7 +36,7 @@ func (k Tokens) Put(ctx context.Context, user APIUser, hash []byte) error {
 // Remove ends a user's token, or returns [state.ErrNotFound]. Their grants end too, since the name may go to someone else.
 func (k Tokens) Remove(ctx context.Context, user string) error {
 	return k.store.writer.do(ctx, func(t tx) error {
-		if _, err := t.Grants().End(state.APIPerson(user), ""); err != nil {
+		if _, err := (grants{t}).End(state.APIPerson(user), ""); err != nil {
 			return err
 		}
 		// Files that were kept when their thread was deleted are the operator's from here on.
@@ -81,4 +81,13 @@ func (k Tokens) SignedIn(ctx context.Context, hash []byte, now time.Time) (bool,
 // SignOut forgets a cookie.
 func (k Tokens) SignOut(ctx context.Context, hash []byte) error {
 	return k.store.writer.do(ctx, func(t tx) error { return t.exec(`DELETE FROM sign_ins WHERE hash = ?`, hash) })
+}
+
+type apiUsers struct{ tx }
+
+func (t apiUsers) Rank(user string) (scope.Rank, error) {
+	if user == state.Operator {
+		return scope.Admin, nil
+	}
+	return one(t.tx, column[scope.Rank], `SELECT rank FROM api_tokens WHERE holder = ?`, user)
 }

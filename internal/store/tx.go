@@ -8,6 +8,7 @@ import (
 	"math"
 
 	"parley/agents/router/state"
+	"parley/agents/router/txn"
 )
 
 // noLimit is a LIMIT that both databases take.
@@ -25,7 +26,7 @@ type executor interface {
 // row is one row of a query's result.
 type row interface{ Scan(into ...any) error }
 
-// tx is the [state.Tx] of both databases, which get the same statements.
+// tx runs statements on either database, since both get the same ones.
 type tx struct {
 	sql executor
 	// node is the one that writes, and 0 outside a cluster.
@@ -36,40 +37,28 @@ type tx struct {
 	tails *tails
 }
 
-func (t tx) Decisions() state.Decisions         { return decisions{t} }
-func (t tx) Chatter() state.Chatter             { return chatter{t} }
-func (t tx) People() state.People               { return people{t} }
-func (t tx) Pairings() state.Pairings           { return pairings{t} }
-func (t tx) Places() state.Places               { return places{t} }
-func (t tx) Conversations() state.Conversations { return conversations{t} }
-func (t tx) Sessions() state.Sessions           { return sessions{t} }
-func (t tx) Inbox() state.Inbox                 { return inbox{t} }
-func (t tx) Outbox() state.Outbox               { return outbox{t} }
-func (t tx) Previews() state.Previews           { return previews{t} }
-func (t tx) Approvals() state.Approvals         { return approvals{t} }
-func (t tx) Standing() state.Standing           { return standing{t} }
-func (t tx) Spending() state.Spending           { return spending{t} }
-func (t tx) Listening() state.Listening         { return listening{t} }
-func (t tx) Jobs() state.Jobs                   { return jobs{t} }
-func (t tx) Runs() state.Runs                   { return runs{t} }
-func (t tx) Peers() state.Peers                 { return peers{t} }
-func (t tx) Alerts() state.Alerts               { return alerts{t} }
-
 func (t tx) exec(query string, args ...any) error { return t.sql.exec(query, args) }
 
 // change runs a statement, and reports whether it changed a row.
 func (t tx) change(query string, args ...any) (bool, error) { return t.sql.change(query, args) }
 
 // all returns a query's rows, each read by scan.
-func all[T any](t tx, scan func(row) (T, error), query string, args ...any) (found []T, err error) {
-	if err := t.sql.query(query, args, func(r row) error {
-		record, err := scan(r)
+func all[T any](t tx, scan func(row) (T, error), query string, args ...any) (found []T, _ error) {
+	var unreadable error
+	err := t.sql.query(query, args, func(r row) error {
+		var record T
+		record, unreadable = scan(r)
 		found = append(found, record)
-		return err
-	}); err != nil {
+		return unreadable
+	})
+	switch {
+	case err == nil:
+		return found, nil
+	case unreadable == nil && t.after == nil: // for the writer, the commit tells whether the database works
+		return nil, txn.Unavailable(err)
+	default:
 		return nil, err
 	}
-	return found, nil
 }
 
 // one returns a query's first row, or [state.ErrNotFound].

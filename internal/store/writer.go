@@ -1,12 +1,13 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"runtime/debug"
 	"sync"
 	"time"
+
+	"parley/agents/router/txn"
 )
 
 // These bound how long the first change of a group waits for the others, and other nodes for them all.
@@ -79,7 +80,7 @@ func (w *writer) do(ctx context.Context, change func(tx) error) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	case <-w.closing:
-		return errClosed
+		return txn.Unavailable(errClosed)
 	}
 }
 
@@ -129,8 +130,8 @@ func (w *writer) commitGroup(first *request) {
 		w.conn.rollback()
 	}
 	for _, r := range group {
-		if r.err == nil {
-			r.err = err
+		if err != nil {
+			r.err = txn.Unavailable(cmp.Or(r.err, err))
 		}
 		close(r.done)
 	}
@@ -153,7 +154,7 @@ func (w *writer) apply(t tx, r *request) error {
 	if err := t.exec("SAVEPOINT change"); err != nil {
 		return err
 	}
-	if r.err = guard(t, r.change); r.err == nil {
+	if r.err = txn.Guard(func() error { return r.change(t) }); r.err == nil {
 		_, r.err = t.change("RELEASE change")
 	}
 	if r.err == nil {
@@ -164,13 +165,4 @@ func (w *writer) apply(t tx, r *request) error {
 		return errors.New("another write ended the transaction: " + r.err.Error())
 	}
 	return nil
-}
-
-func guard(t tx, change func(tx) error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic in a transaction: %v\n%s", cause, debug.Stack())
-		}
-	}()
-	return change(t)
 }

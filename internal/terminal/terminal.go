@@ -46,7 +46,9 @@ func (Channel) Account() channels.Account {
 }
 
 // Limits implements [channels.Channel].
-func (Channel) Limits() channels.Limits { return channels.Limits{Markup: channels.Markdown} }
+func (Channel) Limits() channels.Limits {
+	return channels.Limits{Markup: channels.Markdown, Transient: true}
+}
 
 // Listen returns at the end of the input.
 func (c Channel) Listen(ctx context.Context, receiver channels.Receiver) error {

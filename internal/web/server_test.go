@@ -2,7 +2,6 @@ package web
 
 import (
 	"bufio"
-	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -209,7 +208,7 @@ func (s *site) link() string {
 func TestANewAdminTokenSignsBrowsersOut(t *testing.T) {
 	s := newSite(t, "")
 	_, sent := s.signInWith(adminToken)
-	must(t, s.running.Reload(context.WithoutCancel(t.Context()), s.configure("token: another-token")))
+	must(t, s.running.Reload(s.configure("token: another-token")))
 	s.expect(401, "GET /api/session", "", sent)
 	s.expect(401, "GET /api/session", "", as(adminToken))
 	s.expect(200, "GET /api/session", "", as("another-token"))

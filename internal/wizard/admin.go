@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"parley/agents/router"
+	"parley/agents/router/gate"
 	"parley/agents/router/rules"
 	"parley/agents/router/state"
 	"parley/internal/config"
@@ -41,7 +41,7 @@ func (w *Wizard) makeAdmin(ctx context.Context, cfg *config.Config) (err error) 
 	if w.Given.Admin != "" {
 		return w.approve(ctx, db, w.Given.Admin)
 	}
-	hasAdmin, err := state.Read(ctx, db, func(tx state.Tx) (bool, error) { return router.HasAdmin(tx, cfg.Access) })
+	hasAdmin, err := store.Read(ctx, db, func(tx store.Tx) (bool, error) { return gate.Roster{Access: cfg.Access}.HasAdmin(tx) })
 	switch {
 	case err != nil || hasAdmin:
 		return err
@@ -106,8 +106,8 @@ func (w *Wizard) listen(ctx context.Context, cfg *config.Config, db *store.Store
 
 func (w *Wizard) approve(ctx context.Context, db *store.Store, codeOrPerson string) error {
 	var person state.Person
-	if err := db.Update(ctx, func(tx state.Tx) (err error) {
-		person, err = router.ApprovePairing(tx, codeOrPerson, scope.Admin)
+	if err := db.Update(ctx, func(tx store.Tx) (err error) {
+		person, err = gate.ApprovePairing(tx, codeOrPerson, scope.Admin, time.Now())
 		return err
 	}); err != nil {
 		return err

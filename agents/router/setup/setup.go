@@ -2,7 +2,6 @@
 package setup
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"log/slog"
@@ -10,9 +9,9 @@ import (
 	"time"
 
 	"parley/agents"
-	"parley/agents/router/internal/binding"
 	"parley/agents/router/rules"
-	"parley/agents/router/state"
+	"parley/agents/router/txn"
+	"parley/agents/tools"
 	"parley/channels"
 	"parley/heartbeat"
 	"parley/scope"
@@ -20,15 +19,11 @@ import (
 
 // Gateway is all that a router works with.
 type Gateway struct {
-	Accounts []Account
-	Agents   []Agent
-	// Custom is nil if there are only the configured agents.
-	Custom CustomAgents
-	// DefaultAgent gets the messages that match no binding.
-	DefaultAgent string
-	Bindings     []rules.Binding
-	Schedules    []heartbeat.Job
-	OAuth        OAuth
+	Accounts  Accounts
+	Agents    Agents
+	Bindings  []rules.Binding
+	Schedules []heartbeat.Job
+	OAuth     OAuth
 
 	Access   rules.Access
 	Limits   rules.Limits
@@ -45,7 +40,7 @@ type Gateway struct {
 	ArtifactsURL string
 
 	scope.Storage
-	Store state.Store
+	Store txn.Store
 	// Cluster is nil for the only gateway on its store.
 	Cluster Cluster
 	// Transcriber is nil if voice notes are not understood.
@@ -60,9 +55,6 @@ type Account struct {
 	Channel channels.Channel
 	Rules   rules.Account
 }
-
-// CommandPrefix returns what a person types before a command's name.
-func (a Account) CommandPrefix() string { return cmp.Or(a.Channel.Limits().CommandPrefix, "/") }
 
 // Agent is an agent with the settings that say when it speaks, and who may approve its calls.
 type Agent struct {
@@ -83,54 +75,87 @@ type Transcriber interface {
 	Transcribe(ctx context.Context, name string, audio io.Reader) (string, error)
 }
 
-// Agent returns the agent with this id.
-func (g Gateway) Agent(id string) (Agent, bool) {
-	agent, found := find(g.Agents, func(agent Agent) bool { return agent.ID() == id })
-	if !found && g.Custom != nil {
-		return g.Custom.Agent(id)
-	}
-	return agent, found
+// Accounts are a gateway's, in the config's order.
+type Accounts []Account
+
+// Get returns the account with this id.
+func (all Accounts) Get(id channels.Account) (Account, bool) {
+	return find(all, func(account Account) bool { return account.Channel.Account() == id })
 }
 
-// Account returns the account with this id.
-func (g Gateway) Account(id channels.Account) (Account, bool) {
-	return find(g.Accounts, func(account Account) bool { return account.Channel.Account() == id })
-}
-
-// AccountOn returns a platform's account of the given id, or its first if the id is empty.
-func (g Gateway) AccountOn(platform channels.Platform, id string) (Account, bool) {
-	return find(g.Accounts, func(candidate Account) bool {
+// On returns a platform's account of the given id, or its first if the id is empty.
+func (all Accounts) On(platform channels.Platform, id string) (Account, bool) {
+	return find(all, func(candidate Account) bool {
 		account := candidate.Channel.Account()
 		return account.Platform == platform && (id == "" || id == account.ID)
 	})
 }
 
-// DefaultAgentOf returns the agent that gets an account's messages when no narrower binding matches.
-func (g Gateway) DefaultAgentOf(account channels.Account) Agent {
-	id, _ := binding.ForAccount(g.Bindings, account)
-	agent, _ := g.Agent(cmp.Or(id, g.DefaultAgent))
-	return agent
+// Agents are a gateway's.
+type Agents struct {
+	Configured []Agent
+	// Custom is nil if there are only the configured ones.
+	Custom CustomAgents
+	// Default is the id of the one that gets the messages which match no binding.
+	Default string
 }
 
-// RolesOn returns the ids of a platform's roles or user groups that any setting names.
-func (g Gateway) RolesOn(platform channels.Platform) []string {
-	var roles []string
-	principals := slices.Concat(g.Access.Admins, g.Access.Members)
-	for _, agent := range g.Agents {
-		principals = append(principals, agent.Approvers...)
+// CustomAgents are the agents that users define while the gateway runs. No id of theirs is a configured agent's.
+type CustomAgents interface {
+	// Load returns an agent as it is defined now, and Loaded as Load last found it.
+	Load(id string) (Agent, bool)
+	Loaded(id string) (Agent, bool)
+	// InChat returns those that an admin may choose for a chat.
+	InChat() []Choice
+}
+
+// Load returns the agent with this id. It may read files, so no write transaction calls it.
+func (all Agents) Load(id string) (Agent, bool) { return all.find(id, CustomAgents.Load) }
+
+// Loaded is for write transactions. It knows a custom agent only if Load has been called before.
+func (all Agents) Loaded(id string) (Agent, bool) { return all.find(id, CustomAgents.Loaded) }
+
+func (all Agents) find(id string, custom func(CustomAgents, string) (Agent, bool)) (Agent, bool) {
+	agent, found := find(all.Configured, func(agent Agent) bool { return agent.ID() == id })
+	if !found && all.Custom != nil {
+		return custom(all.Custom, id)
 	}
-	for _, principal := range principals {
-		if principal.Role && principal.Platform == platform {
-			roles = append(roles, principal.ID)
-		}
+	return agent, found
+}
+
+// Choice is an agent under the name by which people choose it.
+type Choice struct{ Name, ID string }
+
+// Choosable returns the agents that an admin may choose for a chat, the configured ones first. It may read files.
+func (all Agents) Choosable() (choices []Choice) {
+	for _, agent := range all.Configured {
+		choices = append(choices, Choice{Name: agent.ID(), ID: agent.ID()})
 	}
-	for _, route := range g.Bindings {
-		if cmp.Or(route.Match.Channel, channels.Discord) == platform {
-			roles = append(roles, route.Match.Roles...)
-		}
+	if all.Custom != nil {
+		choices = append(choices, all.Custom.InChat()...)
 	}
-	slices.Sort(roles)
-	return slices.Compact(roles)
+	return choices
+}
+
+// Connectors reach people's own machines. A person is named by any of their ids, such as "api:ann".
+type Connectors interface {
+	Of(tx txn.Tx, person string) ([]Connector, error)
+	// Invite returns the command that pairs a machine for an account, and for how long it works.
+	Invite(tx txn.Tx, account string) (commandLine string, lasts time.Duration, err error)
+	// Remove returns [state.ErrNotFound] if they have none of that name.
+	Remove(tx txn.Tx, person, name string) error
+	RemoveAll(tx txn.Tx, person string) error
+}
+
+// Connector is a machine that a person has paired.
+type Connector struct {
+	ID, Name string
+	Online   bool
+	Seen     time.Time
+	// Source has the tools that it last offered, and Tools counts them. Source is nil if the connector's
+	// name has since become that of one of the gateway's own sources.
+	Source tools.Source
+	Tools  int
 }
 
 func find[T any](all []T, matches func(T) bool) (found T, ok bool) {

@@ -25,7 +25,7 @@ type Approval struct {
 
 // Always returns the standing approval of the same call.
 func (a Approval) Always(by string, now time.Time) StandingApproval {
-	return StandingApproval{ID: a.ID, Agent: Grantee(a.Agent, a.Connector), Tool: a.Call.Name, Arguments: a.Call.Arguments, By: by, Since: now}
+	return StandingApproval{ID: a.ID, Agent: StandingFor(a.Agent, a.Connector), Tool: a.Call.Name, Arguments: a.Call.Arguments, By: by, Since: now}
 }
 
 // AwaitsConsent reports whether it is a call that waits for that person to connect that service.
@@ -50,20 +50,20 @@ type StandingApproval struct {
 }
 
 // With its colon, it is no agent's id.
-const connectorGrantee = "connector:"
+const connectorPrefix = "connector:"
 
-// Grantee returns the Agent of a call's standing approval. For a connector's tool that names the
+// StandingFor returns the Agent of a call's standing approval. For a connector's tool that names the
 // connector, since someone else's may have a tool of the same name.
-func Grantee(agent, connector string) string {
+func StandingFor(agent, connector string) string {
 	if connector != "" {
-		return connectorGrantee + connector
+		return connectorPrefix + connector
 	}
 	return agent
 }
 
 // Connector returns the id of the connector that it is for, if it is for one.
 func (a StandingApproval) Connector() string {
-	if id, is := strings.CutPrefix(a.Agent, connectorGrantee); is {
+	if id, is := strings.CutPrefix(a.Agent, connectorPrefix); is {
 		return id
 	}
 	return ""

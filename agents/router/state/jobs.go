@@ -90,6 +90,8 @@ type Jobs interface {
 	// List returns all but the hooks, and MadeBy one person's, oldest first.
 	List() ([]Job, error)
 	MadeBy(person string) ([]Job, error)
+	// InFolder returns those whose [Maker] has that folder.
+	InFolder(session.ID) ([]Job, error)
 	// Waking returns those whose [Job.Wake] is no later than a moment, earliest first.
 	Waking(until time.Time, limit int) ([]Job, error)
 }

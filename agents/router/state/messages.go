@@ -8,10 +8,10 @@ import (
 	"parley/scope"
 )
 
-// Decision is what became of an incoming message. It does not keep the message's text.
-type Decision struct {
+// Receipt is what became of an incoming message. It does not keep the message's text.
+type Receipt struct {
 	// ID is set on one that is read.
-	ID        DecisionID
+	ID        ReceiptID
 	Place     channels.Place
 	Space     string
 	BotID     string
@@ -22,7 +22,7 @@ type Decision struct {
 	// Rule names the rule that decided.
 	Rule    string
 	Outcome Outcome
-	// Ending says why the turn that it got posted no answer. It is empty for any other.
+	// Ending says why no answer followed where one was due. It is empty for any other.
 	Ending string
 }
 
@@ -30,8 +30,14 @@ type Decision struct {
 // was deleted before it arrived, which has no Sender and is recorded only so that it is never answered.
 const Deleted = "deleted"
 
-// DecisionID names a [Decision].
-type DecisionID int64
+// Failed is the Rule of a message that was set aside, since handling it failed again and again.
+const Failed = "failed"
+
+// Undelivered is the Ending of a message whose answer was refused by the platform, or given up.
+const Undelivered = "undelivered"
+
+// ReceiptID names a [Receipt].
+type ReceiptID int64
 
 // Outcome is what a message cost. The numbers are stored.
 type Outcome int
@@ -44,8 +50,8 @@ const (
 	ToldToSlowDown
 )
 
-// DecisionFilter selects decisions. An empty field selects all.
-type DecisionFilter struct {
+// ReceiptFilter selects receipts. An empty field selects all.
+type ReceiptFilter struct {
 	Account                 channels.Account
 	Chat, MessageID, Sender string
 	Limit                   int
@@ -56,21 +62,21 @@ type Activity struct {
 	Turns, Commands, SlowDowns int
 }
 
-// Decisions records each incoming message once.
-type Decisions interface {
+// Receipts records each incoming message once.
+type Receipts interface {
 	// Add returns 0, and changes nothing, if the message was recorded before.
-	Add(Decision) (DecisionID, error)
-	// Of returns the zero Decision for a message that has none.
-	Of(channels.Message) (Decision, error)
-	Remove(DecisionID) error
-	SetEnding(id DecisionID, ending string) error
-	// Recent returns the last decisions on messages that arrived, oldest first.
-	Recent(DecisionFilter) ([]Decision, error)
+	Add(Receipt) (ReceiptID, error)
+	// Of returns the zero Receipt for a message that has none.
+	Of(channels.Message) (Receipt, error)
+	Remove(ReceiptID) error
+	SetEnding(id ReceiptID, ending string) error
+	// Recent returns the last receipts on messages that arrived, oldest first.
+	Recent(ReceiptFilter) ([]Receipt, error)
 	Activity(sender string, since, until time.Time) (Activity, error)
 	// LastSeenAs returns the people who had this rank when they last used the bot, if that was since a moment.
 	LastSeenAs(rank scope.Rank, since time.Time) ([]string, error)
 	// LastTurn returns the last message by which someone of at least this rank got a turn from the agent.
-	LastTurn(agent string, rank scope.Rank) (Decision, error)
+	LastTurn(agent string, rank scope.Rank) (Receipt, error)
 }
 
 // Remark is what is kept of a chat message, until a turn has had it or it is deleted. One with no

@@ -1,6 +1,8 @@
 package state
 
 import (
+	"log/slog"
+
 	"parley/agents/session"
 	"parley/channels"
 )
@@ -20,17 +22,40 @@ type Outgoing struct {
 	// Where that cannot be done, this is sent as a new message unless it is OnlyEdit.
 	Replaces string `json:"replaces,omitempty"`
 	OnlyEdit bool   `json:"onlyEdit,omitempty"`
+	// Paced says that it has had its turn in the platform's rate already.
+	Paced bool `json:"paced,omitempty"`
+	// Urgent goes before whatever else waits for the platform's rate.
+	Urgent bool `json:"urgent,omitempty"`
+	// Answers is the message that counts as undelivered if this one is.
+	Answers ReceiptID `json:"answers,omitempty"`
 	// Turn is the one that posted it, for the log.
 	Turn TurnRef `json:"turn,omitzero"`
+}
+
+// TurnRef names a turn, by its session and its first input. The zero value is none.
+type TurnRef struct {
+	Session session.ID      `json:"session"`
+	Turn    session.InputID `json:"turn"`
+}
+
+// Mark returns a logger that names the turn, if there is one, on each line.
+func (t TurnRef) Mark(logger *slog.Logger) *slog.Logger {
+	if t.Session == "" {
+		return logger
+	}
+	return logger.With("session", t.Session, "turn", t.Turn)
 }
 
 // Outbox holds each message until it is sent or given up.
 type Outbox interface {
 	Add(Outgoing) error
-	// List returns them in the order in which they were added, and without their files' content.
-	List() ([]Outgoing, error)
-	// After is List for one account of a cluster, where a later message has a higher position.
-	After(account channels.Account, position int64) ([]Outgoing, error)
+	// After returns an account's messages in the order in which they were added, without their files'
+	// content. In a cluster, a later message has a higher position.
+	After(account channels.Account, position int64, limit int) ([]Outgoing, error)
+	// Oldest returns the first message of each account.
+	Oldest() ([]Outgoing, error)
+	// Count returns how many wait for an address's account, and how many of those for its chat.
+	Count(channels.Address) (ofAccount, ofChat int, err error)
 	FileContent(key string) ([]byte, error)
 	// Has reports whether a message is still to be sent.
 	Has(key string) (bool, error)
@@ -46,4 +71,10 @@ type Previews interface {
 	Get(session.ID) (placeholder Outgoing, err error)
 	Put(id session.ID, placeholder Outgoing) error
 	Remove(session.ID) error
+}
+
+// Notices remember what has been said that is to be said only once.
+type Notices interface {
+	// First reports true the first time that it is given a day, such as "2006-01-02", and a subject.
+	First(day, subject string) (bool, error)
 }

@@ -65,6 +65,7 @@ type Sessions interface {
 	// Events returns a whole log, and Tail what is needed to go on with it: see [session.Log].
 	Events(session.ID) ([]session.Event, error)
 	Tail(session.ID) ([]session.Event, error)
+	EventsAfter(id session.ID, seq int64) ([]session.Event, error)
 	// Append fails with [session.ErrConflict] unless the events go on from the log's last.
 	Append(session.ID, []session.Event) error
 	// Remove leaves nothing of the session in the database's files.
@@ -76,8 +77,8 @@ type Item struct {
 	Session session.ID    `json:"-"`
 	Input   session.Input `json:"input"`
 	// Sender is set for a person's message, so that their rank can be checked again when its turn comes.
-	Sender   *channels.Sender `json:"sender,omitempty"`
-	Decision DecisionID       `json:"decision,omitempty"`
+	Sender  *channels.Sender `json:"sender,omitempty"`
+	Receipt ReceiptID        `json:"decision,omitempty"`
 	// ReplyTo is zero if the answer goes nowhere.
 	ReplyTo channels.Address `json:"replyTo,omitzero"`
 	// Space is the guild or team of a person's message.
@@ -104,9 +105,9 @@ type Item struct {
 	Uploads []string `json:"uploads,omitempty"`
 }
 
-// Retry is an item's wait for models that have failed.
+// Retry is an item's wait for models that have failed, or for its chat's outbox to shrink.
 type Retry struct {
-	// Since is when they first failed its turn, and At when that is tried again. At is zero from then on.
+	// Since is when models first failed its turn, and At when that is tried again. At is zero from then on.
 	Since time.Time `json:"since,omitzero"`
 	At    time.Time `json:"at,omitzero"`
 	// Model is the one that the turn prefers.
@@ -126,8 +127,10 @@ type Inbox interface {
 	From(speaker string, id session.ID) ([]Item, error)
 	// Busy returns, for each session with a turn to run or to finish, its oldest such item.
 	Busy(subAgentsToo bool) ([]Item, error)
-	// Claimed returns the items whose turns are open, oldest first.
-	Claimed() ([]Item, error)
+	// Due returns some of the items whose Retry.At has come, oldest first.
+	Due(now time.Time) ([]Item, error)
+	// Ahead counts the other sessions that have an older item to answer in the same chat.
+	Ahead(Item) (int, error)
 	// Replace changes a stored item, which keeps its place.
 	Replace(Item) error
 	// Move fails with [session.ErrConflict] unless the input exists with the status from.
@@ -135,4 +138,41 @@ type Inbox interface {
 	Remove(session.InputID) error
 	// Release removes a session's inputs that are not waiting.
 	Release(session.ID) error
+}
+
+// Link lets whoever knows a secret see one artifact for a time.
+type Link struct {
+	Secret  string
+	Expires time.Time
+}
+
+// Artifacts hold the content of the artifacts that logs name. It goes with its session.
+type Artifacts interface {
+	Add(session.ID, session.Artifact) error
+	// Copy gives a session an artifact that another has, without its link. It passes over one that none has.
+	Copy(to session.ID, path string) error
+	Content(_ session.ID, path string) ([]byte, error)
+	// SetLink keeps only a hash of the secret.
+	SetLink(_ session.ID, path string, link Link) error
+	// Linked returns the content that a secret leads to, or [ErrNotFound].
+	Linked(secret string, now time.Time) ([]byte, error)
+}
+
+// Erasure is files that are still to be deleted. That is too slow for a transaction, and may fail, so
+// the transaction only records it.
+type Erasure struct {
+	ID      string       `json:"-"`
+	Person  string       `json:"person,omitempty"`
+	Folders []session.ID `json:"folders,omitempty"`
+	// Answer, which has no text yet, is for the person who has asked for it in a chat.
+	Answer *Outgoing `json:"answer,omitempty"`
+}
+
+// Erasures holds those that are not done yet.
+type Erasures interface {
+	Add(Erasure) error
+	// Oldest returns at most limit of them.
+	Oldest(limit int) ([]Erasure, error)
+	// Remove fails with [ErrNotFound] if it is gone.
+	Remove(id string) error
 }

@@ -94,7 +94,4 @@ type Spending interface {
 	Release(HoldID) (bool, error)
 	// Forfeit charges every hold in full.
 	Forfeit() error
-
-	// FirstAlert reports true the first time that it is given a day and a subject.
-	FirstAlert(day, subject string) (bool, error)
 }

@@ -9,7 +9,7 @@ import (
 	"regexp"
 	"strings"
 
-	"parley/agents/router/connectors"
+	"parley/internal/connector/link"
 )
 
 // Options are what a person asks for. What is empty comes from the saved pairing.
@@ -37,7 +37,7 @@ func (o Options) settle() (p pairing, err error) {
 		}
 	}
 	if o.Name = strings.ToLower(o.Name); o.Name != "" {
-		if err := connectors.CheckName(o.Name); err != nil {
+		if err := link.CheckName(o.Name); err != nil {
 			return p, misuse("%v", err)
 		}
 	}
@@ -90,7 +90,7 @@ var unfitInName = regexp.MustCompile(`[^a-z0-9]+`)
 func nameFrom(host string) string {
 	host, _, _ = strings.Cut(strings.ToLower(host), ".")
 	name := strings.TrimLeft(unfitInName.ReplaceAllString(host, "-"), "-0123456789")
-	return cmp.Or(strings.TrimRight(name[:min(len(name), connectors.MaxNameLength)], "-"), "machine")
+	return cmp.Or(strings.TrimRight(name[:min(len(name), link.MaxNameLength)], "-"), "machine")
 }
 
 // gatewayURL does not quote what it refuses, which may hold a password.

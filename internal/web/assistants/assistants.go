@@ -37,15 +37,15 @@ func (a directory) list(w http.ResponseWriter, r *http.Request, caller route.Cal
 	}
 	built := a.running.Setup()
 	var all []assistant
-	for _, agent := range built.Agents {
+	for _, agent := range built.Agents.Configured {
 		if meant, _ := a.running.AgentFor(caller.User, agent.ID()); meant.Owner == "" { // else the caller's own hides it
 			configured := introduce(agent)
-			configured.Default = agent.ID() == built.DefaultAgent
+			configured.Default = agent.ID() == built.Agents.Default
 			all = append(all, configured)
 		}
 	}
 	for _, entry := range entries {
-		if agent, runs := built.Agent(custom.ID(caller.User, entry.Name)); runs {
+		if agent, runs := built.Agents.Load(custom.ID(caller.User, entry.Name)); runs {
 			own := introduce(agent)
 			own.ID, own.Name, own.Description, own.Custom = entry.Name, entry.Name, entry.Description, true
 			all = append(all, own)

@@ -9,11 +9,11 @@ import (
 	"strings"
 	"time"
 
-	"parley/agents/router/connectors"
 	"parley/agents/router/state"
 	"parley/internal/connector"
 	"parley/internal/connector/link"
 	"parley/internal/gateway"
+	"parley/internal/store"
 	"parley/internal/web/route"
 	"parley/scope"
 )
@@ -38,7 +38,7 @@ func Routes(running *gateway.Gateway) []route.Route {
 type handlers struct{ running *gateway.Gateway }
 
 func (h handlers) list(w http.ResponseWriter, r *http.Request, caller route.Caller) error {
-	found, err := state.Read(r.Context(), h.running.Store, func(tx state.Tx) ([]state.Connector, error) {
+	found, err := store.Read(r.Context(), h.running.Store, func(tx store.Tx) ([]store.Connector, error) {
 		if caller.Operator {
 			return tx.Connectors().List()
 		}
@@ -64,9 +64,9 @@ func (h handlers) issueCode(w http.ResponseWriter, r *http.Request, caller route
 	if caller.Rank < scope.Member {
 		return route.Error(http.StatusForbidden, "only members and admins can pair a connector")
 	}
-	var code connectors.Code
-	if err := h.running.Store.Update(r.Context(), func(tx state.Tx) (err error) {
-		code, err = connectors.IssueCode(tx, state.APIPerson(caller.User), time.Now())
+	var code connector.Code
+	if err := h.running.Store.Update(r.Context(), func(tx store.Tx) (err error) {
+		code, err = connector.IssueCode(tx, state.APIPerson(caller.User), time.Now())
 		return err
 	}); err != nil {
 		return err
@@ -77,12 +77,12 @@ func (h handlers) issueCode(w http.ResponseWriter, r *http.Request, caller route
 }
 
 func (h handlers) remove(w http.ResponseWriter, r *http.Request, caller route.Caller) error {
-	err := h.running.Store.Update(r.Context(), func(tx state.Tx) error {
+	err := h.running.Store.Update(r.Context(), func(tx store.Tx) error {
 		found, err := tx.Connectors().Get(r.PathValue("id"))
 		if err != nil || !caller.Operator && found.Owner != state.APIPerson(caller.User) {
 			return cmp.Or(err, state.ErrNotFound)
 		}
-		return connectors.Remove(tx, found)
+		return connector.Remove(tx, found)
 	})
 	if errors.Is(err, state.ErrNotFound) {
 		return route.Error(http.StatusNotFound, "there is no such connector; GET /api/connectors shows the ids")

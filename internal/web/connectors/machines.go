@@ -11,10 +11,11 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	"parley/agents/router/connectors"
 	"parley/agents/router/state"
+	"parley/internal/connector"
 	"parley/internal/connector/link"
 	"parley/internal/gateway"
+	"parley/internal/store"
 	"parley/internal/web/route"
 )
 
@@ -26,19 +27,19 @@ func (h handlers) pair(w http.ResponseWriter, r *http.Request, _ route.Caller) e
 		return err
 	}
 	cfg := h.running.Config()
-	request := connectors.Request{Code: asked.Code, Name: asked.Name, Links: cfg.Sessions.IdentityLinks, Reserved: gateway.ReservedNames(cfg)}
+	request := connector.PairRequest{Code: asked.Code, Name: asked.Name, Links: cfg.Sessions.IdentityLinks, Reserved: gateway.ReservedNames(cfg)}
 	var paired link.Paired
-	err := h.running.Store.Update(r.Context(), func(tx state.Tx) error {
-		connector, credential, err := connectors.Pair(tx, request, time.Now())
+	err := h.running.Store.Update(r.Context(), func(tx store.Tx) error {
+		connector, credential, err := connector.Pair(tx, request, time.Now())
 		paired = link.Paired{Owner: connector.Owner, Credential: credential}
 		return err
 	})
 	switch {
-	case errors.Is(err, connectors.ErrBadCode):
+	case errors.Is(err, connector.ErrBadCode):
 		return route.Error(http.StatusUnauthorized, "%v", err)
-	case errors.Is(err, connectors.ErrBadName):
+	case errors.Is(err, link.ErrBadName):
 		return route.Error(http.StatusUnprocessableEntity, "%v", err)
-	case errors.Is(err, connectors.ErrNameTaken), errors.Is(err, connectors.ErrTooMany):
+	case errors.Is(err, connector.ErrNameTaken), errors.Is(err, connector.ErrTooMany):
 		return route.Error(http.StatusConflict, "%v", err)
 	case err != nil:
 		return err
@@ -49,8 +50,8 @@ func (h handlers) pair(w http.ResponseWriter, r *http.Request, _ route.Caller) e
 
 func (h handlers) dialIn(w http.ResponseWriter, r *http.Request, _ route.Caller) error {
 	credential := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
-	connector, err := state.Read(r.Context(), h.running.Store, func(tx state.Tx) (state.Connector, error) {
-		return connectors.Identify(tx, credential)
+	connector, err := store.Read(r.Context(), h.running.Store, func(tx store.Tx) (store.Connector, error) {
+		return connector.Identify(tx, credential)
 	})
 	switch {
 	case errors.Is(err, state.ErrNotFound):

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"parley/agents/router"
+	"parley/agents/router/jobs"
 	"parley/heartbeat"
 	"parley/internal/gateway"
 	"parley/internal/web/route"
@@ -77,18 +77,18 @@ func (t trigger) handle(w http.ResponseWriter, r *http.Request, caller route.Cal
 	if mistake := body.mistake(t.running.Config().Platforms.Names()); mistake != "" {
 		return route.Error(http.StatusUnprocessableEntity, "%s", mistake)
 	}
-	id, fresh, err := t.running.Router.Trigger(r.Context(), router.Hook{
+	id, fresh, err := t.running.Router.Jobs().Trigger(r.Context(), jobs.Hook{
 		Agent: r.PathValue("agent"), Key: r.Header.Get("Idempotency-Key"), Text: body.Text,
 		Target: body.Channel, AccountID: body.AccountID, To: string(body.To),
 	})
 	switch {
 	case err == nil:
 		return route.Respond(w, http.StatusAccepted, hookAccepted{ID: id, Duplicate: !fresh})
-	case errors.Is(err, router.ErrNoAgent):
+	case errors.Is(err, jobs.ErrNoAgent):
 		return route.Error(http.StatusNotFound, "%v", err)
-	case errors.Is(err, router.ErrNoTarget):
+	case errors.Is(err, jobs.ErrNoTarget):
 		return route.Error(http.StatusUnprocessableEntity, "%v", err)
-	case errors.Is(err, router.ErrTooManyHooks):
+	case errors.Is(err, jobs.ErrTooManyHooks):
 		w.Header().Set("Retry-After", "30")
 		return route.Error(http.StatusTooManyRequests, "%v", err)
 	default:

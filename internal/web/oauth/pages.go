@@ -4,13 +4,17 @@ import (
 	"context"
 	"crypto/rand"
 	_ "embed" // for the page
+	"errors"
 	"html"
 	"io"
 	"net/http"
 	"net/url"
 	"strings"
 
-	"parley/agents/router/consent"
+	"parley/agents/router/phrases"
+	"parley/agents/router/rules"
+	"parley/agents/router/state"
+	"parley/agents/session"
 	"parley/internal/web/route"
 )
 
@@ -22,26 +26,26 @@ var pageText string
 const cross = "M9 9l6 6M15 9l-6 6"
 
 // looks have each page's status, and the path inside its icon.
-var looks = map[consent.Outcome]struct {
+var looks = map[Outcome]struct {
 	status int
 	icon   string
 }{
-	consent.Asked:     {http.StatusOK, "M7.5 12h9M13 8.5l3.5 3.5-3.5 3.5"},
-	consent.Connected: {http.StatusOK, "M7.5 12.5l3 3 6-7"},
-	consent.Declined:  {http.StatusOK, cross},
-	consent.Refused:   {http.StatusForbidden, cross},
-	consent.Expired:   {http.StatusGone, "M12 7v5l3 2"},
-	consent.Failed:    {http.StatusBadGateway, cross},
+	Asked:     {http.StatusOK, "M7.5 12h9M13 8.5l3.5 3.5-3.5 3.5"},
+	Connected: {http.StatusOK, "M7.5 12.5l3 3 6-7"},
+	Declined:  {http.StatusOK, cross},
+	Refused:   {http.StatusForbidden, cross},
+	Expired:   {http.StatusGone, "M12 7v5l3 2"},
+	Failed:    {http.StatusBadGateway, cross},
 }
 
 // onLink serves a step that takes a link's ticket.
-func (a area) onLink(step func(*consent.Desk, context.Context, string, string) (consent.Page, error)) func(http.ResponseWriter, *http.Request, route.Caller) error {
+func (a area) onLink(step func(signIn, context.Context, string, string) (Page, error)) func(http.ResponseWriter, *http.Request, route.Caller) error {
 	return func(w http.ResponseWriter, r *http.Request, _ route.Caller) error {
 		browser, err := a.markBrowser(w, r)
 		if err != nil {
 			return err
 		}
-		page, err := step(a.desk(), r.Context(), r.PathValue("ticket"), browser)
+		page, err := step(a.signIn(), r.Context(), r.PathValue("ticket"), browser)
 		if err != nil {
 			return err
 		}
@@ -50,7 +54,7 @@ func (a area) onLink(step func(*consent.Desk, context.Context, string, string) (
 }
 
 func (a area) callback(w http.ResponseWriter, r *http.Request, _ route.Caller) error {
-	page, err := a.desk().Finish(r.Context(), r.URL.Query(), browserOf(r))
+	page, err := a.signIn().Finish(r.Context(), r.URL.Query(), browserOf(r))
 	if err != nil {
 		return err
 	}
@@ -70,7 +74,7 @@ func (a area) markBrowser(w http.ResponseWriter, r *http.Request) (string, error
 	if browser := browserOf(r); browser != "" {
 		return browser, nil
 	}
-	base, err := url.Parse(a.desk().BaseURL())
+	base, err := url.Parse(a.signIn().OAuth.BaseURL)
 	if err != nil {
 		return "", err
 	}
@@ -83,9 +87,9 @@ func (a area) markBrowser(w http.ResponseWriter, r *http.Request) (string, error
 	return cookie.Value, nil
 }
 
-func show(w http.ResponseWriter, page consent.Page) error {
+func show(w http.ResponseWriter, page Page) error {
 	w.Header().Set("Referrer-Policy", "same-origin") // the address is a secret
-	if page.Outcome == consent.Redirected {
+	if page.Outcome == Redirected {
 		w.Header().Set("Location", page.Location)
 		w.WriteHeader(http.StatusSeeOther)
 		return nil
@@ -98,7 +102,7 @@ func show(w http.ResponseWriter, page consent.Page) error {
 }
 
 // render does without html/template, which would make the linker keep every exported method of the program.
-func render(page consent.Page) string {
+func render(page Page) string {
 	var more string
 	if who := page.Person; who.ID != "" {
 		more += `<div class="person"><strong><bdi>` + html.EscapeString(who.Name) + "</bdi></strong><small>" + html.EscapeString(who.ID) + "</small></div>"
@@ -110,4 +114,57 @@ func render(page consent.Page) string {
 		"{{locale}}", string(page.Locale), "{{outcome}}", string(page.Outcome), "{{icon}}", looks[page.Outcome].icon,
 		"{{title}}", html.EscapeString(page.Title), "{{text}}", html.EscapeString(page.Text), "{{more}}", more,
 	).Replace(pageText)
+}
+
+// Outcome is what came of a browser's request.
+type Outcome string
+
+// The outcomes.
+const (
+	Asked      Outcome = "asked"
+	Redirected Outcome = "redirected"
+	Connected  Outcome = "connected"
+	Declined   Outcome = "declined" // by the person
+	Refused    Outcome = "refused"  // by the gateway
+	Expired    Outcome = "expired"
+	Failed     Outcome = "failed" // at the provider
+)
+
+// Page is what a browser is shown, in plain text.
+type Page struct {
+	Outcome     Outcome
+	Locale      rules.Locale
+	Title, Text string
+	// Person, unless it is zero, is who the service is connected for.
+	Person session.Speaker
+	// Warning and Button belong to [Asked], and Location to [Redirected].
+	Warning, Button string
+	Location        string
+}
+
+func (v visit) question() Page {
+	name := v.service.Name
+	return Page{
+		Outcome: Asked, Locale: v.Composer.Locale, Title: v.Composer.Text(phrases.PageAskTitle, name), Text: v.Composer.Text(phrases.PageAsk, name), Person: v.link.Person,
+		Warning: v.Composer.Text(phrases.PageAskWarning), Button: v.Composer.Text(phrases.PageAskButton, name),
+	}
+}
+
+func (v visit) connected() Page {
+	return Page{
+		Outcome: Connected, Locale: v.Composer.Locale, Title: v.Composer.Text(phrases.PageConnectedTitle, v.service.Name), Text: v.Composer.Text(phrases.PageConnected),
+		Person: v.link.Person,
+	}
+}
+
+func (v visit) notConnected(outcome Outcome, why phrases.Phrase) Page {
+	return Page{Outcome: outcome, Locale: v.Composer.Locale, Title: v.Composer.Text(phrases.PageDeclinedTitle, v.service.Name), Text: v.Composer.Text(why)}
+}
+
+// expired turns the absence of a good link into its page. Any other error stays one.
+func (v visit) expired(err error) (Page, error) {
+	if !errors.Is(err, state.ErrNotFound) {
+		return Page{}, err
+	}
+	return Page{Outcome: Expired, Locale: v.Composer.Locale, Title: v.Composer.Text(phrases.PageExpiredTitle), Text: v.Composer.Text(phrases.PageExpired)}, nil
 }

@@ -5,9 +5,10 @@ import (
 	"slices"
 	"time"
 
-	"parley/agents/router"
+	"parley/agents/router/phrases"
 	"parley/agents/router/state"
 	"parley/channels"
+	"parley/internal/store"
 	"parley/internal/web/route"
 )
 
@@ -33,18 +34,18 @@ func (a api) messages(w http.ResponseWriter, r *http.Request, _ route.Caller) er
 	if err != nil {
 		return err
 	}
-	decisions, err := state.Read(r.Context(), a.Store, func(tx state.Tx) ([]state.Decision, error) {
-		return tx.Decisions().Recent(state.DecisionFilter{Limit: limit})
+	decisions, err := store.Read(r.Context(), a.Store, func(tx store.Tx) ([]state.Receipt, error) {
+		return tx.Receipts().Recent(state.ReceiptFilter{Limit: limit})
 	})
 	if err != nil {
 		return err
 	}
 	slices.Reverse(decisions)
 	locale := a.Config().Locale
-	return route.Respond(w, http.StatusOK, views(decisions, func(d state.Decision) decidedMessage {
+	return route.Respond(w, http.StatusOK, views(decisions, func(d state.Receipt) decidedMessage {
 		return decidedMessage{
 			Time: d.Time, Place: d.Place, Message: d.MessageID, Person: d.Sender.ID, Name: d.Sender.Name, Rank: d.Sender.Rank.String(),
-			Agent: d.Agent, Rule: d.Rule, Explanation: router.Explain(d, locale), Outcome: outcomeNames[d.Outcome],
+			Agent: d.Agent, Rule: d.Rule, Explanation: phrases.Outcome(d.Rule, d.Ending).In(locale), Outcome: outcomeNames[d.Outcome],
 		}
 	}))
 }

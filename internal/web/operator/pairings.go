@@ -7,8 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"parley/agents/router"
+	"parley/agents/router/gate"
+	"parley/agents/router/grants"
 	"parley/agents/router/state"
+	"parley/internal/store"
 	"parley/internal/web/route"
 	"parley/scope"
 )
@@ -37,7 +39,7 @@ func viewPerson(p state.Person) pairedPerson {
 }
 
 func (a api) pairings(w http.ResponseWriter, r *http.Request, _ route.Caller) error {
-	found, err := state.Read(r.Context(), a.Store, func(tx state.Tx) (pairings, error) {
+	found, err := store.Read(r.Context(), a.Store, func(tx store.Tx) (pairings, error) {
 		waiting, err := tx.Pairings().List(time.Now())
 		if err != nil {
 			return pairings{}, err
@@ -71,8 +73,8 @@ func (a api) approve(w http.ResponseWriter, r *http.Request, _ route.Caller) err
 		return err
 	}
 	var person state.Person
-	if err = a.Store.Update(r.Context(), func(tx state.Tx) (err error) {
-		person, err = router.ApprovePairing(tx, body.Code, rank)
+	if err = a.Store.Update(r.Context(), func(tx store.Tx) (err error) {
+		person, err = gate.ApprovePairing(tx, body.Code, rank, time.Now())
 		return err
 	}); errors.Is(err, state.ErrNotFound) {
 		return route.Error(http.StatusNotFound, "no request has that code: a code works once and for an hour")
@@ -84,7 +86,7 @@ func (a api) approve(w http.ResponseWriter, r *http.Request, _ route.Caller) err
 
 func (a api) revoke(w http.ResponseWriter, r *http.Request, _ route.Caller) error {
 	id, links := r.PathValue("person"), a.Config().Sessions.IdentityLinks
-	if err := a.Store.Update(r.Context(), func(tx state.Tx) error {
+	if err := a.Store.Update(r.Context(), func(tx store.Tx) error {
 		waiting, err := tx.Pairings().List(time.Now())
 		if err != nil {
 			return err
@@ -97,7 +99,7 @@ func (a api) revoke(w http.ResponseWriter, r *http.Request, _ route.Caller) erro
 			return route.Error(http.StatusNotFound, "%s is neither paired nor waiting; a rank from the config is changed there", id)
 		}
 		if person.Rank > scope.Guest {
-			if _, err := router.EndGrants(tx, links, id, ""); err != nil {
+			if _, err := grants.End(tx, gate.Roster{Links: links}.IDs(id), ""); err != nil {
 				return err
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"parley/agents/router"
+	"parley/agents/router/jobs"
 	"parley/agents/router/state"
 	"parley/agents/session"
 	"parley/heartbeat"
@@ -40,14 +41,14 @@ type runView struct {
 
 func (a api) schedules(w http.ResponseWriter, r *http.Request, _ route.Caller) error {
 	gateway := a.Setup()
-	jobs, err := router.Schedules{Gateway: gateway}.List(r.Context())
+	all, err := router.Jobs(gateway).List(r.Context())
 	if err != nil {
 		return err
 	}
-	return route.Respond(w, http.StatusOK, views(jobs, func(job router.JobStatus) scheduleView { return viewOfJob(job, gateway.Timezone) }))
+	return route.Respond(w, http.StatusOK, views(all, func(job jobs.Status) scheduleView { return viewOfJob(job, gateway.Timezone) }))
 }
 
-func viewOfJob(job router.JobStatus, zone *time.Location) scheduleView {
+func viewOfJob(job jobs.Status, zone *time.Location) scheduleView {
 	settings := job.Settings
 	view := scheduleView{
 		ID: job.ID, Agent: job.Agent, When: cmp.Or(job.Timing, "once"), Timezone: settings.Timezone, Paused: job.Paused,

@@ -8,11 +8,12 @@ import (
 	"time"
 
 	"parley/agents"
-	"parley/agents/router"
+	"parley/agents/router/sessions"
 	"parley/agents/router/state"
 	"parley/agents/session"
 	"parley/channels"
 	"parley/internal/models"
+	"parley/internal/store"
 	"parley/internal/web/route"
 )
 
@@ -41,7 +42,7 @@ func (a api) sessions(w http.ResponseWriter, r *http.Request, _ route.Caller) er
 	if err != nil {
 		return err
 	}
-	records, err := state.Read(r.Context(), a.Store, func(tx state.Tx) ([]state.Session, error) {
+	records, err := store.Read(r.Context(), a.Store, func(tx store.Tx) ([]state.Session, error) {
 		return tx.Sessions().List(state.SessionFilter{Limit: limit})
 	})
 	if err != nil {
@@ -52,7 +53,7 @@ func (a api) sessions(w http.ResponseWriter, r *http.Request, _ route.Caller) er
 
 // readLog returns the session that the path names.
 func (a api) readLog(r *http.Request) (sessionLog, error) {
-	return state.Read(r.Context(), a.Store, func(tx state.Tx) (sessionLog, error) {
+	return store.Read(r.Context(), a.Store, func(tx store.Tx) (sessionLog, error) {
 		record, err := tx.Sessions().Get(session.ID(r.PathValue("id")))
 		if err != nil {
 			return sessionLog{}, noSuchSession(err)
@@ -113,8 +114,8 @@ func (a api) fork(w http.ResponseWriter, r *http.Request, _ route.Caller) error 
 		return route.Error(http.StatusUnprocessableEntity, "the session has the events 1 to %d", len(log.Events))
 	}
 	var fork state.Session
-	if err := a.Store.Update(r.Context(), func(tx state.Tx) (err error) {
-		if fork, err = router.ForkSession(tx, log.Session.ID, body.At); err == nil {
+	if err := a.Store.Update(r.Context(), func(tx store.Tx) (err error) {
+		if fork, err = sessions.Fork(tx, log.Session.ID, body.At); err == nil {
 			fork, err = tx.Sessions().Get(fork.ID)
 		}
 		return err

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"parley/agents/router/state"
+	"parley/internal/store"
 	"parley/internal/web/route"
 )
 
@@ -61,7 +62,7 @@ func (a api) usage(w http.ResponseWriter, r *http.Request, _ route.Caller) error
 		return err
 	}
 	days := lastDays(time.Now().In(a.Config().Timezone), n)
-	spends, err := state.Read(r.Context(), a.Store, func(tx state.Tx) ([]state.Spend, error) { return tx.Spending().Since(days[0]) })
+	spends, err := store.Read(r.Context(), a.Store, func(tx store.Tx) ([]state.Spend, error) { return tx.Spending().Since(days[0]) })
 	if err != nil {
 		return err
 	}

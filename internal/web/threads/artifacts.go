@@ -9,8 +9,8 @@ import (
 	"path"
 	"strings"
 
-	"parley/agents/router/threads"
 	"parley/internal/gateway"
+	"parley/internal/threads"
 	"parley/internal/web/route"
 )
 
@@ -71,7 +71,7 @@ func showFile(w http.ResponseWriter, file io.Reader) error {
 // followLink needs no token: the secret in the path stands for one, for this page alone.
 func followLink(g *gateway.Gateway) func(http.ResponseWriter, *http.Request, route.Caller) error {
 	return func(w http.ResponseWriter, r *http.Request, _ route.Caller) error {
-		page, err := g.Router.Threads().Linked(r.Context(), r.PathValue("secret"))
+		page, err := g.Threads().Linked(r.Context(), r.PathValue("secret"))
 		if errors.Is(err, threads.ErrNoFile) {
 			return route.Error(http.StatusNotFound, "this link has expired or is wrong; the chat still has the page as a file")
 		} else if err == nil {

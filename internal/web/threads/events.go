@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"parley/agents"
-	"parley/agents/router/threads"
 	"parley/agents/session"
+	"parley/internal/threads"
 	"parley/internal/web/route"
 )
 

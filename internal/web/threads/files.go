@@ -6,7 +6,7 @@ import (
 	"mime/multipart"
 	"net/http"
 
-	"parley/agents/router/threads"
+	"parley/internal/threads"
 	"parley/internal/web/route"
 	"parley/scope"
 )

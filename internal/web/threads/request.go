@@ -6,7 +6,7 @@ import (
 	"errors"
 	"strings"
 
-	"parley/agents/router/threads"
+	"parley/internal/threads"
 )
 
 type runRequest struct {

@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"parley/agents/router/threads"
 	"parley/internal/gateway"
+	"parley/internal/threads"
 	"parley/internal/web/route"
 	"parley/scope"
 )
@@ -30,7 +30,7 @@ func Routes(g *gateway.Gateway) []route.Route {
 	on := func(method, path string, handle func(*call) error) route.Route {
 		return route.Route{Method: method, Path: path, Handle: func(w http.ResponseWriter, r *http.Request, caller route.Caller) error {
 			user := threads.User{Name: caller.User, Rank: caller.Rank, Operator: caller.Operator}
-			return refusal(handle(&call{w: w, r: r, ctx: r.Context(), gateway: g, service: g.Router.Threads(), user: user, id: r.PathValue("thread_id")}))
+			return refusal(handle(&call{w: w, r: r, ctx: r.Context(), gateway: g, service: g.Threads(), user: user, id: r.PathValue("thread_id")}))
 		}}
 	}
 	uploads := on(http.MethodPost, thread+"/uploads", upload)

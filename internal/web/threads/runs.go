@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"parley/agents/router/threads"
 	"parley/agents/session"
+	"parley/internal/threads"
 	"parley/internal/web/route"
 )
 

@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"time"
 
-	"parley/agents/router/threads"
+	"parley/internal/threads"
 	"parley/internal/web/route"
 )
 

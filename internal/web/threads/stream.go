@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"parley/agents/llm"
-	"parley/agents/router/threads"
 	"parley/agents/session"
+	"parley/internal/threads"
 	"parley/internal/web/route"
 )
 

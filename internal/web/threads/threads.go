@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"parley/agents/router/threads"
 	"parley/internal/custom"
+	"parley/internal/threads"
 	"parley/internal/web/route"
 	"parley/scope"
 )

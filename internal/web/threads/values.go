@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"parley/agents/llm"
-	"parley/agents/router/threads"
 	"parley/agents/session"
+	"parley/internal/threads"
 	"parley/scope"
 )
 

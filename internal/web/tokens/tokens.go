@@ -10,8 +10,9 @@ import (
 	"regexp"
 	"strings"
 
-	"parley/agents/router/connectors"
 	"parley/agents/router/state"
+	"parley/agents/router/txn"
+	"parley/internal/connector"
 	"parley/internal/store"
 	"parley/internal/web/route"
 	"parley/scope"
@@ -69,7 +70,7 @@ func Revoke(ctx context.Context, db *store.Store, user string) error {
 	} else if err != nil {
 		return err
 	}
-	return db.Update(ctx, connectors.Owner{state.APIPerson(user)}.RemoveAll)
+	return txn.Update(ctx, db.ForRouter(), connector.Owner{state.APIPerson(user)}.RemoveAll)
 }
 
 // Holders returns all who have a token, by name.

@@ -1,0 +1,224 @@
+package router
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"parley/agents/router/gate"
+	"parley/agents/router/phrases"
+	"parley/agents/router/rules"
+	"parley/agents/router/txn"
+	"parley/channels"
+	"parley/scope"
+)
+
+// command is one of the chat's. None waits for a turn, and each has an answer.
+type command struct {
+	name string
+	// argument is how /help shows what may follow the name. Its first word names it in a platform's menu.
+	argument string
+	about    phrases.Phrase
+	right    right
+	// read comes before the transaction, and so may use files and take its time. It returns what is left
+	// to do, if anything. A command that has no read only writes.
+	read func(context.Context, *incoming) (write, error)
+	// write runs within the transaction that records the message, so it takes effect exactly once.
+	write write
+	// shows says that anyone may use it without an argument, to see the setting.
+	shows bool
+	// isTurn says that it leads to a model call.
+	isTurn bool
+}
+
+type write func(*incoming) error
+
+// viewing makes a command's read of what needs no more than a view of the store.
+func viewing(show func(*incoming) error) func(context.Context, *incoming) (write, error) {
+	return func(ctx context.Context, in *incoming) (write, error) {
+		return nil, in.view(ctx, func() error { return show(in) })
+	}
+}
+
+func (in *incoming) view(ctx context.Context, read func() error) error {
+	return txn.View(ctx, in.router.db, func(tx Change) error {
+		in.tx = tx
+		return read()
+	})
+}
+
+// right is who may use a command.
+type right int
+
+const (
+	anyone right = iota
+	owners       // of the DM or thread, and members anywhere
+	members
+	admins
+)
+
+func commands() []command {
+	return []command{
+		{name: "help", about: phrases.AboutHelp, write: help},
+		{name: "status", about: phrases.AboutStatus, read: viewing(status)},
+		{name: "whoami", about: phrases.AboutWhoAmI, write: whoAmI},
+		{name: "usage", about: phrases.AboutUsage, read: viewing(usage)},
+		{name: "why", about: phrases.AboutWhy, read: viewing(why)},
+		{name: "skills", about: phrases.AboutSkills, read: listSkills},
+		{name: "memory", about: phrases.AboutMemory, read: showMemory},
+		{name: "forget", argument: "note | all", about: phrases.AboutForget, read: forget},
+		{name: "schedules", argument: "remove id | resume id", about: phrases.AboutSchedules, read: schedules},
+		{name: "connector", argument: "add | remove name", about: phrases.AboutConnector, write: connector},
+		{name: "connect", argument: "service", about: phrases.AboutConnect, write: connect},
+		{name: "disconnect", argument: "service", about: phrases.AboutDisconnect, write: disconnect},
+		{name: "new", about: phrases.AboutNew, right: owners, write: startAfresh},
+		{name: "reset", about: phrases.AboutNew, right: owners, write: startAfresh},
+		{name: "stop", about: phrases.AboutStop, write: stop},
+		{name: "mode", argument: "mode", about: phrases.AboutMode, right: owners, shows: true, write: setMode},
+		{name: "think", argument: "level", about: phrases.AboutThink, right: owners, shows: true, write: setThinking},
+		{name: "queue", argument: "mode", about: phrases.AboutQueue, right: owners, shows: true, write: setQueue},
+		{name: "compact", about: phrases.AboutCompact, right: owners, isTurn: true, write: compact},
+		{name: "steer", argument: "text", about: phrases.AboutSteer, isTurn: true, write: steer},
+		{name: "note", argument: "text", about: phrases.AboutNote, right: owners, write: note},
+		{name: "fork", about: phrases.AboutFork, right: owners, read: fork},
+		{name: "confirm", about: phrases.AboutConfirm, right: owners, isTurn: true, read: confirmPlan},
+		{name: "pause", about: phrases.AboutPause, right: members, write: pause},
+		{name: "resume", about: phrases.AboutResume, right: members, write: resume},
+		{name: "approve", argument: "id [always]", about: phrases.AboutApprove, read: approve},
+		{name: "deny", argument: "id", about: phrases.AboutDeny, read: deny},
+		{name: "approvals", argument: "revoke id", about: phrases.AboutApprovals, read: listApprovals},
+		{name: gate.AllowCommand, about: phrases.AboutAllow, right: admins, write: allow},
+		{name: "disallow", about: phrases.AboutDisallow, right: admins, write: disallow},
+		{name: "block", argument: "person", about: phrases.AboutBlock, right: admins, write: block},
+		{name: "unblock", argument: "person", about: phrases.AboutUnblock, right: admins, write: unblock},
+		{name: "model", argument: "name", about: phrases.AboutModel, right: admins, shows: true, read: setModel},
+		{name: "agent", argument: "id", about: phrases.AboutAgent, right: admins, shows: true, read: setAgent},
+		{name: "autorun", argument: "on | off", about: phrases.AboutAutoRun, right: admins, shows: true, write: setAutoRun},
+	}
+}
+
+// Commands describes the chat commands, for a platform's own list.
+func Commands(locale rules.Locale) []channels.CommandInfo {
+	var menu []channels.CommandInfo
+	for _, command := range commands() {
+		argument, _, _ := strings.Cut(command.argument, " ")
+		menu = append(menu, channels.CommandInfo{Name: command.name, Argument: argument, Description: command.about.In(locale)})
+	}
+	return menu
+}
+
+// invocation is the command that a message names.
+type invocation struct {
+	command
+	// known says that it is one of ours or a skill, and admitted that the gate has let it be read.
+	known, admitted bool
+}
+
+// readCommand finds the message's command, and does its reading. That costs nothing for someone whom
+// the gate would turn away.
+func (in *incoming) readCommand(ctx context.Context) error {
+	name, all := in.Message.Command.Name, commands()
+	if name == "start" { // which some apps send by themselves when someone opens a DM
+		name = "help"
+	}
+	at := slices.IndexFunc(all, func(c command) bool { return c.name == name })
+	if in.command.known = true; at >= 0 {
+		in.command.command = all[at]
+	}
+	err := in.view(ctx, func() error {
+		// A second delivery is not read again, and neither is an edit, unless that will count as new.
+		earlier, err := in.tx.Receipts().Of(in.Message)
+		if err != nil || earlier.ID != 0 && earlier.Rule != gate.NoMention || !in.Message.Edited.IsZero() && !gate.Mentions(in.Message, in.For.GroupChat) {
+			return err
+		}
+		verdict, err := in.judge()
+		in.command.admitted = verdict.Action == gate.RunCommand
+		return err
+	})
+	if in.command.known = at >= 0; err != nil || !in.command.admitted {
+		return err
+	}
+	if at < 0 {
+		if in.command.command, in.command.known = in.findSkill(name); !in.command.known {
+			in.command.write = func(in *incoming) error { return in.answer(phrases.UnknownCommand, in.prefix()) }
+		}
+	}
+	if allowed, err := in.mayRun(ctx); err != nil || !allowed {
+		in.command.write = nil
+		return err
+	} else if in.command.read != nil {
+		in.command.write, err = in.command.read(ctx, in)
+		return err
+	}
+	return nil
+}
+
+// mayRun tells a sender who may not.
+func (in *incoming) mayRun(ctx context.Context) (allowed bool, err error) {
+	if !in.command.shows || in.args() != "" {
+		if err = in.view(ctx, func() error {
+			allowed, err = in.has(in.command.right)
+			return err
+		}); !allowed {
+			return false, err
+		}
+	}
+	if in.command.isTurn && in.Where.Paused() {
+		return false, in.answer(phrases.IsPaused, in.prefix())
+	}
+	return true, err
+}
+
+// runCommand does what is left of a command within the transaction.
+func (in *incoming) runCommand() error {
+	closedRoom := !in.Message.Place.Direct && !in.Where.Admitted() && in.Via.Rules.GroupPolicy != rules.GroupOpen
+	switch {
+	case !in.command.admitted: // its sender was throttled a moment ago
+		return in.answer(phrases.SlowDown)
+	case closedRoom && in.Who.Rank < scope.Admin && !in.refusals.allow(in.Message):
+		in.answers = nil
+		return nil
+	case in.command.write == nil:
+		return nil
+	}
+	return in.command.write(in)
+}
+
+func (in *incoming) args() string { return strings.TrimSpace(in.Message.Command.Args) }
+
+// has reports whether the sender has a right, and tells them if they do not.
+func (in *incoming) has(needed right) (bool, error) {
+	switch rank := in.Who.Rank; {
+	case needed == admins && rank < scope.Admin:
+		hasAdmin, err := in.router.gate.Roster.HasAdmin(in.tx)
+		if err == nil && !hasAdmin {
+			return false, in.answer(phrases.NoAdminYet, in.Who.ID)
+		}
+		in.tell(phrases.AdminsOnly)
+		return false, err
+	case needed == members && rank < scope.Member:
+		return false, in.answer(phrases.MembersOnly)
+	case needed == owners && rank < scope.Member && !in.Message.Place.Direct:
+		conversation, err := in.conversation()
+		if err == nil && conversation.Starter != in.Who.ID {
+			return false, in.answer(phrases.MembersOrStarter)
+		}
+		return true, err
+	default:
+		return true, nil
+	}
+}
+
+// answer tells, and lets a command end with that in one statement.
+func (in *incoming) answer(phrase phrases.Phrase, blanks ...any) error {
+	in.tell(phrase, blanks...)
+	return nil
+}
+
+func (in *incoming) usageOf(c command) string {
+	return strings.TrimSpace(in.prefix() + c.name + " " + c.argument)
+}
+
+func (in *incoming) tellUsage() error {
+	return in.answer(phrases.Usage, in.usageOf(in.command.command))
+}

@@ -1,0 +1,132 @@
+package router
+
+import (
+	"regexp"
+	"strings"
+
+	"parley/agents/router/gate"
+	"parley/agents/router/phrases"
+	"parley/agents/router/rules"
+	"parley/agents/router/sessions"
+	"parley/agents/router/state"
+	"parley/agents/session"
+	"parley/channels"
+)
+
+// A user id on any of the platforms. A Telegram user name is none, and no bot can look one up.
+var userID = regexp.MustCompile(`^(?:-?\d+|[UW][A-Z0-9]{2,})$`)
+
+// namedPerson returns whom the arguments name, or else the author of the message that is replied to.
+func (in *incoming) namedPerson() (person rules.Principal, named bool) {
+	person.Platform = in.Message.Place.Account.Platform
+	word, _, _ := strings.Cut(in.args(), " ")
+	switch id := strings.Trim(word, "<@!>`"); {
+	case word == "" && in.Message.Quoted != nil && !in.Message.Quoted.ByUs:
+		person.ID = in.Message.Quoted.Sender.ID
+	case userID.MatchString(id):
+		person.ID = id
+	case person.UnmarshalText([]byte(id)) != nil || person.Role:
+		return person, false
+	}
+	return person, person.ID != ""
+}
+
+func block(in *incoming) error {
+	person, named := in.namedPerson()
+	if !named {
+		return in.answer(phrases.WhoToBlock, in.prefix())
+	}
+	who, err := in.router.gate.Roster.Identify(in.tx, person.Platform, channels.Sender{ID: person.ID}, nil)
+	if err != nil {
+		return err
+	}
+	admins, err := in.router.gate.Roster.AdminsToTell(in.tx)
+	if err != nil {
+		return err
+	} else if who.In(admins) {
+		return in.answer(phrases.NotAnAdmin)
+	}
+	items, err := in.tx.Inbox().From(who.ID, "")
+	if err != nil {
+		return err
+	}
+	if err := sessions.Halt(in.tx, items...); err != nil {
+		return err
+	}
+	if err := sessions.CloseApprovals(in.tx, func(a state.Approval) bool { return a.Item.Input.Speaker.ID == who.ID }); err != nil {
+		return err
+	}
+	if err := in.tx.Chatter().RemoveFrom(who.ID); err != nil {
+		return err
+	}
+	if err := in.disconnectAll(who.ID); err != nil {
+		return err
+	}
+	in.tell(phrases.Blocked, person)
+	return in.setBlocked(person, true)
+}
+
+func unblock(in *incoming) error {
+	person, named := in.namedPerson()
+	if !named {
+		return in.answer(phrases.WhoToBlock, in.prefix())
+	}
+	in.tell(phrases.Unblocked, person)
+	return in.setBlocked(person, false)
+}
+
+func (in *incoming) setBlocked(person rules.Principal, blocked bool) error {
+	for _, id := range in.router.gate.Roster.Linked(person) {
+		stored, err := in.tx.People().Get(id.String())
+		if err != nil {
+			return err
+		}
+		stored.Blocked = blocked
+		if err := in.tx.People().Put(stored); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func allow(in *incoming) error { return in.setAdmitted(true, phrases.RoomAllowed) }
+
+func disallow(in *incoming) error {
+	if in.Where.InConfig || in.Via.Rules.GroupPolicy == rules.GroupOpen {
+		return in.setAdmitted(false, phrases.RoomInConfig)
+	}
+	return in.setAdmitted(false, phrases.RoomDisallowed)
+}
+
+func (in *incoming) setAdmitted(admitted bool, confirmation phrases.Phrase) error {
+	if in.Message.Place.Direct {
+		return in.answer(phrases.RoomsOnly)
+	}
+	in.tell(confirmation)
+	return gate.ChangePlace(in.tx, in.Where.ChatPlace(), func(chat *state.PlaceSettings) { chat.Admitted = admitted })
+}
+
+// pause also ends what the bot was about to say here, unless a higher rank asked for it.
+func pause(in *incoming) error {
+	inChat, err := in.workInChat()
+	if err != nil {
+		return err
+	}
+	thread := in.Message.Place.Thread
+	if err := in.end(inChat.where(func(item state.Item) bool {
+		return (thread == "" || item.ReplyTo.Thread == thread) && item.Input.Kind != session.Inject && item.Input.Speaker.Rank <= in.Who.Rank
+	})); err != nil {
+		return err
+	}
+	in.tell(phrases.Paused, in.prefix())
+	return gate.ChangePlace(in.tx, in.Where.Home, func(here *state.PlaceSettings) { here.Paused = new(true) })
+}
+
+// resume in a thread of a paused room makes an exception for that thread.
+func resume(in *incoming) error {
+	in.tell(phrases.Resumed)
+	if in.Where.Here.Paused = nil; in.Message.Place.Thread != "" && in.Where.Paused() {
+		in.Where.Here.Paused = new(false)
+	}
+	return gate.ChangePlace(in.tx, in.Where.Home, func(here *state.PlaceSettings) { here.Paused = in.Where.Here.Paused })
+}

@@ -1,0 +1,81 @@
+package sessions
+
+import (
+	"slices"
+
+	"parley/agents/router/delivery"
+	"parley/agents/router/state"
+	"parley/agents/session"
+)
+
+// Inputs returns the inputs of items.
+func Inputs(items []state.Item) session.Inbox {
+	inbox := make(session.Inbox, len(items))
+	for i, item := range items {
+		inbox[i] = item.Input
+	}
+	return inbox
+}
+
+// Running returns the item whose turn is under way.
+func Running(items []state.Item) (state.Item, bool) {
+	for _, item := range items {
+		if item.Input.Status == session.Claimed {
+			return item, true
+		}
+	}
+	return state.Item{}, false
+}
+
+// Halt drops waiting items, and stops the turns that claimed ones have opened. That is stored, so a
+// crash does not bring a turn back.
+func Halt(c Change, items ...state.Item) error {
+	for _, item := range items {
+		var err error
+		switch item.Input.Status {
+		case session.Waiting:
+			err = c.Inbox().Remove(item.Input.ID)
+		case session.Claimed:
+			err = haltTurn(c, item)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// haltTurn also ends what the turn waits for, and a decision that it has not yet acted on.
+func haltTurn(c Change, opener state.Item) error {
+	c.Interrupt(opener.Session)
+	if err := c.Inbox().Move(opener.Input.ID, session.Claimed, session.Halted); err != nil {
+		return err
+	}
+	if err := CloseApprovals(c, func(a state.Approval) bool { return a.Turn == opener.Input.ID }); err != nil {
+		return err
+	}
+	items, err := c.Inbox().From(opener.Input.Speaker.ID, opener.Session)
+	if err != nil {
+		return err
+	}
+	return Halt(c, slices.DeleteFunc(items, func(item state.Item) bool {
+		return item.DecidesFor != opener.Input.ID || item.Input.Status != session.Waiting
+	})...)
+}
+
+// CloseApprovals removes the open approvals that match, and takes down their buttons.
+func CloseApprovals(c Change, matches func(state.Approval) bool) error {
+	open, err := c.Approvals().List()
+	for _, approval := range open {
+		if !matches(approval) {
+			continue
+		}
+		if err := c.Approvals().Remove(approval.ID); err != nil {
+			return err
+		}
+		for _, post := range approval.Posts {
+			c.Post(delivery.WithoutButtons(post))
+		}
+	}
+	return err
+}

@@ -1,0 +1,160 @@
+package txn
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"parley/agents"
+	"parley/agents/router/state"
+	"parley/agents/session"
+	"parley/channels"
+)
+
+// DB is a [Store] whose updates are followed by what they have asked for.
+type DB struct {
+	Store
+	// Registry runs this process's turns, and Send takes the messages that have come into the outbox.
+	// Both are nil in a process that only changes records.
+	Registry *agents.Registry
+	Send     func([]state.Outgoing)
+	// Clustered says that any of several nodes may have to act, so the database has to tell them.
+	Clustered bool
+
+	mu      sync.Mutex
+	waiting map[Signal]chan struct{}
+}
+
+// Update implements [Store].
+func (db *DB) Update(ctx context.Context, change func(Tx) error) error {
+	var e *Effects
+	if err := db.Store.Update(ctx, func(tx Tx) error {
+		if err := change(tx); err != nil {
+			return err
+		}
+		e = tx.effects()
+		for i := range e.posts {
+			e.posts[i].Turn = e.turn
+			if err := tx.Outbox().Add(e.posts[i]); err != nil {
+				return err
+			}
+		}
+		if db.Clustered {
+			return e.tell(tx.Peers())
+		}
+		return nil
+	}); err != nil {
+		return err
+	}
+	for _, do := range e.after {
+		do()
+	}
+	if !db.Clustered && db.Registry != nil {
+		db.Send(e.posts)
+		db.Hear(e.broadcast)
+		for _, w := range e.wakes {
+			db.Registry.Wake(w.session, w.rank)
+		}
+	}
+	return nil
+}
+
+// BroadcastTopic is the cluster's topic for each [Broadcast].
+const BroadcastTopic = "news"
+
+// Broadcast is what every node has to hear of a change. None of it is needed to go on after a crash.
+type Broadcast struct {
+	// Interrupts are the sessions whose running turn is to be cancelled.
+	Interrupts []session.ID       `json:"interrupts,omitempty"`
+	Events     []agents.LiveEvent `json:"events,omitempty"`
+	Signals    []Signal           `json:"signals,omitempty"`
+}
+
+func (e *Effects) tell(peers state.Peers) error {
+	for _, message := range e.posts {
+		e.Signal(Posted(message.To.Account))
+	}
+	for _, w := range e.wakes {
+		peers.Wake(w.session, w.rank)
+	}
+	if b := e.broadcast; len(b.Interrupts)+len(b.Events)+len(b.Signals) == 0 {
+		return nil
+	}
+	body, err := json.Marshal(e.broadcast)
+	peers.Tell(BroadcastTopic, body)
+	return err
+}
+
+// Hear acts on a broadcast in this process.
+func (db *DB) Hear(b Broadcast) {
+	for _, id := range b.Interrupts {
+		db.Registry.Interrupt(id)
+	}
+	for _, event := range b.Events {
+		db.Registry.Emit(event)
+	}
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	for _, signal := range b.Signals {
+		if next := db.waiting[signal]; next != nil {
+			close(next)
+			delete(db.waiting, signal)
+		}
+	}
+}
+
+// Signal names a kind of change that a part of the router waits for. A node that has lost its
+// database misses signals, so each wait also has a time limit.
+type Signal string
+
+// Posted is given in a cluster when an account has something new to send.
+func Posted(account channels.Account) Signal { return Signal("outbox " + account.String()) }
+
+// Next returns a channel that is closed at the next signal. Take it before looking at the store.
+func (db *DB) Next(signal Signal) <-chan struct{} {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	if db.waiting == nil {
+		db.waiting = map[Signal]chan struct{}{}
+	}
+	if db.waiting[signal] == nil {
+		db.waiting[signal] = make(chan struct{})
+	}
+	return db.waiting[signal]
+}
+
+// Repeat does work until ctx ends: at once, and again after each signal or the wait that work returns.
+func (db *DB) Repeat(ctx context.Context, signal Signal, work func() (wait time.Duration)) {
+	for ctx.Err() == nil {
+		next := db.Next(signal)
+		Await(ctx, next, work())
+	}
+}
+
+// Await returns at a signal, after the time limit or when ctx ends, and reports whether ctx goes on.
+func Await(ctx context.Context, signal <-chan struct{}, limit time.Duration) bool {
+	if limit > 0 {
+		select {
+		case <-ctx.Done():
+		case <-signal:
+		case <-time.After(limit):
+		}
+	}
+	return ctx.Err() == nil
+}
+
+// Sleep is [Await] for no signal.
+func Sleep(ctx context.Context, wait time.Duration) bool { return Await(ctx, nil, wait) }
+
+// Guard turns a panic into an error, so that it ends one piece of work and not the process.
+func Guard(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	return work()
+}

@@ -1,0 +1,84 @@
+package threads
+
+import (
+	"context"
+	"time"
+
+	"parley/agents/router/sessions"
+	"parley/agents/router/state"
+	"parley/agents/router/txn"
+	"parley/agents/session"
+	"parley/internal/store"
+)
+
+// maxEarlier is how many of the logs that reruns have replaced a thread keeps, for their checkpoints.
+const maxEarlier = 20
+
+// Branch copies a thread up to a point into a new one of the user's, which works on the same files.
+func (s *Service) Branch(ctx context.Context, user User, id string, at Point, settings Settings) (branch, checkpoint string, err error) {
+	sessionID := session.NewID()
+	err = txn.Update(ctx, s.Router.DB(), func(c Change) error {
+		source, err := find(c, user, id)
+		if err != nil {
+			return err
+		}
+		snapshot, err := s.read(c, source)
+		if err != nil {
+			return err
+		}
+		log, length, err := snapshot.locate(c, at)
+		if err != nil {
+			return err
+		}
+		checkpoint = log[:length].Checkpoint()
+		thread := newThread(user, string(sessionID), sessionID, source.Session.Agent)
+		thread.Session.Folder, thread.Metadata, thread.Mode = source.Session.Folder, source.Metadata, source.Mode
+		if err := settings.applyTo(&thread); err != nil {
+			return err
+		}
+		if err := add(c, user, thread, log[:length]); err != nil {
+			return err
+		}
+		return s.checkStorage(c, user)
+	})
+	return string(sessionID), checkpoint, err
+}
+
+// rewind moves a thread to a new session, since a log is never edited. The old one becomes its child,
+// and so is erased with it.
+func rewind(c Change, thread *store.Thread, kept Log) error {
+	old := thread.Session
+	thread.Session.ID, thread.Session.Created = session.NewID(), time.Now()
+	if err := sessions.AddCopy(c, thread.Session, kept); err != nil {
+		return err
+	}
+	old.Parent = thread.Session.ID
+	if err := c.Threads().Reassign(old); err != nil {
+		return err
+	}
+	if err := moveInjections(c, old.ID, thread.Session.ID); err != nil {
+		return err
+	}
+	if thread.Earlier = append(thread.Earlier, old.ID); len(thread.Earlier) <= maxEarlier {
+		return nil
+	}
+	oldest := state.Session{ID: thread.Earlier[0], Folder: old.Folder}
+	thread.Earlier = thread.Earlier[1:]
+	return sessions.Erase(c, oldest)
+}
+
+func moveInjections(tx Tx, from, to session.ID) error {
+	items, err := tx.Inbox().Of(from)
+	for _, item := range items {
+		if item.Session = to; item.Input.Kind != session.Inject || item.Input.Status != session.Waiting {
+			continue
+		}
+		if err := tx.Inbox().Remove(item.Input.ID); err != nil {
+			return err
+		}
+		if err := tx.Inbox().Add(item); err != nil {
+			return err
+		}
+	}
+	return err
+}
