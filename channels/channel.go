@@ -3,6 +3,7 @@ package channels
 import (
 	"context"
 	"log/slog"
+	"regexp"
 	"time"
 )
 
@@ -74,6 +75,8 @@ type Limits struct {
 	DeliversOnce bool
 	// ThreadsAreChats says that a thread has an id like any chat's, by which a config may name it, and a rate of its own.
 	ThreadsAreChats bool
+	// PersonID matches the ids of its users, if those are not numbers.
+	PersonID *regexp.Regexp
 	// Transient says that its chats end with the process, so that nothing can be scheduled for them.
 	Transient bool
 	// CommandPrefix is what a person types before a command's name, if that is not just "/".

@@ -14,9 +14,6 @@ const (
 	Slack    Platform = "slack"
 )
 
-// Choices lists the platforms that the router knows by name. All else goes by [Platforms].
-func (Platform) Choices() []string { return []string{"telegram", "discord", "slack"} }
-
 // DefaultAccount is the id of the account whose token stands directly under its channel's settings.
 const DefaultAccount = "default"
 

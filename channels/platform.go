@@ -17,6 +17,9 @@ type Descriptor struct {
 	Tokens []Token
 	// MatchKeys are those of a binding's guildId, teamId and roles that can match here.
 	MatchKeys []string
+	// RoleKind is its word for a set of people that a rank may name, as in "discord:role:<id>". It is
+	// empty if it has no such thing.
+	RoleKind string
 	// SetupSteps tell a newcomer how to make a bot and get its tokens.
 	SetupSteps string
 	// CommandPrefix is that of the adapter's [Limits], and StartsThreads says that its messages may have

@@ -1,6 +1,7 @@
 package router
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
@@ -13,8 +14,8 @@ import (
 	"parley/channels"
 )
 
-// A user id on any of the platforms. A Telegram user name is none, and no bot can look one up.
-var userID = regexp.MustCompile(`^(?:-?\d+|[UW][A-Z0-9]{2,})$`)
+// numericID is what most platforms give their users. A user name is none, since no bot can look one up.
+var numericID = regexp.MustCompile(`^-?\d+$`)
 
 // namedPerson returns whom the arguments name, or else the author of the message that is replied to.
 func (in *incoming) namedPerson() (person rules.Principal, named bool) {
@@ -23,12 +24,13 @@ func (in *incoming) namedPerson() (person rules.Principal, named bool) {
 	switch id := strings.Trim(word, "<@!>`"); {
 	case word == "" && in.Message.Quoted != nil && !in.Message.Quoted.ByUs:
 		person.ID = in.Message.Quoted.Sender.ID
-	case userID.MatchString(id):
+	case cmp.Or(in.Via.Channel.Limits().PersonID, numericID).MatchString(id):
 		person.ID = id
-	case person.UnmarshalText([]byte(id)) != nil || person.Role:
+	case person.UnmarshalText([]byte(id)) != nil || person.IsRole():
 		return person, false
 	}
-	return person, person.ID != ""
+	_, known := in.router.setup.Accounts.On(person.Platform, "")
+	return person, known && person.ID != ""
 }
 
 func block(in *incoming) error {

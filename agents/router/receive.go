@@ -22,7 +22,7 @@ const (
 	maxTries = 3
 	// After this long without one, bots' turns are no longer in a row.
 	botTurnsForgotten = time.Hour
-	clockSlack        = 30 * time.Second
+	clockSkew         = 30 * time.Second
 	longestDowntime   = 14 * 24 * time.Hour
 	// Of a message that never arrived, nothing tells whether an edit has added the mention. It counts while the question is fresh.
 	unseenEditsCount = 24 * time.Hour
@@ -117,7 +117,7 @@ func (in *incoming) judge() (verdict gate.Verdict, err error) {
 		facts.Place.SendersThread = conversation.Starter == in.Who.ID
 	}
 	if perMinute > 0 && in.Who.Rank < scope.Admin {
-		if facts.Sender.LastMinute, err = in.tx.Receipts().Activity(in.Who.ID, in.written().Add(-time.Minute), in.written().Add(clockSlack)); err != nil {
+		if facts.Sender.LastMinute, err = in.tx.Receipts().Activity(in.Who.ID, in.written().Add(-time.Minute), in.written().Add(clockSkew)); err != nil {
 			return verdict, err
 		}
 	}
@@ -227,7 +227,7 @@ func (in *incoming) takeRevision() (isNew bool, err error) {
 // is not believed where it would put a message into the future, or among the decisions that are pruned.
 func (in *incoming) written() time.Time {
 	written := cmp.Or(in.Message.Edited, in.Message.Time)
-	if age := in.Now.Sub(written); age > clockSlack && age < longestDowntime {
+	if age := in.Now.Sub(written); age > clockSkew && age < longestDowntime {
 		return written
 	}
 	return in.Now

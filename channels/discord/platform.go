@@ -6,6 +6,7 @@ import "parley/channels"
 var Platform = channels.Descriptor{
 	Name: channels.Discord, Title: "Discord", APIURL: publicAPI,
 	Tokens:    []channels.Token{{Name: "bot token", Key: "token", Variable: "DISCORD_BOT_TOKEN", Flag: "discord-token"}},
+	RoleKind:  "role",
 	MatchKeys: []string{"guildId", "roles"},
 	SetupSteps: `  1. Open https://discord.com/developers/applications and press New Application.
   2. Under Bot, switch on Message Content Intent and save.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/url"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -117,6 +118,8 @@ func New(settings Settings, options channels.Options) (channels.Channel, error) 
 
 func (a *adapter) Account() channels.Account { return a.account }
 
+var personID = regexp.MustCompile(`^[UW][A-Z0-9]{2,}$`)
+
 func (a *adapter) Limits() channels.Limits {
 	// Slack takes a post a second in each conversation, with short bursts, and several hundred a
 	// minute in a workspace.
@@ -127,6 +130,7 @@ func (a *adapter) Limits() channels.Limits {
 		MaxUpload:     largestFile,
 		MaxDownload:   largestFile,
 		TypingLasts:   typingLasts,
+		PersonID:      personID,
 		CommandPrefix: commandPrefix,
 		DirectRate:    perChat,
 		RoomRate:      perChat,

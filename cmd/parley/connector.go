@@ -56,10 +56,10 @@ func accountNamed(tx store.Tx, name string) (string, error) {
 		}
 		return state.APIPerson(user), err
 	}
-	var person rules.Principal
-	if err := person.UnmarshalText([]byte(name)); err != nil {
+	person, err := rules.ParsePrincipal(name, platforms)
+	if err != nil {
 		return "", fmt.Errorf("%w: %w", errUsage, err)
-	} else if person.Role {
+	} else if person.IsRole() {
 		return "", fmt.Errorf("%w: a connector belongs to one person, and %s is a group", errUsage, person)
 	}
 	return person.String(), nil

@@ -70,7 +70,7 @@ func (c *cli) pairApproveCommand() *cobra.Command {
 			return c.withStore(command.Context(), func(_ *config.Config, db *store.Store) error {
 				var person state.Person
 				err := db.Update(command.Context(), func(tx store.Tx) (err error) {
-					person, err = gate.ApprovePairing(tx, args[0], rank, time.Now())
+					person, err = gate.ApprovePairing(tx, platforms, args[0], rank, time.Now())
 					return err
 				})
 				if errors.Is(err, state.ErrNotFound) {
@@ -89,8 +89,8 @@ func (c *cli) pairApproveCommand() *cobra.Command {
 func (c *cli) pairRevokeCommand() *cobra.Command {
 	return &cobra.Command{Use: "revoke PERSON", Short: "Take back a pairing, such as that of telegram:1001", Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			var person rules.Principal
-			if err := person.UnmarshalText([]byte(args[0])); err != nil {
+			person, err := rules.ParsePrincipal(args[0], platforms)
+			if err != nil {
 				return fmt.Errorf("%w: %w", errUsage, err)
 			}
 			return c.withStore(command.Context(), func(cfg *config.Config, db *store.Store) error {

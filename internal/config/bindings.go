@@ -1,9 +1,11 @@
 package config
 
 import (
+	"cmp"
 	"slices"
 
 	"parley/agents/router/rules"
+	"parley/channels"
 )
 
 func (r *resolver) checkBindings(agents []Agent) {
@@ -17,11 +19,11 @@ func (r *resolver) checkBindings(agents []Agent) {
 		case !slices.Contains(ids, id) && !slices.Contains(ids, "") && !r.isRefused(agentList):
 			r.fail(join(path, "agentId"), "there is no agent %s; %s", quote(id), suggestName(id, ids))
 		}
-		r.checkMatch(join(path, "match"), binding.Match)
+		r.checkMatch(join(path, "match"), &r.doc.Bindings[i].Match)
 	}
 }
 
-func (r *resolver) checkMatch(path string, match rules.Match) {
+func (r *resolver) checkMatch(path string, match *rules.Match) {
 	if match.AccountID != "*" {
 		r.checkAccountID(join(path, "accountId"), match.Channel, match.AccountID)
 	}
@@ -34,6 +36,8 @@ func (r *resolver) checkMatch(path string, match rules.Match) {
 		}
 		if set && match.Channel != "" && !slices.Contains(homes, string(match.Channel)) {
 			r.fail(join(path, key), "exists only on %s, so this binding would never match; remove it, or use peer", oneOf(homes))
+		} else if set && key == "roles" && len(homes) > 0 { // only its adapter is told to look these roles up
+			match.Channel = cmp.Or(match.Channel, channels.Platform(homes[0]))
 		}
 	}
 	only("guildId", match.GuildID != "")

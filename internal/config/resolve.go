@@ -96,7 +96,7 @@ func (r *resolver) checkLinks() {
 	for i, link := range r.doc.Session.IdentityLinks {
 		for n, id := range link.IDs {
 			at := item(join(item("session.identityLinks", i), "ids"), n)
-			if id.Role {
+			if id.IsRole() {
 				r.fail(at, "is a group, and a link joins the ids of one person; remove it")
 			} else if slices.Contains(linked, id) {
 				r.fail(at, "is linked already; put all of a person's ids into one entry")

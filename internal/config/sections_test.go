@@ -39,7 +39,7 @@ agents: {defaults: {model: own/paid}}
 		[]string{"per-peer", "04:30", "search-key", "own/paid"})
 	equal(t, "durations", []time.Duration{c.Sessions.Reset.Idle, c.Sessions.Retention}, []time.Duration{2 * time.Hour, 720 * time.Hour})
 	equal(t, "queue", c.Queue, rules.Queue{Mode: rules.QueueCollect, Debounce: 1500 * time.Millisecond})
-	equal(t, "members", c.Access.Members, []rules.Principal{{Platform: channels.Slack, ID: "S1", Role: true}})
+	equal(t, "members", c.Access.Members, []rules.Principal{{Platform: channels.Slack, ID: "S1", RoleKind: "group"}})
 }
 
 func TestAgentSectionsMergeWithTheDefaults(t *testing.T) {
@@ -64,7 +64,7 @@ agents:
 	equal(t, "inherited env", b.Sandbox.Env, map[string]string{"Shared_Name": "shared-value", "BOTH": "old-value"})
 	equal(t, "subagents", a.Subagents, agents.Subagents{AllowAgents: []string{"b"}, MaxConcurrent: 8, MaxSpawnDepth: 1})
 	equal(t, "ask", [][]string{a.Tools.Ask, b.Tools.Ask}, [][]string{nil, {"bash"}})
-	equal(t, "approvers", a.Tools.Approvers, []rules.Principal{{Platform: channels.Slack, ID: "S1", Role: true}})
+	equal(t, "approvers", a.Tools.Approvers, []rules.Principal{{Platform: channels.Slack, ID: "S1", RoleKind: "group"}})
 	equal(t, "knowledge", [][]string{a.Knowledge, b.Knowledge}, [][]string{{f.path("handbook")}, {f.path("handbook")}})
 	if shown := f.shown(env); strings.Contains(shown, "secret-value") || !strings.Contains(shown, "Shared_Name") {
 		t.Errorf("config show must name the variables and mask their values:\n%s", shown)

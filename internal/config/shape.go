@@ -44,7 +44,7 @@ func newSchema(platforms channels.Platforms) *shape {
 }
 
 func shapeOf(name string, t reflect.Type, platforms channels.Platforms) *shape {
-	s := &shape{name: name, secret: isSecret(name), parse: parserFor(name, t, platforms.Names())}
+	s := &shape{name: name, secret: isSecret(name), parse: parserFor(name, t, platforms)}
 	if s.parse != nil {
 		return s
 	}

@@ -37,7 +37,7 @@ type parser func(scalar) (any, error)
 type chooser interface{ Choices() []string }
 
 // parserFor returns nil if t is not a single value.
-func parserFor(key string, t reflect.Type, platforms []string) parser {
+func parserFor(key string, t reflect.Type, platforms channels.Platforms) parser {
 	if t == reflect.TypeFor[string]() {
 		return stringParser(key)
 	}
@@ -53,9 +53,9 @@ func parserFor(key string, t reflect.Type, platforms []string) parser {
 	case **regexp.Regexp:
 		return parseRegexp
 	case *channels.Platform:
-		return choiceOf(platforms)
+		return choiceOf(platforms.Names())
 	case *heartbeat.Target:
-		return choiceOf(heartbeat.Targets(platforms))
+		return choiceOf(heartbeat.Targets(platforms.Names()))
 	case *rules.Principal:
 		return typed(func(v scalar) (any, error) { return parsePrincipal(v, platforms) })
 	case chooser:
@@ -185,12 +185,15 @@ func parseText(v scalar, t reflect.Type) (any, error) {
 	return value.Elem().Interface(), nil
 }
 
-func parsePrincipal(v scalar, platforms []string) (any, error) {
-	value, err := parseText(v, reflect.TypeFor[rules.Principal]())
-	if person, read := value.(rules.Principal); read && !slices.Contains(platforms, string(person.Platform)) {
-		return nil, fmt.Errorf("%s is on no platform that Parley has; before the colon, write %s", v.quoted, oneOf(platforms))
+func parsePrincipal(v scalar, platforms channels.Platforms) (any, error) {
+	if _, err := parseText(v, reflect.TypeFor[rules.Principal]()); err != nil {
+		return nil, err
 	}
-	return value, err
+	person, err := rules.ParsePrincipal(v.text, platforms)
+	if err != nil {
+		return nil, v.unquoted(err)
+	}
+	return person, nil
 }
 
 // unquoted makes another package's error refer to the value as this one does.

@@ -97,16 +97,21 @@ func (t *translation) providers() {
 	}
 }
 
+func readPerson(text string) (person rules.Principal, ok bool) {
+	err := person.UnmarshalText([]byte(text))
+	return person, err == nil && !person.IsRole() && slices.Contains(sharedPlatforms, string(person.Platform))
+}
+
 // findOwners takes the one person who may send DMs for the owner. Among several it does not guess.
 func (t *translation) findOwners() {
 	for _, entry := range t.from.at("commands.ownerAllowFrom").list() {
-		var owner rules.Principal
 		id := entry.take()
+		owner, isPerson := readPerson(id)
 		at := slices.IndexFunc(t.allowed, func(p rules.Principal) bool { return p.ID == id })
 		switch {
 		case at >= 0:
 			t.owners = append(t.owners, t.allowed[at])
-		case owner.UnmarshalText([]byte(id)) == nil && !owner.Role:
+		case isPerson:
 			t.owners = append(t.owners, owner)
 		default:
 			entry.leave(`an admin is written "<channel>:<id>"`)
@@ -144,7 +149,7 @@ func (t *translation) sessions() {
 			people []rules.Principal
 		)
 		for _, id := range links.fields[name].list() {
-			if person := (rules.Principal{}); person.UnmarshalText([]byte(id.text)) == nil {
+			if person, isPerson := readPerson(id.text); isPerson {
 				ids, people = append(ids, id.take()), append(people, person)
 			}
 		}

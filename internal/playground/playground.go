@@ -148,7 +148,7 @@ func (p *Playground) mirror(cfg *config.Config) setup.Gateway {
 
 // cast returns who has a rank in the playground: its own person, and the roles that the config names.
 func cast(cfg *config.Config, rank scope.Rank, configured []rules.Principal) []rules.Principal {
-	holders := slices.DeleteFunc(slices.Clone(configured), func(p rules.Principal) bool { return !p.Role })
+	holders := slices.DeleteFunc(slices.Clone(configured), func(p rules.Principal) bool { return !p.IsRole() })
 	for _, platform := range cfg.Platforms {
 		holders = append(holders, rules.Principal{Platform: platform.Name, ID: personID(rank)})
 	}

@@ -24,7 +24,7 @@ func TestAListOfToolsIsStoredOnceAndErasedWithItsLastLog(t *testing.T) {
 		c.do(c.Sessions().Add(state.Session{ID: "first"}), c.Sessions().Append("first", first))
 		c.do(c.Sessions().Add(state.Session{ID: "second"}), c.Sessions().Append("second", second))
 		got(c.Sessions().Events("first")).is(c, first)
-		got(c.Threads().EventsAfter("first", 1)).is(c, first[1:])
+		got(c.Sessions().EventsAfter("first", 1)).is(c, first[1:])
 		stored(2)
 
 		c.do(c.Sessions().Remove("first"))

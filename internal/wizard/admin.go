@@ -107,7 +107,7 @@ func (w *Wizard) listen(ctx context.Context, cfg *config.Config, db *store.Store
 func (w *Wizard) approve(ctx context.Context, db *store.Store, codeOrPerson string) error {
 	var person state.Person
 	if err := db.Update(ctx, func(tx store.Tx) (err error) {
-		person, err = gate.ApprovePairing(tx, codeOrPerson, scope.Admin, time.Now())
+		person, err = gate.ApprovePairing(tx, w.Platforms, codeOrPerson, scope.Admin, time.Now())
 		return err
 	}); err != nil {
 		return err

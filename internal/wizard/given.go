@@ -26,10 +26,9 @@ func (w *Wizard) takeGiven() (err error) {
 		}
 	}
 	if given.Admin != "" {
-		var admin rules.Principal
-		if err := admin.UnmarshalText([]byte(given.Admin)); err != nil {
+		if admin, err := rules.ParsePrincipal(given.Admin, w.Platforms); err != nil {
 			return AnswerError(err.Error())
-		} else if admin.Role {
+		} else if admin.IsRole() {
 			return AnswerError("--admin takes a person; a role belongs under access.admins")
 		}
 	}

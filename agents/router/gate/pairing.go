@@ -9,6 +9,7 @@ import (
 	"parley/agents/router/rules"
 	"parley/agents/router/state"
 	"parley/agents/session"
+	"parley/channels"
 	"parley/scope"
 )
 
@@ -42,9 +43,8 @@ func RequestPairing(tx Tx, stranger session.Speaker, now time.Time) (pairing sta
 
 // ApprovePairing uses up a code, and gives its holder a rank. An unknown or expired code is [state.ErrNotFound].
 // A person's id may stand for the code.
-func ApprovePairing(tx Tx, code string, rank scope.Rank, now time.Time) (state.Person, error) {
-	var named rules.Principal
-	if named.UnmarshalText([]byte(code)) == nil && !named.Role {
+func ApprovePairing(tx Tx, platforms channels.Platforms, code string, rank scope.Rank, now time.Time) (state.Person, error) {
+	if named, err := rules.ParsePrincipal(code, platforms); err == nil && !named.IsRole() {
 		person, err := tx.People().Get(named.String())
 		person.Rank, person.Blocked = rank, false
 		return person, errors.Join(err, tx.Pairings().Remove(person.ID), tx.People().Put(person))

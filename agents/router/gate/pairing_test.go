@@ -33,7 +33,7 @@ func TestACodeLastsAnHour(t *testing.T) {
 			return err
 		}
 		later := now.Add(time.Hour)
-		if _, err := ApprovePairing(tx, first.Code, scope.Member, later); !errors.Is(err, state.ErrNotFound) {
+		if _, err := ApprovePairing(tx, nil, first.Code, scope.Member, later); !errors.Is(err, state.ErrNotFound) {
 			t.Errorf("approving an expired code gave %v", err)
 		}
 		second, isNew, err := RequestPairing(tx, stranger, later)
@@ -54,7 +54,7 @@ func TestACrowdCannotKeepTheOwnerFromPairing(t *testing.T) {
 		if len(waiting) != maxWaitingPairings {
 			t.Errorf("%d requests wait", len(waiting))
 		}
-		_, approveErr := ApprovePairing(tx, last.Code, scope.Admin, time.Now())
+		_, approveErr := ApprovePairing(tx, nil, last.Code, scope.Admin, time.Now())
 		return errors.Join(err, listErr, approveErr)
 	})
 }
@@ -62,7 +62,7 @@ func TestACrowdCannotKeepTheOwnerFromPairing(t *testing.T) {
 func TestTheHighestRankCounts(t *testing.T) {
 	inTransaction(t, func(tx store.Tx) error {
 		access := rules.Access{
-			Admins:  []rules.Principal{{Platform: channels.Discord, ID: "staff", Role: true}, {Platform: channels.Telegram, ID: "guest"}},
+			Admins:  []rules.Principal{{Platform: channels.Discord, ID: "staff", RoleKind: "role"}, {Platform: channels.Telegram, ID: "guest"}},
 			Members: []rules.Principal{{Platform: channels.Discord, ID: "member"}, {Platform: channels.Discord, ID: "paired"}},
 		}
 		links := []rules.IdentityLink{{IDs: []rules.Principal{{Platform: channels.Telegram, ID: "guest"}, {Platform: channels.Discord, ID: "linked"}}}}

@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -35,7 +34,7 @@ func (i Identity) In(list []rules.Principal) bool {
 	})
 }
 
-// Is reports whether an id such as "telegram:1001" is one of the person's.
+// Is reports whether an id is one of the person's.
 func (i Identity) Is(id string) bool {
 	return slices.ContainsFunc(i.accounts, func(account rules.Principal) bool { return account.String() == id })
 }
@@ -98,7 +97,7 @@ func (g Gate) Identify(tx Tx, on channels.Account, sender channels.Sender) (Iden
 	return g.Roster.Identify(tx, on.Platform, sender, account.Rules.AllowFrom)
 }
 
-// IDs returns all the ids of the person who has one such as "telegram:1001" or "api:ann".
+// IDs returns all the ids of the person who has this one.
 func (r Roster) IDs(id string) (all []string) {
 	var person rules.Principal
 	if person.UnmarshalText([]byte(id)) != nil { // which no link can name
@@ -122,7 +121,7 @@ const roleAdminsKept = 7 * 24 * time.Hour
 // AdminsToTell adds to the named admins those who were one by role when they last used the bot.
 func (r Roster) AdminsToTell(tx Tx) ([]rules.Principal, error) {
 	admins, err := r.Admins(tx)
-	if err != nil || !slices.ContainsFunc(admins, func(p rules.Principal) bool { return p.Role }) {
+	if err != nil || !slices.ContainsFunc(admins, func(p rules.Principal) bool { return p.IsRole() }) {
 		return admins, err
 	}
 	seen, err := tx.Receipts().LastSeenAs(scope.Admin, time.Now().Add(-roleAdminsKept))
@@ -148,7 +147,7 @@ func (g Gate) DirectAddresses(people []rules.Principal, preferred channels.Accou
 			if !found || id.Platform != preferred.Platform {
 				account, found = g.Accounts.On(id.Platform, "")
 			}
-			if found && !id.Role && !slices.Contains(reached, ids[0]) {
+			if found && !id.IsRole() && !slices.Contains(reached, ids[0]) {
 				reached = append(reached, ids[0])
 				addresses = append(addresses, channels.Address{Place: channels.Place{Account: account.Channel.Account(), Direct: true}, User: id.ID})
 			}
@@ -165,12 +164,12 @@ func (g Gate) RolesOn(platform channels.Platform) []string {
 		principals = append(principals, agent.Approvers...)
 	}
 	for _, principal := range principals {
-		if principal.Role && principal.Platform == platform {
+		if principal.IsRole() && principal.Platform == platform {
 			roles = append(roles, principal.ID)
 		}
 	}
 	for _, route := range g.Bindings {
-		if cmp.Or(route.Match.Channel, channels.Discord) == platform {
+		if route.Match.Channel == platform {
 			roles = append(roles, route.Match.Roles...)
 		}
 	}

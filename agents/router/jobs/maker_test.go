@@ -23,7 +23,7 @@ func (withoutRoles) Roles(context.Context, string) ([]string, error) {
 func TestRolesThatCannotBeReadFailTheSlotInTheEnd(t *testing.T) {
 	s := simulate(t)
 	s.jobs.Gate.Accounts[0].Channel = withoutRoles{s.chat}
-	s.jobs.Gate.Roster.Access.Members = []rules.Principal{{Platform: channels.Slack, ID: "S1", Role: true}}
+	s.jobs.Gate.Roster.Access.Members = []rules.Principal{{Platform: channels.Slack, ID: "S1", RoleKind: "group"}}
 	due := time.Date(2027, 6, 1, 9, 0, 0, 0, time.UTC)
 	job := state.Job{
 		ID: "a", Origin: state.FromChat, Agent: "main", Mark: due.Add(-time.Hour), Next: due,

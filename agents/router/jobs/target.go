@@ -61,7 +61,7 @@ func (j *Jobs) ownersDM(tx Tx, accountID string) (channels.Address, error) {
 		return channels.Address{}, err
 	}
 	for _, admin := range admins {
-		if account, found := j.Gate.Accounts.On(admin.Platform, accountID); found && !admin.Role {
+		if account, found := j.Gate.Accounts.On(admin.Platform, accountID); found && !admin.IsRole() {
 			return channels.Address{Place: channels.Place{Account: account.Channel.Account(), Direct: true}, User: admin.ID}, nil
 		}
 	}

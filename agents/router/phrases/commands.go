@@ -16,8 +16,8 @@ var (
 	Skills           = Phrase{"Skills:\n\n%s", "技能：\n\n%s"}
 	NoSkills         = Phrase{"There are no skills that you can use here.", "这里没有你可以使用的技能。"}
 	Why              = Phrase{"The last messages here:\n\n%s", "这里最近的消息：\n\n%s"}
-	NothingDecided   = Phrase{"I have seen no such message here. If you wrote one, the platform did not pass it on; on Telegram, check the bot's privacy mode.",
-		"我在这里没有收到这样的消息。如果你发过，说明平台没有转给我；在 Telegram 上请检查机器人的隐私模式。"}
+	NothingDecided   = Phrase{"I have seen no such message here. If you wrote one, the platform did not pass it on, perhaps because of the bot's privacy mode.",
+		"我在这里没有收到这样的消息。如果你发过，说明平台没有转给我，可能与机器人的隐私模式有关。"}
 
 	NewConversation = Phrase{"Started a new conversation.", "已开始新的对话。"}
 	Stopped         = Phrase{"Stopped.", "已停止。"}

@@ -1,53 +1,71 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"parley/channels"
 )
 
-// Principal is a person, written "<channel>:<id>", or those who hold a role: "discord:role:<id>" or
-// "slack:group:<id>".
+// Principal is a person, written "<channel>:<id>", or those who hold a role, written "<channel>:<kind>:<id>".
 type Principal struct {
 	Platform channels.Platform
 	ID       string
-	Role     bool
+	// RoleKind is empty for a person: see [channels.Descriptor.RoleKind].
+	RoleKind string
 }
+
+// IsRole reports whether it stands for the holders of a role.
+func (p Principal) IsRole() bool { return p.RoleKind != "" }
 
 func (p Principal) String() string {
-	if p.Role {
-		return string(p.Platform) + ":" + roleWord(p.Platform) + p.ID
+	if p.IsRole() {
+		return string(p.Platform) + ":" + p.RoleKind + ":" + p.ID
 	}
 	return string(p.Platform) + ":" + p.ID
-}
-
-func roleWord(platform channels.Platform) string {
-	if platform == channels.Slack {
-		return "group:"
-	}
-	return "role:"
 }
 
 // MarshalText writes the form that UnmarshalText reads.
 func (p Principal) MarshalText() ([]byte, error) { return []byte(p.String()), nil }
 
-// UnmarshalText reads a person or a role.
+// UnmarshalText reads a person or a role, of any platform. What people have typed goes through [ParsePrincipal].
 func (p *Principal) UnmarshalText(text []byte) error {
 	name, id, _ := strings.Cut(strings.TrimSpace(string(text)), ":")
-	platform := channels.Platform(strings.ToLower(name))
-	id, role := strings.CutPrefix(strings.TrimSpace(id), roleWord(platform))
-	switch {
-	case !slices.Contains(platform.Choices(), string(platform)) || id == "":
-		return fmt.Errorf(`%q is not a person: write "<channel>:<id>", such as "telegram:1001"`, text)
-	case strings.HasPrefix(id, "@"):
-		return fmt.Errorf("%q is a user name, which can change hands: write the id that /whoami shows", text)
-	case role && platform == channels.Telegram, strings.Contains(id, ":"):
-		return fmt.Errorf(`%q is no group that Parley knows: write "discord:role:<id>" or "slack:group:<id>"`, text)
+	read := Principal{Platform: channels.Platform(strings.ToLower(name)), ID: strings.TrimSpace(id)}
+	if kind, id, isRole := strings.Cut(read.ID, ":"); isRole {
+		read.RoleKind, read.ID = cmp.Or(kind, "?"), id
 	}
-	*p = Principal{Platform: platform, ID: id, Role: role}
+	switch {
+	case read.Platform == "" || read.ID == "":
+		return fmt.Errorf(`%q is not a person: write "<channel>:<id>", as /whoami shows it`, text)
+	case strings.HasPrefix(read.ID, "@"):
+		return fmt.Errorf("%q is a user name, which can change hands: write the id that /whoami shows", text)
+	}
+	*p = read
 	return nil
+}
+
+// ParsePrincipal reads a person or a role of one of the platforms.
+func ParsePrincipal(text string, platforms channels.Platforms) (p Principal, err error) {
+	if err := p.UnmarshalText([]byte(text)); err != nil {
+		return p, err
+	}
+	platform, known := platforms.Find(p.Platform)
+	if !known {
+		return Principal{}, fmt.Errorf("%q is not a person: before the colon, write one of %s", text, strings.Join(platforms.Names(), ", "))
+	} else if !p.IsRole() || p.RoleKind == platform.RoleKind && !strings.Contains(p.ID, ":") {
+		return p, nil
+	}
+	var forms []string
+	for _, other := range platforms {
+		if other.RoleKind != "" {
+			forms = append(forms, strconv.Quote(Principal{other.Name, "<id>", other.RoleKind}.String()))
+		}
+	}
+	return Principal{}, fmt.Errorf("%q is no group that Parley knows: write %s", text, strings.Join(forms, " or "))
 }
 
 // Includes reports whether the sender of a message is this person, or holds this role.
@@ -55,7 +73,7 @@ func (p Principal) Includes(platform channels.Platform, sender channels.Sender) 
 	if p.Platform != platform {
 		return false
 	}
-	if p.Role {
+	if p.IsRole() {
 		return slices.Contains(sender.Roles, p.ID)
 	}
 	return p.ID == sender.ID

@@ -53,7 +53,7 @@ type Account struct {
 	CatchUpAge time.Duration
 }
 
-// Room admits a chat, a "<chat>:<topic>", or a whole Discord guild.
+// Room admits a chat, a "<chat>:<topic>", or a whole server.
 type Room struct {
 	ID string
 	// RequireMention is true if it is nil.
@@ -87,7 +87,7 @@ type Match struct {
 	AccountID string
 	Peer      Peer
 	GuildID   string
-	// Roles holds if the sender has any of them.
+	// Roles holds if the sender has any of them. It needs Channel.
 	Roles  []string
 	TeamID string
 }

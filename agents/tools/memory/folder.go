@@ -2,9 +2,11 @@ package memory
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -30,11 +32,15 @@ type scan struct {
 	skipped int
 	// outage is set if the drive has failed, so that nothing is known of what was missed.
 	outage error
+	// unreadable is the first failure to read something that is there and within the bounds.
+	unreadable error
 }
 
 func (s *scan) skip(err error) {
 	if s.skipped++; errors.Is(err, scope.ErrDriveDown) {
 		s.outage = err
+	} else if !errors.Is(err, scope.ErrTooLarge) && !errors.Is(err, fs.ErrNotExist) {
+		s.unreadable = cmp.Or(s.unreadable, err)
 	}
 }
 

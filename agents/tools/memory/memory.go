@@ -55,6 +55,8 @@ func search(ctx context.Context, env tools.Env, args searchArgs) (string, error)
 	found := bestNotes(notes, fulltext.Parse(args.Query))
 	var out strings.Builder
 	switch {
+	case len(notes) == 0 && read.unreadable != nil:
+		return "", fmt.Errorf("read the notes: %w", read.unreadable)
 	case len(notes) == 0:
 		fmt.Fprintf(&out, "There are no notes in %s.", memoryOf(env))
 	case len(found) == 0:

@@ -29,9 +29,12 @@ func findNoteFiles(ctx context.Context, files scope.Files) ([]scope.Entry, *scan
 }
 
 // List returns the notes in a memory folder, each once: those written by hand, and then the saved
-// ones from oldest to newest.
+// ones from oldest to newest. A file that cannot be read is an error.
 func List(ctx context.Context, files scope.Files) ([]Note, error) {
-	notes, _, err := readNotes(ctx, files)
+	notes, s, err := readNotes(ctx, files)
+	if err == nil && s.unreadable != nil {
+		return nil, fmt.Errorf("read the notes: %w", s.unreadable)
+	}
 	return notes, err
 }
 

@@ -74,7 +74,7 @@ func (a api) approve(w http.ResponseWriter, r *http.Request, _ route.Caller) err
 	}
 	var person state.Person
 	if err = a.Store.Update(r.Context(), func(tx store.Tx) (err error) {
-		person, err = gate.ApprovePairing(tx, body.Code, rank, time.Now())
+		person, err = gate.ApprovePairing(tx, a.Config().Platforms, body.Code, rank, time.Now())
 		return err
 	}); errors.Is(err, state.ErrNotFound) {
 		return route.Error(http.StatusNotFound, "no request has that code: a code works once and for an hour")
