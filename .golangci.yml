@@ -86,6 +86,10 @@ linters:
             - parley/internal/textfile$
             - parley/scope$
           deny: *ours
+        router-parts:
+          list-mode: lax
+          files: ["**/agents/router/*/**.go", "!$test"]
+          deny: [{pkg: parley/agents/router$, desc: a part knows nothing of the router}]
         sql:
           list-mode: lax
           files: ["$all", "!**/internal/store/**"]
@@ -115,10 +119,6 @@ linters:
           list-mode: lax
           files: ["$all", "!**/agents/llm/openai/**"]
           deny: [{pkg: github.com/openai/, desc: each SDK stays in its provider}]
-        anthropic-sdk:
-          list-mode: lax
-          files: ["$all", "!**/agents/llm/anthropic/**"]
-          deny: [{pkg: github.com/anthropics/, desc: each SDK stays in its provider}]
 
 issues:
   max-issues-per-linter: 0

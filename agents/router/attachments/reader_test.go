@@ -9,7 +9,7 @@ import (
 
 // In the bubble the clock stands still, so that no load on the machine can use up the reading time.
 func readPDF(t *testing.T, r *reader, name string) (result outcome) {
-	content, err := os.ReadFile("../../../tools/document/testdata/" + name)
+	content, err := os.ReadFile("../../tools/document/testdata/" + name)
 	if err != nil {
 		t.Fatal(err)
 	}
