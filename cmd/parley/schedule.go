@@ -36,6 +36,7 @@ func (c *cli) withSchedules(ctx context.Context, use func(*jobs.Jobs) error) err
 		if err != nil {
 			return err
 		}
+		defer c.finishErasures(ctx, db, files, "the gateway deletes the files once it can")
 		return explainUnknownJob(use(router.Jobs(built)))
 	})
 }

@@ -172,7 +172,7 @@ agents: {list: {id: Ops, model: Own/Model-4.1}}
 	equal(t, "allowFrom", c.Accounts[0].Rules.AllowFrom, []string{"0012"})
 	equal(t, "rooms", c.Accounts[0].Rules.Rooms, []rules.Room{{ID: "-1001234567890"}, {ID: "-100123:45", RequireMention: new(false)}})
 	equal(t, "admins", c.Access.Admins, []rules.Principal{{Platform: channels.Slack, ID: "U0Demo"}})
-	equal(t, "bindings", c.Bindings, []rules.Binding{{AgentID: "Ops", Match: rules.Match{
+	equal(t, "bindings", c.Bindings, []rules.Binding{{AgentID: "Ops", Match: rules.Match{Channel: channels.Discord,
 		GuildID: "123456789012345678901", Roles: []string{"18446744073709551615"}, Peer: rules.Peer{ID: "C0DEMO"},
 	}}})
 	if endpoint, err := c.Catalog.Resolve(c.Agents[0].Model.Primary); err != nil || endpoint.Spec.ContextWindow != 9000 {

@@ -186,9 +186,6 @@ func parseText(v scalar, t reflect.Type) (any, error) {
 }
 
 func parsePrincipal(v scalar, platforms channels.Platforms) (any, error) {
-	if _, err := parseText(v, reflect.TypeFor[rules.Principal]()); err != nil {
-		return nil, err
-	}
 	person, err := rules.ParsePrincipal(v.text, platforms)
 	if err != nil {
 		return nil, v.unquoted(err)

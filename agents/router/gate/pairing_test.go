@@ -33,7 +33,7 @@ func TestACodeLastsAnHour(t *testing.T) {
 			return err
 		}
 		later := now.Add(time.Hour)
-		if _, err := ApprovePairing(tx, nil, first.Code, scope.Member, later); !errors.Is(err, state.ErrNotFound) {
+		if _, err := ApprovePairing(tx, channels.Platforms{{Name: "test"}}, first.Code, scope.Member, later); !errors.Is(err, state.ErrNotFound) {
 			t.Errorf("approving an expired code gave %v", err)
 		}
 		second, isNew, err := RequestPairing(tx, stranger, later)
@@ -54,7 +54,7 @@ func TestACrowdCannotKeepTheOwnerFromPairing(t *testing.T) {
 		if len(waiting) != maxWaitingPairings {
 			t.Errorf("%d requests wait", len(waiting))
 		}
-		_, approveErr := ApprovePairing(tx, nil, last.Code, scope.Admin, time.Now())
+		_, approveErr := ApprovePairing(tx, channels.Platforms{{Name: "test"}}, last.Code, scope.Admin, time.Now())
 		return errors.Join(err, listErr, approveErr)
 	})
 }

@@ -50,12 +50,13 @@ func (p *Principal) UnmarshalText(text []byte) error {
 
 // ParsePrincipal reads a person or a role of one of the platforms.
 func ParsePrincipal(text string, platforms channels.Platforms) (p Principal, err error) {
-	if err := p.UnmarshalText([]byte(text)); err != nil {
+	if err := p.UnmarshalText([]byte(text)); err != nil && strings.Contains(text, ":") {
 		return p, err
 	}
 	platform, known := platforms.Find(p.Platform)
 	if !known {
-		return Principal{}, fmt.Errorf("%q is not a person: before the colon, write one of %s", text, strings.Join(platforms.Names(), ", "))
+		return Principal{}, fmt.Errorf(`%q is not a person: write "<channel>:<id>", such as "%s:1001"; the channels are %s`,
+			text, platforms[0].Name, strings.Join(platforms.Names(), ", "))
 	} else if !p.IsRole() || p.RoleKind == platform.RoleKind && !strings.Contains(p.ID, ":") {
 		return p, nil
 	}
