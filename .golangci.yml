@@ -34,12 +34,12 @@ linters:
             - {pkg: parley/, desc: "imports go one way: see docs/architecture.md"}
         textfile:
           list-mode: lax
-          files: ["**/internal/textfile/*.go"]
+          files: ["**/internal/textfile/*.go", "**/internal/mask/*.go"]
           deny: *ours
         sandbox-and-drive:
           list-mode: lax
           files: ["**/scope/*/**.go", "!$test"]
-          allow: [parley/scope$, parley/scope/internal/]
+          allow: [parley/scope$, parley/scope/internal/, parley/internal/mask$]
           deny: *ours
         channels:
           list-mode: lax
@@ -66,7 +66,7 @@ linters:
         agents:
           list-mode: lax
           files: ["**/agents/*.go", "!$test"]
-          allow: [parley/agents/session$, parley/agents/tools$, parley/agents/llm$, parley/scope$, parley/identity$]
+          allow: [parley/agents/session$, parley/agents/tools$, parley/agents/llm$, parley/scope$, parley/identity$, parley/internal/mask$]
           deny: *ours
         router:
           list-mode: lax
@@ -83,6 +83,7 @@ linters:
             - parley/channels$
             - parley/heartbeat$
             - parley/identity$
+            - parley/internal/mask$
             - parley/internal/textfile$
             - parley/scope$
           deny: *ours

@@ -14,6 +14,8 @@ services:
       - ./config.yaml:/etc/parley/config.yaml:ro
       # - ./agent-files:/etc/parley/agent-files:ro
     stop_grace_period: 35s # turns under way get 25 s to finish
+    mem_limit: 6g # for the gateway with all its commands, each of which has lower limits of its own
+    pids_limit: 4096
     read_only: true
     tmpfs:
       - /tmp:exec,mode=1777 # each command's temporary folder

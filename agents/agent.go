@@ -42,7 +42,9 @@ type Settings struct {
 
 	// Timezone is the zone in which the model is told the time.
 	Timezone *time.Location
-	Logger   *slog.Logger
+	// Secrets are masked in all that the agent writes for people.
+	Secrets []string
+	Logger  *slog.Logger
 }
 
 // Agent is one scoped agent. It keeps nothing about any session, and is safe for concurrent use.

@@ -16,7 +16,7 @@ const approvalIDLength = 6
 // needsApproval reports whether a call must wait for a decision, and if so its exact arguments.
 // A call that would be refused anyway is not worth anyone's attention.
 func (t *Turn) needsApproval(ctx context.Context, call session.OpenCall) (exact llm.ToolCall, needed bool, err error) {
-	if call.Approved() || !t.toolbox.asking.Has(call.Name) {
+	if call.Approved() || !t.asks(call.ToolCall) {
 		return exact, false, nil
 	}
 	exact = call.ToolCall
@@ -28,6 +28,10 @@ func (t *Turn) needsApproval(ctx context.Context, call session.OpenCall) (exact 
 		return exact, false, storageError{err}
 	}
 	return exact, !preapproved, nil
+}
+
+func (t *Turn) asks(call llm.ToolCall) bool {
+	return t.toolbox.asking.Has(call.Name) || t.mayLeak(call)
 }
 
 // park logs the request for an approval. Waiting is data: the decision comes through the inbox.

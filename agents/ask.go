@@ -10,6 +10,7 @@ import (
 
 	"parley/agents/llm"
 	"parley/agents/session"
+	"parley/internal/mask"
 	"parley/scope"
 )
 
@@ -136,11 +137,27 @@ func (t *Turn) unusable(response llm.Response) error {
 
 func (t *Turn) stream(ctx context.Context, model llm.Model, body []byte, inConversation bool) (llm.Response, error) {
 	var onText func(string)
+	secrets := t.agent.settings.Secrets
 	if inConversation {
 		t.emit(AgentPreStep, "")
-		onText = func(text string) { t.emit(TextDelta, text) }
+		if t.session.Host.ThinksUnmarked(ctx, model.Spec().Name()) {
+			t.emit(TextDelta, "<think>")
+		}
+		deltas := mask.NewWriter(deltaWriter{t}, secrets)
+		defer func() { _ = deltas.Flush() }()
+		onText = func(text string) { _, _ = deltas.Write([]byte(text)) }
 	}
-	return model.Stream(ctx, body, onText)
+	response, err := model.Stream(ctx, body, onText)
+	response.Message.Text = mask.Text(response.Message.Text, secrets)
+	return response, err
+}
+
+// deltaWriter takes every write.
+type deltaWriter struct{ turn *Turn }
+
+func (w deltaWriter) Write(text []byte) (int, error) {
+	w.turn.emit(TextDelta, string(text))
+	return len(text), nil
 }
 
 // billed returns what a call used, or nil if it broke off after the provider may have begun to charge.

@@ -4,8 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
 
 	"parley/agents/session"
 	"parley/agents/tools"
@@ -40,12 +39,15 @@ func (t *Turn) useNext(ctx context.Context, calls []session.OpenCall) error {
 	exact, needed, err := t.needsApproval(ctx, first)
 	if err != nil {
 		return err
+	} else if needed && t.lineage.parent != nil {
+		t.journal.stage(session.ToolResult{CallID: first.ID, Failed: true, Text: "Not run: this address needs an approval, for which a sub-agent cannot wait."})
+		return nil
 	} else if needed {
 		return t.park(ctx, exact)
 	}
 	sideBySide := func(call session.OpenCall) bool {
 		_, settled := t.withoutRunning(call)
-		return !settled && t.toolbox.offered.Concurrent(call.Name) && !t.toolbox.asking.Has(call.Name)
+		return !settled && t.toolbox.offered.Concurrent(call.Name) && !t.asks(call.ToolCall)
 	}
 	count := 1
 	for sideBySide(first) && count < min(len(calls), maxCallsAtOnce) && sideBySide(calls[count]) {
@@ -56,8 +58,9 @@ func (t *Turn) useNext(ctx context.Context, calls []session.OpenCall) error {
 
 func (t *Turn) runCalls(ctx context.Context, calls []session.OpenCall) error {
 	var names []string
+	t.beforeCalls = t.journal.state.Exposure()
 	for _, call := range calls {
-		t.journal.stage(session.ToolCall{CallID: call.ID, Personal: t.toolbox.offered.Personal(call.Name)})
+		t.journal.stage(t.started(call.ToolCall))
 		if t.toolbox.offered.Has(call.Name) && !slices.Contains(names, call.Name) {
 			names = append(names, call.Name)
 		}
@@ -66,21 +69,13 @@ func (t *Turn) runCalls(ctx context.Context, calls []session.OpenCall) error {
 		return err
 	}
 	t.emit(ToolsRunning, strings.Join(names, ", "))
-	folders, conversation := t.agent.settings.Scope, t.session.Conversation
-	conversation.Seen = &t.seen
-	env := tools.Env{
-		Scope: folders, Conversation: conversation, Files: folders.Files(conversation),
-		Speaker: t.opener.Speaker.ID, Rank: t.opener.Speaker.Rank, Network: t.options.Network,
+	results, err := t.run(ctx, calls)
+	if results == nil {
+		return storageError{err}
+	} else if err != nil {
+		t.logger.Error("could not record what follows from a change of files", "error", err)
 	}
-	results := make([]tools.Result, len(calls))
-	var running errgroup.Group
-	for i, call := range calls {
-		running.Go(func() error {
-			results[i] = t.toolbox.offered.Run(ctx, env, call.ToolCall)
-			return ctx.Err()
-		})
-	}
-	stopped := running.Wait()
+	stopped := ctx.Err()
 	waiting, service := t.lackingConsent(calls, results)
 	for i, call := range calls {
 		if stopped == nil && slices.Contains(waiting, call) {
@@ -97,4 +92,28 @@ func (t *Turn) runCalls(ctx context.Context, calls []session.OpenCall) error {
 		return t.askConsent(ctx, waiting, service)
 	}
 	return stopped
+}
+
+// run returns no results if the calls could not be started.
+func (t *Turn) run(ctx context.Context, calls []session.OpenCall) (results []tools.Result, err error) {
+	folders, conversation := t.agent.settings.Scope, t.session.Conversation
+	conversation.Seen = &t.seen
+	env := tools.Env{
+		Scope: folders, Conversation: conversation, Files: folders.Files(conversation),
+		Speaker: t.opener.Speaker.ID, Rank: t.opener.Speaker.Rank, Network: t.options.Network,
+	}
+	runAll := func() {
+		results = make([]tools.Result, len(calls))
+		var running sync.WaitGroup
+		for i, call := range calls {
+			running.Go(func() { results[i] = t.toolbox.offered.Run(ctx, env, call.ToolCall) })
+		}
+		running.Wait()
+	}
+	if slices.ContainsFunc(calls, func(call session.OpenCall) bool { return t.toolbox.offered.Definition(call.Name).ChangesFiles }) {
+		err = t.session.Host.Changing(ctx, runAll)
+	} else {
+		runAll()
+	}
+	return results, err
 }

@@ -26,7 +26,11 @@ func quoteName(name string) string { return fmt.Sprintf("%.64q", unforgeable(nam
 // Each quotation stays on one line, so that it cannot go on as another speaker.
 func (a *Agent) userMessage(input session.Input) session.UserMessage {
 	var envelope strings.Builder
+	brings := session.Exposure{Private: input.Private}
 	for _, quote := range input.Context {
+		if quote.Missing == 0 {
+			brings = brings.Plus(session.WordsOf(quote.Rank))
+		}
 		envelope.WriteString(quotation(quote) + "\n")
 	}
 	when := input.Time.In(a.settings.Timezone).Format("Mon 2006-01-02 15:04 -07:00")
@@ -36,7 +40,7 @@ func (a *Agent) userMessage(input session.Input) session.UserMessage {
 	}
 	return session.UserMessage{
 		Input: input.ID, Kind: input.Kind, Speaker: input.Speaker,
-		Envelope: envelope.String() + "⟧", Text: unforgeable(input.Text), Images: input.Images,
+		Envelope: envelope.String() + "⟧", Text: unforgeable(input.Text), Images: input.Images, Brings: brings,
 	}
 }
 

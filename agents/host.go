@@ -31,6 +31,10 @@ type Session struct {
 type Host interface {
 	// Preapproved reports whether this exact call has a standing approval.
 	Preapproved(ctx context.Context, call llm.ToolCall) (bool, error)
+	// Changing runs calls that may change the workspace's files. After an error they may or may not have run.
+	Changing(ctx context.Context, change func()) error
+	// ThinksUnmarked reports whether a model has been seen to close reasoning that it did not open.
+	ThinksUnmarked(ctx context.Context, model string) bool
 	// Postpone reports whether the turn will be run again later, and is to stay open until then.
 	Postpone(outage *llm.Outage) bool
 	// Spawn makes a session of the named agent whose inbox holds the input. Its answers go nowhere.

@@ -7,6 +7,7 @@ import (
 
 	"parley/agents/session"
 	"parley/agents/tools"
+	"parley/internal/mask"
 )
 
 // maxArtifacts keeps one turn from flooding a chat.
@@ -22,6 +23,7 @@ func (t *Turn) logged(callID string, result tools.Result) session.ToolResult {
 		artifacts = artifacts[:room]
 	}
 	for _, artifact := range artifacts {
+		artifact.Content = []byte(mask.Text(string(artifact.Content), t.agent.settings.Secrets))
 		logged.Artifacts = append(logged.Artifacts, session.Artifact{
 			Path: strings.ToLower(rand.Text()[:folderLength]) + "/" + artifact.FileName(),
 			Kind: string(artifact.Kind), Title: artifact.Title, Caption: artifact.Caption(),

@@ -61,7 +61,7 @@ func (t *Turn) cannotUse(source tools.Source) bool {
 	if ceiling := t.lineage.ceiling; ceiling != nil && !slices.ContainsFunc(ceiling.Definitions(), isTheirs) {
 		return true
 	}
-	return !t.agent.Reaches(prefix, t.opener.Speaker.Rank)
+	return !t.agent.Reaches(prefix, t.opener.Speaker.Rank) || t.options.Hook && !t.agent.settings.Tools.Hook.Reaches(prefix)
 }
 
 // Reaches reports whether a turn of that rank could get any tool of a [tools.Source] with that prefix.

@@ -29,8 +29,11 @@ type Subagents struct {
 // lineage is what a turn inherits from the one that spawned it.
 type lineage struct {
 	depth, depthLeft int
-	// ceiling is nil for a turn that has no parent.
+	// ceiling and parent are nil for a turn that has none.
 	ceiling *tools.Set
+	parent  *Turn
+	// exposure is that of the turns above it, when it was given its task.
+	exposure session.Exposure
 }
 
 type spawnArguments struct {
@@ -106,6 +109,7 @@ func (t *Turn) runChild(ctx context.Context, id, task string) (session.Answer, [
 		return session.Answer{Reason: session.Stopped}, nil, err
 	}
 	turn.lineage = lineage{depth: t.lineage.depth + 1, depthLeft: min(t.lineage.depthLeft-1, turn.lineage.depthLeft), ceiling: ceiling}
+	turn.lineage.parent, turn.lineage.exposure = t, t.beforeCalls.Plus(t.lineage.exposure)
 	err = turn.Run(ctx)
 	return turn.answer, turn.handedUp, err
 }

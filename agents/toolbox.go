@@ -16,8 +16,8 @@ type Tools struct {
 	Installed func() *tools.Set
 	// Sources are asked for more in each turn.
 	Sources []tools.Source
-	// Own narrows them for every turn, and Member and Guest further for those ranks.
-	Own, Member, Guest tools.Policy
+	// Own narrows them for every turn, Member and Guest further for those ranks, and Hook for those runs.
+	Own, Member, Guest, Hook tools.Policy
 	tools.Approval
 	// Unconfined and Networked say what its commands can reach besides their folders.
 	Unconfined, Networked bool
@@ -55,6 +55,9 @@ func (t Tools) toolbox(rank scope.Rank, options session.Options, brought ...tool
 	box := toolbox{offered: t.Installed().With(brought...).InMode(options.Mode), asking: tools.NewSet()}
 	for _, policy := range t.policies(rank) {
 		box.offered = box.offered.Narrow(policy)
+	}
+	if options.Hook {
+		box.offered = box.offered.Narrow(t.Hook)
 	}
 	if !*options.AutoRun {
 		box.asking = box.offered.Where(t.Asks)

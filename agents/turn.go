@@ -30,6 +30,8 @@ type Turn struct {
 	lineage lineage
 	toolbox toolbox
 	seen    scope.Seen
+	// beforeCalls is the exposure under which the model wrote the calls that are running.
+	beforeCalls session.Exposure
 	// answer is the one with which the turn ended.
 	answer session.Answer
 	// handedUp are the artifacts of a sub-agent's turn, for its parent to show.

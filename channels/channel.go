@@ -75,6 +75,8 @@ type Limits struct {
 	DeliversOnce bool
 	// ThreadsAreChats says that a thread has an id like any chat's, by which a config may name it, and a rate of its own.
 	ThreadsAreChats bool
+	// ThreadsAreTopics says that a thread is a lasting part of its room, where many people ask unrelated things.
+	ThreadsAreTopics bool
 	// PersonID matches the ids of its users, if those are not numbers.
 	PersonID *regexp.Regexp
 	// Transient says that its chats end with the process, so that nothing can be scheduled for them.

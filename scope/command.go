@@ -42,6 +42,8 @@ type Reach struct {
 type Exit struct {
 	Status   int
 	TimedOut bool
+	// Limit is a sentence that names the limit which it met, if any but the time.
+	Limit string
 }
 
 // Outcome is how a command ended, and what became of its changes.
@@ -54,6 +56,18 @@ type Outcome struct {
 // Run runs a command on a conversation's files, and sets its Reach. If they are on a drive, it works on
 // a copy that is brought up to date before, and written back however the command ends.
 func (s *Scope) Run(ctx context.Context, runner Runner, c Conversation, command Command) (outcome Outcome, err error) {
+	endWatch, err := s.Watch(c)
+	if err != nil {
+		return outcome, fmt.Errorf("the command was not run: %w", err)
+	}
+	defer func() {
+		for _, name := range endWatch() {
+			outcome.Notes = append(outcome.Notes, name+" tells an agent what to do, so it is not loaded until an admin accepts it.")
+		}
+		if outcome.Limit != "" {
+			outcome.Notes = append(outcome.Notes, outcome.Limit)
+		}
+	}()
 	run := func() {
 		if command.Reach, err = s.Reach(c); err == nil {
 			outcome.Exit, err = runner.Run(ctx, command)

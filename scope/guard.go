@@ -54,7 +54,7 @@ func (s *Scope) instructing() []string {
 		folders, _ := s.skillFolders(root) // SkillProblems reports it
 		sources = append(sources, root)
 		for _, folder := range folders {
-			sources = append(sources, folder, filepath.Join(folder, names.SkillFile))
+			sources = append(sources, folder, filepath.Join(folder, names.SkillFile), filepath.Join(folder, strings.ToLower(names.SkillFile)))
 		}
 	}
 	var paths []string

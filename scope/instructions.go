@@ -1,6 +1,7 @@
 package scope
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -98,12 +99,11 @@ func instructionPathsIn(layers []string) (paths []string) {
 }
 
 func (s *Scope) read(path string, limit int) (text string, cut bool, err error) {
-	file, err := s.open(path)
+	content, err := s.load(path)
 	if err != nil {
 		return "", false, err
 	}
-	defer local.Release(file)
-	return readText(file, limit)
+	return readText(bytes.NewReader(content), limit)
 }
 
 // readText returns at most limit bytes of a file's text, and whether there was more.
@@ -120,21 +120,36 @@ func readText(file io.Reader, limit int) (text string, cut bool, err error) {
 	return strings.TrimSpace(strings.ToValidUTF8(text[:limit], "")), true, nil
 }
 
-// open goes through the workspace for a file of it, because a command may change a link meanwhile.
-func (s *Scope) open(path string) (*os.File, error) {
+// load returns one of the agent's own files, unless it is held back. It reads first and judges after, so
+// that no command can come in between.
+func (s *Scope) load(path string) (content []byte, err error) {
 	path, inWorkspace, err := s.trace(path)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case inWorkspace:
-		return s.shared.open(context.Background(), path)
 	}
-	return local.OpenRegular(os.OpenFile, path)
+	if inWorkspace { // through it, because a command may change a link meanwhile
+		content, err = readStart(s.shared.open(context.Background(), path))
+	} else {
+		content, err = readStart(local.OpenRegular(os.OpenFile, path))
+	}
+	if err == nil && s.isHeld(path, content) {
+		return nil, ErrHeld
+	}
+	return content, err
+}
+
+// readStart reads as much of a file as any instruction can use, and closes it.
+func readStart(file *os.File, err error) ([]byte, error) {
+	if err != nil {
+		return nil, err
+	}
+	defer local.Release(file)
+	return io.ReadAll(io.LimitReader(file, 5*maxInstructionBytes))
 }
 
 // machineFault returns nil for an error that lies in the file itself, and so would fail every turn.
 func machineFault(path string, err error) error {
-	ofTheFile := []error{nil, fs.ErrNotExist, fs.ErrPermission, ErrOutside, ErrFolder, ErrSpecial, local.ErrLinkLoop}
+	ofTheFile := []error{nil, fs.ErrNotExist, fs.ErrPermission, ErrOutside, ErrHeld, ErrFolder, ErrSpecial, local.ErrLinkLoop}
 	_, notText := errors.AsType[*textfile.EncodingError](err)
 	if notText || slices.ContainsFunc(ofTheFile, func(kind error) bool { return errors.Is(err, kind) }) {
 		return nil

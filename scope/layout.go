@@ -91,6 +91,23 @@ func (s *Scope) Folders(c Conversation) (uploads, outputs string) {
 	return l.spell(names.Uploads), l.spell(l.outputs)
 }
 
+// SharesWorkspace reports whether all of the agent's conversations work in one configured folder.
+func (s *Scope) SharesWorkspace() bool { return s.shared != nil }
+
+// WorkspaceID names a conversation's workspace. Agents that share one have the same name for it.
+func (s *Scope) WorkspaceID(c Conversation) string {
+	if s.shared == nil {
+		return s.layout(c).key
+	}
+	top := local.RealOrGiven(s.shared.dir)
+	for _, other := range s.neighbours { // one that lies within another changes with it
+		if other.shared != nil && local.Within(local.RealOrGiven(other.shared.dir), top) {
+			top = local.RealOrGiven(other.shared.dir)
+		}
+	}
+	return top
+}
+
 // Contains reports whether path is folder or lies inside it, once symbolic links are followed.
 // Neither has to exist yet. An empty folder contains nothing, and an empty path is in no folder.
 func Contains(folder, path string) bool {

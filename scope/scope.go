@@ -30,6 +30,9 @@ type Scope struct {
 	homes []string
 	// bundledDir is the real path at which the files of bundled skills are unpacked.
 	bundledDir string
+	// heldDir has the records of instructions that are held back, and neighbours are other agents' scopes.
+	heldDir    string
+	neighbours []*Scope
 	// skillFilter is Settings.Skills.
 	skillFilter []string
 }
@@ -72,30 +75,46 @@ func newScope(agentID, stateDir string, settings Settings, defaultDir func(state
 	if err != nil {
 		return nil, fmt.Errorf("find stateDir: %w", err)
 	}
+	s := locateScope(agentID, stateDir, settings, defaultDir)
+	if err := os.MkdirAll(s.agentDir, s.folderMode(s.agentDir)); err != nil {
+		return nil, fmt.Errorf("create the agentDir of %s: %w", agentID, err)
+	}
+	if s.shared != nil {
+		if err := s.shared.create(); err != nil {
+			return nil, fmt.Errorf("create the workspace of %s: %w", agentID, err)
+		}
+	}
+	return s, nil
+}
+
+func locateScope(agentID, stateDir string, settings Settings, defaultDir func(stateDir, id string) string) *Scope {
 	s := &Scope{agentID: agentID, stateDir: stateDir, agentDir: filepath.Clean(settings.AgentDir), skillFilter: slices.Clone(settings.Skills)}
 	top := ""
 	if settings.AgentDir == "" {
 		// Whatever lies above stateDir was not written for this agent.
 		s.agentDir, top = defaultDir(stateDir, agentID), stateDir
 	}
-	if err := os.MkdirAll(s.agentDir, s.folderMode(s.agentDir)); err != nil {
-		return nil, fmt.Errorf("create the agentDir of %s: %w", agentID, err)
-	}
 	layers := ancestry(s.agentDir, top)
 	s.homes = []string{local.RealOrGiven(stateDir), local.RealOrGiven(s.agentDir)}
-
-	s.bundledDir = bundledDirIn(stateDir)
+	s.bundledDir, s.heldDir = bundledDirIn(stateDir), filepath.Join(stateDir, "held-instructions")
 	if settings.Workspace != "" {
 		dir := filepath.Clean(settings.Workspace)
 		s.shared = &disk{scope: s, dir: dir, mode: s.folderMode(dir)}
-		if err := s.shared.create(); err != nil {
-			return nil, fmt.Errorf("create the workspace of %s: %w", agentID, err)
-		}
 		layers = slices.Insert(layers, 1, dir)
 		s.homes = append(s.homes, local.RealOrGiven(dir))
 	}
 	s.instructionPaths = instructionPathsIn(layers)
-	return s, nil
+	return s
+}
+
+// Beside returns the same scope among those of other agents, by their ids. Its commands may reach their
+// instructions, since workspaces can be shared or lie within each other.
+func (s *Scope) Beside(others map[string]Settings) *Scope {
+	among := *s
+	for id, settings := range others {
+		among.neighbours = append(among.neighbours, locateScope(id, s.stateDir, settings, DefaultAgentDir))
+	}
+	return &among
 }
 
 // Memory returns the folder of what the agent remembers for a conversation's audience, if it has

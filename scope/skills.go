@@ -1,6 +1,7 @@
 package scope
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -188,19 +189,18 @@ func (s *Scope) readSkill(folder string) (Skill, error) {
 		return Skill{}, errors.New("the skill's folder contains agentDir, stateDir or the workspace")
 	}
 	path := filepath.Join(dir, names.SkillFile)
-	file, err := s.open(path)
+	content, err := s.load(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		path = filepath.Join(dir, strings.ToLower(names.SkillFile))
-		file, err = s.open(path)
+		content, err = s.load(path)
 	}
 	if err != nil {
 		return Skill{}, err
 	}
-	defer local.Release(file)
-	if info, err := file.Stat(); err != nil || info.Size() > maxSkillBytes {
-		return Skill{}, cmp.Or(err, fmt.Errorf("it is over %d KiB; move the details to files beside it", maxSkillBytes>>10))
+	if len(content) > maxSkillBytes {
+		return Skill{}, fmt.Errorf("it is over %d KiB; move the details to files beside it", maxSkillBytes>>10)
 	}
-	head, _, err := readText(file, maxFrontMatterBytes)
+	head, _, err := readText(bytes.NewReader(content), maxFrontMatterBytes)
 	if err != nil {
 		return Skill{}, err
 	}

@@ -6,10 +6,12 @@ import (
 	"io"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"parley/scope/internal/local"
+	"parley/scope/internal/names"
 )
 
 // Files returns the workspace of a conversation: the configured one, else the owner's, else the
@@ -99,9 +101,15 @@ func (v view) locate(name string) (area, string) {
 	return workspace, name
 }
 
+var inSessionFolder = regexp.MustCompile("/" + names.Threads + "/session_[0-9a-f]+/" + names.UserData + "/")
+
 // follow calls use with a name, and again with the path that it leads to if a link on the drive
-// takes it out of its area. A path to the same folder under another node's stateDir is good here too.
+// takes it out of its area. A path to the same folder under another node's stateDir is good here too, and one
+// into another session's folder, as a fork's log has them, leads into this one's.
 func (v view) follow(name string, use func(name string) error) error {
+	if at := inSessionFolder.FindStringIndex(name); at != nil && !v.layout.personal() && filepath.IsAbs(name) {
+		name = filepath.Join(v.layout.base, name[at[1]:])
+	}
 	if l := v.layout; l.volume != nil && filepath.IsAbs(name) {
 		if _, rest, found := strings.Cut(filepath.ToSlash(name)+"/", "/"+l.key+"/"); found {
 			name = l.base + strings.TrimSuffix("/"+rest, "/")

@@ -3,6 +3,7 @@ package llm
 import (
 	"cmp"
 	"fmt"
+	"net/netip"
 	"net/url"
 	"regexp"
 	"slices"
@@ -103,6 +104,7 @@ func (p *provider) endpoint(modelID string, contextWindow int, told Told) Endpoi
 		// An unknown model is tried with images, since a refusal can be mended.
 		SeesImages: *cmp.Or(configured.Images, told.Images, listed.Images, new(true)),
 		Quirks:     known.quirks,
+		Local:      isLocal(p.baseURL),
 	}
 	if price := cmp.Or(configured.Price, told.Price, known.price, listed.Price); price != nil {
 		spec.Price, spec.LongPrompt = new(*price), known.longPrompt
@@ -195,4 +197,19 @@ func hostOf(baseURL string) string {
 		return ""
 	}
 	return strings.ToLower(base.Hostname())
+}
+
+// isLocal goes by an address's spelling, since a name could resolve differently at each call.
+func isLocal(baseURL string) bool {
+	parsed, err := url.Parse(baseURL)
+	if err != nil {
+		return false
+	}
+	host := strings.ToLower(parsed.Hostname())
+	if address, err := netip.ParseAddr(host); err == nil {
+		tailnet := netip.MustParsePrefix("100.64.0.0/10")
+		return address.IsLoopback() || address.IsPrivate() || address.IsUnspecified() || tailnet.Contains(address)
+	}
+	dot := strings.LastIndexByte(host, '.')
+	return dot < 0 || slices.Contains([]string{"localhost", "local", "internal", "lan", "svc"}, host[dot+1:])
 }

@@ -14,7 +14,9 @@ type Spec struct {
 	// Price is nil if it is not known.
 	Price      *Price    `json:"price,omitempty"`
 	LongPrompt Surcharge `json:"longPrompt,omitzero"`
-	SeesImages bool      `json:"seesImages,omitempty"`
+	// Local says that its server is on this machine or its network.
+	Local      bool `json:"-"`
+	SeesImages bool `json:"seesImages,omitempty"`
 
 	Quirks Quirks `json:"quirks,omitzero"`
 	// Dialect stands for the Quirks in the logs of earlier releases.

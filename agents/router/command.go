@@ -62,7 +62,7 @@ func commands() []command {
 		{name: "help", about: phrases.AboutHelp, write: help},
 		{name: "status", about: phrases.AboutStatus, read: viewing(status)},
 		{name: "whoami", about: phrases.AboutWhoAmI, write: whoAmI},
-		{name: "usage", about: phrases.AboutUsage, read: viewing(usage)},
+		{name: "usage", about: phrases.AboutUsage, read: usage},
 		{name: "why", about: phrases.AboutWhy, read: viewing(why)},
 		{name: "skills", about: phrases.AboutSkills, read: listSkills},
 		{name: "memory", about: phrases.AboutMemory, read: showMemory},
@@ -87,6 +87,7 @@ func commands() []command {
 		{name: "approve", argument: "id [always]", about: phrases.AboutApprove, read: approve},
 		{name: "deny", argument: "id", about: phrases.AboutDeny, read: deny},
 		{name: "approvals", argument: "revoke id", about: phrases.AboutApprovals, read: listApprovals},
+		{name: "accept", argument: "id", about: phrases.AboutAccept, right: admins, read: accept},
 		{name: gate.AllowCommand, about: phrases.AboutAllow, right: admins, write: allow},
 		{name: "disallow", about: phrases.AboutDisallow, right: admins, write: disallow},
 		{name: "block", argument: "person", about: phrases.AboutBlock, right: admins, write: block},
@@ -106,6 +107,9 @@ func Commands(locale rules.Locale) []channels.CommandInfo {
 	}
 	return menu
 }
+
+// leastWordsOfText tells a sentence that begins with a path, such as "/tmp is full again", from a mistyped command.
+const leastWordsOfText = 3
 
 // invocation is the command that a message names.
 type invocation struct {
@@ -135,13 +139,17 @@ func (in *incoming) readCommand(ctx context.Context) error {
 		in.command.admitted = verdict.Action == gate.RunCommand
 		return err
 	})
-	if in.command.known = at >= 0; err != nil || !in.command.admitted {
-		return err
+	if in.command.known = at >= 0; at < 0 && in.command.admitted {
+		in.command.command, in.command.known = in.findSkill(name)
 	}
-	if at < 0 {
-		if in.command.command, in.command.known = in.findSkill(name); !in.command.known {
-			in.command.write = func(in *incoming) error { return in.answer(phrases.UnknownCommand, in.prefix()) }
-		}
+	switch c := in.Message.Command; {
+	case !in.command.known && !c.Native && c.Addressee == "" && len(strings.Fields(c.Args)) >= leastWordsOfText:
+		in.Message.Command, in.command = nil, invocation{}
+		return err
+	case err != nil || !in.command.admitted:
+		return err
+	case !in.command.known:
+		in.command.write = func(in *incoming) error { return in.answer(phrases.UnknownCommand, in.prefix()) }
 	}
 	if allowed, err := in.mayRun(ctx); err != nil || !allowed {
 		in.command.write = nil
@@ -174,7 +182,8 @@ func (in *incoming) runCommand() error {
 	closedRoom := !in.Message.Place.Direct && !in.Where.Admitted() && in.Via.Rules.GroupPolicy != rules.GroupOpen
 	switch {
 	case !in.command.admitted: // its sender was throttled a moment ago
-		return in.answer(phrases.SlowDown)
+		in.slowDown()
+		return nil
 	case closedRoom && in.Who.Rank < scope.Admin && !in.refusals.allow(in.Message):
 		in.answers = nil
 		return nil
@@ -200,7 +209,7 @@ func (in *incoming) has(needed right) (bool, error) {
 		return false, in.answer(phrases.MembersOnly)
 	case needed == owners && rank < scope.Member && !in.Message.Place.Direct:
 		conversation, err := in.conversation()
-		if err == nil && conversation.Starter != in.Who.ID {
+		if err == nil && conversation.Starter != in.Who.ID && !conversation.OfGuest {
 			return false, in.answer(phrases.MembersOrStarter)
 		}
 		return true, err

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"parley/agents/router/delivery"
 	"parley/agents/router/gate"
 	"parley/agents/router/phrases"
 	"parley/agents/router/rules"
@@ -58,7 +59,7 @@ func block(in *incoming) error {
 	if err := sessions.CloseApprovals(in.tx, func(a state.Approval) bool { return a.Item.Input.Speaker.ID == who.ID }); err != nil {
 		return err
 	}
-	if err := in.tx.Chatter().RemoveFrom(who.ID); err != nil {
+	if err := in.tx.History().RemoveFrom(who.ID); err != nil {
 		return err
 	}
 	if err := in.disconnectAll(who.ID); err != nil {
@@ -91,20 +92,47 @@ func (in *incoming) setBlocked(person rules.Principal, blocked bool) error {
 	return nil
 }
 
-func allow(in *incoming) error { return in.setAdmitted(true, phrases.RoomAllowed) }
+// allow says what the guests that it lets in may spend.
+func allow(in *incoming) error {
+	limits, said := in.router.setup.Limits, []string{in.text(phrases.RoomAllowed)}
+	usd, tokens := limits.DailyUsd, limits.DailyTokens
+	if each := tightest(usd.Guest, usd.Person); each > 0 {
+		said = append(said, in.text(phrases.GuestMaySpend, state.Dollars(each)))
+	}
+	if all := tightest(usd.Guests, usd.Room, usd.Agent, usd.Total); all > 0 {
+		said = append(said, in.text(phrases.GuestsMaySpend, state.Dollars(all)))
+	}
+	if most := tightest(tokens.Person, tokens.Room, tokens.Agent, tokens.Total); most > 0 {
+		said = append(said, in.text(phrases.GuestsHaveTokens, most))
+	}
+	if !limits.BoundsGuests() {
+		said = append(said, in.text(phrases.GuestsUnlimited))
+	}
+	return in.setAdmitted(true, strings.Join(said, " "))
+}
+
+// tightest returns the lowest of the limits that are set, or 0.
+func tightest[N int | float64](limits ...N) (lowest N) {
+	for _, limit := range limits {
+		if limit > 0 && (lowest == 0 || limit < lowest) {
+			lowest = limit
+		}
+	}
+	return lowest
+}
 
 func disallow(in *incoming) error {
 	if in.Where.InConfig || in.Via.Rules.GroupPolicy == rules.GroupOpen {
-		return in.setAdmitted(false, phrases.RoomInConfig)
+		return in.setAdmitted(false, in.text(phrases.RoomInConfig))
 	}
-	return in.setAdmitted(false, phrases.RoomDisallowed)
+	return in.setAdmitted(false, in.text(phrases.RoomDisallowed))
 }
 
-func (in *incoming) setAdmitted(admitted bool, confirmation phrases.Phrase) error {
+func (in *incoming) setAdmitted(admitted bool, confirmation string) error {
 	if in.Message.Place.Direct {
 		return in.answer(phrases.RoomsOnly)
 	}
-	in.tell(confirmation)
+	in.tellText(confirmation)
 	return gate.ChangePlace(in.tx, in.Where.ChatPlace(), func(chat *state.PlaceSettings) { chat.Admitted = admitted })
 }
 
@@ -120,15 +148,44 @@ func pause(in *incoming) error {
 	})); err != nil {
 		return err
 	}
+	for _, place := range in.namesOfPlace() {
+		if err := delivery.Withdraw(in.tx, place); err != nil {
+			return err
+		}
+	}
 	in.tell(phrases.Paused, in.prefix())
-	return gate.ChangePlace(in.tx, in.Where.Home, func(here *state.PlaceSettings) { here.Paused = new(true) })
+	return in.setPaused(new(true))
 }
 
 // resume in a thread of a paused room makes an exception for that thread.
 func resume(in *incoming) error {
 	in.tell(phrases.Resumed)
 	if in.Where.Here.Paused = nil; in.Message.Place.Thread != "" && in.Where.Paused() {
-		in.Where.Here.Paused = new(false)
+		return in.setPaused(new(false))
 	}
-	return gate.ChangePlace(in.tx, in.Where.Home, func(here *state.PlaceSettings) { here.Paused = in.Where.Here.Paused })
+	return in.setPaused(nil)
+}
+
+func (in *incoming) setPaused(paused *bool) error {
+	places := in.namesOfPlace()
+	places[0] = in.Where.Home
+	for _, place := range places {
+		if err := gate.ChangePlace(in.tx, place, func(here *state.PlaceSettings) { here.Paused = paused }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// namesOfPlace returns the message's place, and then what else a job's target may call it: a DM by its
+// person, and a thread by its own id.
+func (in *incoming) namesOfPlace() []channels.Place {
+	place := in.Message.Place
+	switch {
+	case place.Direct && place.Thread == "" && place.Chat != in.Message.Sender.ID:
+		return []channels.Place{place, {Account: place.Account, Chat: in.Message.Sender.ID}}
+	case place.Thread != "" && in.Via.Channel.Limits().ThreadsAreChats:
+		return []channels.Place{place, {Account: place.Account, Chat: place.Thread}}
+	}
+	return []channels.Place{place}
 }

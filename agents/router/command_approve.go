@@ -3,6 +3,7 @@ package router
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -111,8 +112,11 @@ func (in *incoming) settle(approval state.Approval, approved, always bool) error
 		in.router.composer.Say(in.tx, delivery.Draft{To: asked, Text: verdict, From: in.For.Identity()})
 	}
 	if always {
-		verdict = in.text(phrases.ApprovedAlways, name, approval.ID, in.prefix())
-		if err := in.tx.Standing().Add(approval.Always(in.Who.ID, in.Now)); err != nil {
+		standing := approval.Always(in.Who.ID, in.Now)
+		if verdict = in.text(phrases.ApprovedAlways, name, approval.ID, in.prefix()); standing.Workspace != state.Anywhere {
+			verdict += " " + in.text(phrases.UntilChanged)
+		}
+		if err := in.tx.Standing().Add(standing); err != nil {
 			return err
 		}
 	}
@@ -163,7 +167,11 @@ func (in *incoming) listApprovals() error {
 		parts = append(parts, in.text(phrases.OpenApprovals, in.describeOpen(open)))
 	}
 	for _, a := range standing {
-		lines = append(lines, in.describe(a.ID, llm.ToolCall{Name: a.Tool, Arguments: a.Arguments}, channels.Place{})+" ("+a.Agent+", "+a.By+")")
+		line := in.describe(a.ID, llm.ToolCall{Name: a.Tool, Arguments: a.Arguments}, channels.Place{}) + " (" + a.Agent + ", " + a.By + ")"
+		if a.Workspace == "" {
+			line += " " + in.text(phrases.Lapsed)
+		}
+		lines = append(lines, line)
 	}
 	if len(lines) > 0 {
 		parts = append(parts, in.text(phrases.StandingApprovals, in.prefix(), phrases.List(lines)))
@@ -185,4 +193,26 @@ func (in *incoming) revoke(standing []state.StandingApproval) error {
 	}
 	in.tell(phrases.Revoked)
 	return in.tx.Standing().Remove(id)
+}
+
+// accept shows the instructions that are held back, or lets one be loaded. Its id stands for its exact text.
+func accept(_ context.Context, in *incoming) (write, error) {
+	const shownFiles, shownBytes = 3, 3000
+	folders := in.For.Scope()
+	held := folders.Held()
+	if at := slices.IndexFunc(held, func(file scope.Held) bool { return strings.EqualFold(file.ID, in.args()) }); at >= 0 {
+		if err := folders.Accept(held[at]); err != nil {
+			return nil, in.fail(err)
+		}
+		return nil, in.answer(phrases.Accepted, phrases.Inline(filepath.Base(held[at].Path)))
+	} else if len(held) == 0 {
+		return nil, in.answer(phrases.NothingHeld)
+	} else if !in.Message.Place.Direct {
+		return nil, in.answer(phrases.AcceptInDM, in.prefix())
+	}
+	for _, file := range held[:min(len(held), shownFiles)] {
+		text, _ := phrases.Block(session.Clip(file.Text, shownBytes))
+		in.tell(phrases.HeldFile, phrases.Inline(file.Path), len(file.Text), text, in.prefix(), file.ID)
+	}
+	return nil, nil
 }

@@ -2,6 +2,7 @@ package router
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -13,11 +14,12 @@ import (
 	"parley/agents/router/phrases"
 	"parley/agents/router/sessions"
 	"parley/agents/router/state"
+	"parley/agents/router/txn"
 	"parley/agents/session"
 	"parley/scope"
 )
 
-const receiptsShown = 10
+const receiptsShown, receiptsSearched = 10, 5000
 
 // help leaves out what the sender could not use anyway.
 func help(in *incoming) error {
@@ -89,7 +91,7 @@ func (in *incoming) activity(log *session.State, items []state.Item) string {
 }
 
 func why(in *incoming) error {
-	filter := state.ReceiptFilter{Account: in.Message.Place.Account, Chat: in.Message.Place.Chat, Limit: receiptsShown}
+	filter := state.ReceiptFilter{Account: in.Message.Place.Account, Chat: in.Message.Place.Chat, Limit: receiptsShown, Among: receiptsSearched}
 	if in.Who.Rank < scope.Admin {
 		filter.Sender = in.Who.ID
 	}
@@ -110,14 +112,18 @@ func why(in *incoming) error {
 
 const payersShown = 5
 
-func usage(in *incoming) error {
-	today, err := in.tx.Spending().Since(budget.Today(in.router.setup.Timezone))
+func usage(ctx context.Context, in *incoming) (write, error) {
+	today, err := txn.Read(ctx, in.router.budget.DB, func(tx Tx) ([]state.Spend, error) { return tx.Spending().Since(budget.Today(in.router.setup.Timezone)) })
 	if err != nil {
-		return err
+		return nil, err
 	}
 	byPerson := sumBy(today, func(s state.Spend) string { return s.Person })
 	parts := []string{in.text(phrases.OwnUsage, in.amount(byPerson[in.Who.ID]))}
-	if usd := in.router.setup.Limits.DailyUsd.Person; usd > 0 {
+	usd := in.router.setup.Limits.DailyUsd.Person
+	if in.Who.Rank == scope.Guest {
+		usd = tightest(usd, in.router.setup.Limits.DailyUsd.Guest)
+	}
+	if usd > 0 {
 		parts = append(parts, in.text(phrases.OwnLimitUSD, state.Dollars(usd)))
 	}
 	if tokens := in.router.setup.Limits.DailyTokens.Person; tokens > 0 {
@@ -133,7 +139,7 @@ func usage(in *incoming) error {
 		parts = append(parts, in.ranking(phrases.ByRoom, sumBy(today, func(s state.Spend) string { return s.Room })), in.ranking(phrases.ByPerson, byPerson))
 	}
 	in.tellText(strings.Join(parts, "\n\n"))
-	return nil
+	return nil, nil
 }
 
 func sumBy(spends []state.Spend, key func(state.Spend) string) map[string]state.Amount {

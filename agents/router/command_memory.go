@@ -121,7 +121,7 @@ func erasePerson(in *incoming) error {
 	if err := in.eraseSchedules(); err != nil {
 		return err
 	}
-	if err := errors.Join(in.disconnectAll(person), in.tx.Chatter().RemoveFrom(person)); err != nil {
+	if err := errors.Join(in.disconnectAll(person), in.tx.History().RemoveFrom(person)); err != nil {
 		return err
 	}
 	erasure := state.Erasure{Person: person, Answer: new(in.blankAnswer())}

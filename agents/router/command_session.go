@@ -3,6 +3,7 @@ package router
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -20,37 +21,35 @@ func startAfresh(in *incoming) error {
 	return in.change(func(c *state.Conversation) { c.Session = "" })
 }
 
-// fork reads the log first, and copies it only if that has not grown since.
+// fork makes the copy first, and goes on in it only if the original has not grown since.
 func fork(ctx context.Context, in *incoming) (write, error) {
-	var (
-		source state.Session
-		events []session.Event
-	)
-	err := in.view(ctx, func() error {
-		conversation, err := in.conversation()
-		if err != nil || conversation.Session == "" {
-			return err
-		}
-		if source, err = in.tx.Sessions().Get(conversation.Session); err == nil {
-			events, err = in.tx.Sessions().Events(source.ID)
-		}
+	var conversation state.Conversation
+	err := in.view(ctx, func() (err error) {
+		conversation, err = in.conversation()
 		return err
 	})
-	if source.ID == "" {
+	source := conversation.Session
+	if source == "" {
 		return nil, cmp.Or(err, in.answer(phrases.NothingYet))
 	}
+	ctx, cancel := context.WithTimeout(ctx, filesTimeout)
+	defer cancel()
+	copied, length, err := sessions.Fork(ctx, in.router.db, in.router.setup.Storage, source, 0)
+	switch {
+	case txn.IsUnavailable(err):
+		return nil, err
+	case errors.Is(err, scope.ErrTooLargeToCopy):
+		return nil, in.answer(phrases.TooLargeToFork)
+	case err != nil:
+		return nil, in.fail(err)
+	}
 	return func(in *incoming) error {
-		if busy, err := in.hasChanged(source.ID, int64(len(events))); err != nil || busy {
-			return cmp.Or(err, in.answer(phrases.StillWorking))
+		if busy, err := in.hasChanged(source, length); err != nil || busy {
+			return cmp.Or(err, in.answer(phrases.StillWorking), sessions.Erase(in.tx, copied))
 		}
-		copied := source
-		copied.ID, copied.Parent, copied.Created = session.NewID(), "", in.Now
-		if err := sessions.AddCopy(in.tx, copied, events); err != nil {
-			return err
-		}
-		in.tell(phrases.Forked, copied.ID, source.ID)
+		in.tell(phrases.Forked, copied.ID, source)
 		return in.change(func(c *state.Conversation) { c.Session = copied.ID })
-	}, err
+	}, nil
 }
 
 // hasChanged reports whether a session has gone on since its log was read up to seq, or is about to.
@@ -178,15 +177,10 @@ func steer(in *incoming) error {
 	if in.args() == "" {
 		return in.tellUsage()
 	}
-	conversation, err := in.conversation()
+	running, isRunning, err := in.runningHere()
 	if err != nil {
 		return err
 	}
-	items, err := in.tx.Inbox().Of(conversation.Session)
-	if err != nil {
-		return err
-	}
-	running, isRunning := sessions.Running(items)
 	owner := running.Input.Speaker
 	switch {
 	case !isRunning:
@@ -206,9 +200,32 @@ func steer(in *incoming) error {
 	if err != nil {
 		return err
 	}
-	e.Input.Joins = owner.ID
+	e.Session, e.Input.Joins = running.Session, owner.ID
 	in.tell(phrases.Steered)
 	return txn.Enqueue(in.tx, e.Item)
+}
+
+// runningHere returns the turn of the sender's conversation or else, for staff, of a guest's own in the
+// same place: the one that is replied to, or the newest.
+func (in *incoming) runningHere() (running state.Item, found bool, err error) {
+	conversation, err := in.conversation()
+	if err != nil {
+		return running, false, err
+	}
+	items, err := in.tx.Inbox().Of(conversation.Session)
+	place := in.Message.Place
+	if running, found = sessions.Running(items); found || err != nil || place.Direct || in.Who.Rank == scope.Guest {
+		return running, found, err
+	}
+	items, err = in.tx.Inbox().InChat(place.Account, place.Chat)
+	for _, item := range items {
+		if item.Input.Status == session.Claimed && item.Input.Speaker.Rank == scope.Guest && item.ReplyTo.Place == place && !item.Unattended {
+			if running, found = item, true; in.Message.Quoted != nil && item.Sender != nil && item.Sender.ID == in.Message.Quoted.Sender.ID {
+				break
+			}
+		}
+	}
+	return running, found, err
 }
 
 // confirmPlan carries the plan out with the rights of whoever confirms it. A button names its plan,

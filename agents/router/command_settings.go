@@ -109,7 +109,7 @@ func setModel(ctx context.Context, in *incoming) (write, error) {
 		model, err := in.For.ResolveModel(in.args())
 		if err != nil {
 			return nil, in.answer(phrases.ModelRefused, err)
-		} else if model.Price == nil && in.router.setup.Limits.DailyUsd.Set() {
+		} else if model.Price == nil && in.router.setup.Limits.NeedsPrices() {
 			return nil, in.answer(phrases.NoPrice)
 		}
 		chosen = model.Name()

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"parley/agents/router/gate"
 	"parley/agents/router/history"
 	"parley/agents/router/phrases"
 	"parley/agents/router/rules"
@@ -16,6 +17,7 @@ import (
 	"parley/agents/router/txn"
 	"parley/agents/session"
 	"parley/channels"
+	"parley/scope"
 )
 
 const (
@@ -36,9 +38,7 @@ var errTooManyWaiting = errors.New("too many messages are waiting")
 // entry is an input that is about to go into an inbox.
 type entry struct {
 	state.Item
-	queue rules.QueueMode
-	// first says that its conversation has had no session before.
-	first bool
+	conversation state.Conversation
 	// earlier are the speaker's other items in the session.
 	earlier []state.Item
 }
@@ -90,11 +90,44 @@ func (in *incoming) newEntry(kind session.Kind, text string, to channels.Address
 	if err == nil && len(earlier) >= maxWaiting {
 		err = errTooManyWaiting
 	}
-	return &entry{queue: conversation.Queue, first: first, earlier: earlier, Item: state.Item{
+	return &entry{conversation: conversation, earlier: earlier, Item: state.Item{
 		Session: conversation.Session, Sender: &in.Message.Sender, Receipt: in.receipt, ReplyTo: to, Space: in.Message.Space,
 		Sources: []state.Remark{in.source(text)},
 		Input:   session.Input{Kind: kind, Speaker: in.Who.Speaker, Text: text, Time: cmp.Or(in.Message.Time, in.Now), Options: conversation.Options},
 	}}, err
+}
+
+// placeInRoom adds a question to its room's history, and notes where its turn will find its context.
+func (in *incoming) placeInRoom(e *entry) (err error) {
+	m, c := in.Message, e.conversation
+	if m.Place.Thread != "" && c.Session == c.ID && !c.OfGuest && in.For.GroupChat.HistoryLimit > 0 {
+		e.ThreadBefore = m.ID
+	}
+	if m.Place.Direct {
+		return nil
+	}
+	e.Room = state.RoomContext{
+		Place: in.Where.Home, Conversation: c.ID, Borrowed: in.Who.Rank == scope.Guest && c.Starter != in.Who.ID,
+		Unaddressed: m.Command == nil && !m.RepliesToUs && m.Place.Thread == "" && !gate.Mentions(m, in.For.GroupChat),
+	}
+	e.Room.Line, err = history.Keep(in.tx, in.Arrival, e.ReplyTo.Thread, c.ID)
+	return err
+}
+
+// keepAsContext holds a message that gets no answer for the next that does.
+func (in *incoming) keepAsContext() error {
+	if in.Message.Command != nil && !in.Message.Sender.Bot {
+		return nil
+	} else if !in.Message.Place.Direct {
+		_, err := history.Keep(in.tx, in.Arrival, in.Message.Place.Thread, "")
+		return err
+	}
+	e, err := in.newEntry(session.Inject, in.Message.Text, in.inPlace())
+	if err != nil {
+		return err
+	}
+	history.Compose(&e.Item, in.For.Model())
+	return txn.Enqueue(in.tx, e.Item)
 }
 
 // source returns the message as the source of an input with this text, which may differ from its own
@@ -113,18 +146,18 @@ func (in *incoming) queueUp(e *entry) error {
 	running, isRunning := sessions.Running(e.earlier)
 	if last, joinable := e.lastJoinable(); joinable {
 		debouncing := last.NotBefore.After(in.Now) && last.JoinUntil.After(in.Now)
-		if debouncing || e.queue == rules.QueueCollect {
+		if debouncing || e.conversation.Queue == rules.QueueCollect {
 			return in.join(last, e.Item)
 		}
 	}
 	switch {
 	case !isRunning:
-	case e.queue == rules.QueueInterrupt:
+	case e.conversation.Queue == rules.QueueInterrupt:
 		if err := sessions.Halt(in.tx, running); err != nil {
 			return err
 		}
 	// Files are fetched, and options settled, when a turn opens.
-	case e.queue == rules.QueueSteer && len(e.Attachments) == 0 && reflect.DeepEqual(running.Input.Options, e.Input.Options):
+	case e.conversation.Queue == rules.QueueSteer && len(e.Attachments) == 0 && reflect.DeepEqual(running.Input.Options, e.Input.Options):
 		e.Input.Kind = session.Steer
 	}
 	return txn.Enqueue(in.tx, e.Item)
@@ -139,12 +172,10 @@ func (e *entry) lastJoinable() (last state.Item, joinable bool) {
 		len(last.Sources) > 0 && asked(last)+asked(e.Item) <= maxJoinedBytes && reflect.DeepEqual(last.Input.Options, e.Input.Options)
 }
 
-// asked returns the bytes of an item's sources, but for the context that [history.Compose] bounds.
+// asked returns the bytes of an item's sources.
 func asked(item state.Item) (size int) {
 	for _, source := range item.Sources {
-		if source.Use != state.Overheard {
-			size += len(source.Lead) + source.Size()
-		}
+		size += len(source.Lead) + source.Size()
 	}
 	return size
 }
@@ -153,6 +184,7 @@ func asked(item state.Item) (size int) {
 func (in *incoming) join(waiting, next state.Item) error {
 	waiting.Sources = append(waiting.Sources, next.Sources...)
 	history.Compose(&waiting, in.For.Model())
+	waiting.Room.Line = max(waiting.Room.Line, next.Room.Line)
 	waiting.Album, waiting.NotBefore = cmp.Or(next.Album, waiting.Album), next.NotBefore
 	if err := in.tx.Inbox().Remove(waiting.Input.ID); err != nil {
 		return err
@@ -183,6 +215,10 @@ func (in *incoming) joinAlbum() error {
 	if cutBefore := waiting.Sources[len(waiting.Sources)-1].Missing > 0; cutBefore || asked(waiting)+part.Size() > maxAlbumBytes {
 		if next.Sources[0], next.NotBefore = (state.Remark{Missing: 1}), waiting.NotBefore; !cutBefore {
 			in.tell(phrases.TextTooLong, maxAlbumBytes>>10)
+		}
+	} else if waiting.Room.Conversation != "" {
+		if _, err := history.Keep(in.tx, in.Arrival, waiting.ReplyTo.Thread, waiting.Room.Conversation); err != nil {
+			return err
 		}
 	}
 	return in.join(waiting, next)

@@ -56,6 +56,8 @@ type incoming struct {
 	receipt state.ReceiptID
 	// album is the waiting item that has the other parts of the message's album.
 	album state.Item
+	// lastMinute is what its sender has had lately.
+	lastMinute state.Activity
 	// answers are what the gateway itself has to say to it.
 	answers []state.Outgoing
 }
@@ -102,7 +104,8 @@ func (in *incoming) receive(ctx context.Context, message channels.Message) (err 
 func (in *incoming) judge() (verdict gate.Verdict, err error) {
 	m, room, perMinute := in.Message, in.Where.Room, in.router.setup.Limits.TurnsPerMinute
 	facts := gate.Facts{
-		Message: m, Account: in.Via.Rules, GroupChat: in.For.GroupChat, KnownCommand: in.command.known, CommandIsTurn: in.command.isTurn,
+		Message: m, Age: in.Now.Sub(cmp.Or(m.Edited, m.Time, in.Now)), Account: in.Via.Rules, GroupChat: in.For.GroupChat,
+		KnownCommand: in.command.known, CommandIsTurn: in.command.isTurn,
 		Sender: gate.Sender{Rank: in.Who.Rank, Blocked: in.Who.Blocked, TurnsPerMinute: perMinute},
 		Place:  gate.Place{Listed: in.Where.Admitted(), MentionOptional: room.RequireMention != nil && !*room.RequireMention, Paused: in.Where.Paused()},
 	}
@@ -114,13 +117,14 @@ func (in *incoming) judge() (verdict gate.Verdict, err error) {
 		if err != nil {
 			return verdict, err
 		}
-		facts.Place.SendersThread = conversation.Starter == in.Who.ID
+		facts.Place.SendersThread = conversation.Starter == in.Who.ID && !conversation.OfGuest
 	}
 	if perMinute > 0 && in.Who.Rank < scope.Admin {
 		if facts.Sender.LastMinute, err = in.tx.Receipts().Activity(in.Who.ID, in.written().Add(-time.Minute), in.written().Add(clockSkew)); err != nil {
 			return verdict, err
 		}
 	}
+	in.lastMinute = facts.Sender.LastMinute
 	in.album, facts.InAlbum, err = in.waitingAlbum()
 	return gate.Decide(facts), err
 }
@@ -157,7 +161,7 @@ func (in *incoming) act(action gate.Action) error {
 	case gate.JoinAlbum:
 		return in.joinAlbum()
 	case gate.KeepAsContext:
-		return history.Keep(in.tx, in.Arrival)
+		return in.keepAsContext()
 	case gate.OfferPairing:
 		return in.offerPairing()
 	case gate.HintAllow:
@@ -165,23 +169,23 @@ func (in *incoming) act(action gate.Action) error {
 	case gate.Refuse:
 		in.tell(phrases.NotAvailable)
 	case gate.SlowDown:
-		in.tell(phrases.SlowDown)
+		in.slowDown()
+		return in.keepAsContext()
+	case gate.PassOver:
+		return errors.Join(in.tellOfDowntime(), in.keepAsContext())
 	}
 	return nil
 }
 
-// ask puts the message into its session's inbox, with its files and the room's context, and so wakes
+// ask puts the message into its session's inbox, with its files, and so wakes
 // the session: see [Router.runTurn]. Text stands for the message's own.
 func (in *incoming) ask(text string) error {
 	e, err := in.newEntry(session.Followup, strings.TrimSpace(text), in.answerAddress())
 	if err != nil {
 		return err
 	}
-	if err := history.AddContext(in.tx, in.router.gate, in.Arrival, &e.Item); err != nil {
+	if err := errors.Join(history.AddRepliedTo(in.tx, in.router.gate, in.Arrival, &e.Item), in.placeInRoom(e)); err != nil {
 		return err
-	}
-	if e.first && in.Message.Place.Thread != "" && in.For.GroupChat.HistoryLimit > 0 {
-		e.ThreadBefore = in.Message.ID
 	}
 	debounce := in.router.setup.Queue.Debounce
 	wait := debounce

@@ -51,11 +51,15 @@ type Router struct {
 	abort    context.CancelFunc
 	running  sync.WaitGroup
 
-	db          *txn.DB
-	courier     *delivery.Courier
-	eraser      *sessions.Eraser
-	refusals    *refusalLimiter
-	connections connections
+	db           *txn.DB
+	courier      *delivery.Courier
+	eraser       *sessions.Eraser
+	refusals     *refusalLimiter
+	connections  connections
+	standingRuns approvals.Runs
+	thinkers     thinkers
+	// realBudget is nil outside a trial.
+	realBudget func() *budget.Budget
 	// node is nil outside a cluster.
 	node *node.Node
 }
@@ -79,9 +83,10 @@ type routing struct {
 
 func newRouting(g setup.Gateway, db *txn.DB, courier *delivery.Courier) *routing {
 	r := &routing{setup: g, db: db, courier: courier, gate: gate.New(g), composer: courier.Composer(g.Locale)}
+	r.composer.Secrets = g.Secrets
 	r.conversations = sessions.Conversations{Rules: g.Sessions, Queue: g.Queue.Mode, Timezone: g.Timezone}
 	r.admins = delivery.Admins{Gate: r.gate, Composer: r.composer, Logger: g.Logger}
-	r.budget = &budget.Budget{DB: db, Limits: g.Limits, Timezone: g.Timezone, Admins: r.admins}
+	r.budget = &budget.Budget{DB: db, Limits: g.Limits, Timezone: g.Timezone, Admins: &r.admins}
 	r.approvals = approvals.Approvals{DB: db, Gate: r.gate, Composer: r.composer, Logger: g.Logger}
 	r.grants = grants.Grants{DB: db, OAuth: g.OAuth, Composer: r.composer, Logger: g.Logger}
 	r.jobs = &jobs.Jobs{
@@ -99,7 +104,13 @@ func Jobs(gateway setup.Gateway) *jobs.Jobs {
 // Start returns a router that has taken up the turns and replies which an earlier one left unfinished.
 // It works until [Router.Close], whatever becomes of ctx.
 func Start(ctx context.Context, gateway setup.Gateway) (*Router, error) {
-	r := &Router{reloaded: make(chan struct{}, 1), refusals: newRefusalLimiter()}
+	return StartTrial(ctx, gateway, nil)
+}
+
+// StartTrial is Start for a store that is thrown away. Its model calls cost real money all the same, so
+// they count against the budget that real returns at each reload.
+func StartTrial(ctx context.Context, gateway setup.Gateway, real func() *budget.Budget) (*Router, error) {
+	r := &Router{reloaded: make(chan struct{}, 1), refusals: newRefusalLimiter(), realBudget: real}
 	r.lifetime, r.abort = context.WithCancel(context.WithoutCancel(ctx))
 	r.db = &txn.DB{Store: gateway.Store, Registry: agents.NewRegistry(r.lifetime, 1, r.runTurn, gateway.Logger), Clustered: gateway.Cluster != nil}
 	r.courier = delivery.New(r.lifetime, r.db, gateway.Cluster, gateway.Logger)
@@ -144,7 +155,11 @@ func (r *Router) Reload(gateway setup.Gateway) error {
 	}
 	r.courier.SetAccounts(gateway.Accounts)
 	r.db.Registry.SetLimit(max(gateway.Limits.MaxConcurrentTurns, 1))
-	r.current.Store(newRouting(gateway, r.db, r.courier))
+	next := newRouting(gateway, r.db, r.courier)
+	if r.realBudget != nil {
+		next.budget = r.realBudget()
+	}
+	r.current.Store(next)
 	select {
 	case r.reloaded <- struct{}{}:
 	default:
@@ -175,6 +190,9 @@ func (r *Router) Composer() delivery.Composer { return r.current.Load().composer
 
 // Jobs returns those of the config in force.
 func (r *Router) Jobs() *jobs.Jobs { return r.current.Load().jobs }
+
+// Budget returns the one of the config in force.
+func (r *Router) Budget() *budget.Budget { return r.current.Load().budget }
 
 // Grants returns those of the config in force.
 func (r *Router) Grants() grants.Grants { return r.current.Load().grants }

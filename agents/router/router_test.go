@@ -79,7 +79,7 @@ func newWorld(t *testing.T, adjust func(*world)) *world {
 	w.gateway = setup.Gateway{
 		Accounts: setup.Accounts{{Channel: w.chat, Rules: rules.Account{DMPolicy: rules.DMOpen, GroupPolicy: rules.GroupOpen}}},
 		Agents: setup.Agents{Default: "main", Configured: []setup.Agent{
-			{Agent: agent, GroupChat: rules.GroupChat{RespondToMentions: true, RespondToBotCommands: true, HistoryLimit: 50}},
+			{Agent: agent, GroupChat: rules.GroupChat{RespondToMentions: true, RespondToBotCommands: true, HistoryLimit: 50, Keep: time.Hour}},
 		}},
 		Access: rules.Access{Admins: []rules.Principal{{Platform: platform, ID: "admin"}}, Members: []rules.Principal{{Platform: platform, ID: "member"}}},
 		Limits: rules.Limits{MaxConcurrentTurns: 8}, Timezone: time.UTC, Logger: logger,

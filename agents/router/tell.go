@@ -3,11 +3,13 @@ package router
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/time/rate"
 
+	"parley/agents/router/budget"
 	"parley/agents/router/delivery"
 	"parley/agents/router/gate"
 	"parley/agents/router/phrases"
@@ -52,6 +54,30 @@ func (in *incoming) refuse(text string) {
 	if in.refusals.allow(in.Message) {
 		in.tellText(text)
 	}
+}
+
+// slowDown says for how long its sender gets no answer.
+func (in *incoming) slowDown() {
+	phrase, oldest := phrases.SlowDown, in.lastMinute.FirstTurn
+	if in.Message.Command != nil {
+		if phrase = phrases.TooManyCommands; !in.command.isTurn {
+			oldest = in.lastMinute.FirstCommand
+		}
+	}
+	in.tell(phrase, int(min(max(oldest.Add(time.Minute).Sub(in.Now), 0), time.Minute-1).Seconds())+1)
+}
+
+// tellOfDowntime says once a day in each chat that old messages are passed over.
+func (in *incoming) tellOfDowntime() error {
+	m := in.Message
+	if m.Sender.Bot || !m.Place.Direct && !m.RepliesToUs && m.Command == nil && !gate.Mentions(m, in.For.GroupChat) {
+		return nil
+	}
+	first, err := in.tx.Notices().First(budget.Today(in.router.setup.Timezone), fmt.Sprint("too old ", m.Place.Account, " ", m.Place.Chat))
+	if first {
+		in.tell(phrases.TooOld, in.prefix())
+	}
+	return err
 }
 
 func (in *incoming) allowHint() string {

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"parley/agents"
-	"parley/agents/llm"
 	"parley/agents/router/budget"
 	"parley/agents/router/delivery"
+	"parley/agents/router/history"
 	"parley/agents/router/sessions"
 	"parley/agents/router/setup"
 	"parley/agents/router/state"
@@ -40,6 +40,10 @@ type host struct {
 	meter    *budget.Meter
 	models   modelWatch
 	progress *delivery.Progress
+	// heard says how far into the room's history the context of each prepared input reaches.
+	heard map[session.InputID]state.LineID
+	// standingRun is set while a command runs by a standing approval, and ends that.
+	standingRun func()
 	// notices go out with the turn's first commit.
 	notices []state.Outgoing
 	ended   bool
@@ -125,6 +129,9 @@ func (h *host) Append(ctx context.Context, batch session.Batch) error {
 				return err
 			}
 		}
+		if h.router.budget.DB != h.router.db { // then the next reservation records it, or close
+			return nil
+		}
 		return h.meter.Record(c)
 	}); err != nil {
 		return err
@@ -145,8 +152,16 @@ func (h *host) store(c Change, batch session.Batch, ends bool) error {
 	if err := c.Sessions().Append(h.record.ID, batch.Events); err != nil {
 		return err
 	}
+	heard := h.record.Heard
 	for _, id := range batch.Claims {
 		if err := c.Inbox().Move(id, session.Waiting, h.statusOnceClaimed(id)); err != nil {
+			return err
+		}
+		heard = max(heard, h.heard[id])
+	}
+	if heard > h.record.Heard {
+		c.After(func() { h.record.Heard = heard })
+		if err := c.Sessions().SetHeard(h.record.ID, heard); err != nil {
 			return err
 		}
 	}
@@ -160,7 +175,9 @@ func (h *host) store(c Change, batch session.Batch, ends bool) error {
 func (h *host) answer(ctx context.Context, answer session.Answer) (post func(Change) error, err error) {
 	item := h.opener
 	if at := slices.IndexFunc(h.items, func(item state.Item) bool { return item.Input.ID == answer.To }); at >= 0 {
-		item.ReplyTo, item.Receipt = h.items[at].ReplyTo, h.items[at].Receipt
+		if item.ReplyTo, item.Receipt = h.items[at].ReplyTo, h.items[at].Receipt; h.items[at].Room.Conversation != "" {
+			item.Room = h.items[at].Room
+		}
 	} else if answer.Reason == session.Stopped { // a turn that was set aside is only being closed
 		item.Receipt = 0
 	}
@@ -169,24 +186,31 @@ func (h *host) answer(ctx context.Context, answer session.Answer) (post func(Cha
 		return h.postpone, h.endProgress(ctx, false)
 	case answer.Approval != nil:
 		return h.askApproval(item, answer), h.endProgress(ctx, true)
-	case item.Unattended:
+	case item.Unattended && h.record.Parent == "":
 		return h.report(ctx, item, answer)
 	}
-	messages := h.router.composer.Compose(h.draft(item, answer))
-	ending := string(answer.Reason)
-	if answer.Reason == session.Answered && len(messages) == 0 {
-		ending = "silent"
+	draft := h.draft(item, answer)
+	messages := h.router.composer.Compose(draft)
+	return func(c Change) error { return h.post(c, item, answer, draft, messages) }, h.endProgress(ctx, len(messages) > 0)
+}
+
+func (h *host) post(c Change, item state.Item, answer session.Answer, draft delivery.Draft, messages []state.Outgoing) (err error) {
+	switch {
+	case answer.Reason == session.Answered && len(messages) == 0:
+		err = c.Receipts().SetEnding(item.Receipt, "silent")
+	case answer.Reason != session.Answered && answer.Reason != session.Compacted:
+		err = c.Receipts().SetEnding(item.Receipt, string(answer.Reason))
 	}
-	return func(c Change) error {
-		if ending != string(session.Answered) && ending != string(session.Compacted) {
-			if err := c.Receipts().SetEnding(item.Receipt, ending); err != nil {
-				return err
-			}
-		}
-		messages, err := delivery.EndPreview(c, h.record.ID, messages)
+	if err == nil && draft.ByAgent {
+		err = history.KeepAnswer(c, h.agent.GroupChat, item, draft.Text)
+	} else if err == nil && len(messages) > 0 {
+		messages, err = h.unlessSaid(c, item, answer, messages)
+	}
+	if err == nil {
+		messages, err = delivery.EndPreview(c, h.record.ID, messages)
 		c.Post(messages...)
-		return err
-	}, h.endProgress(ctx, len(messages) > 0)
+	}
+	return err
 }
 
 func (h *host) turn() state.TurnRef {
@@ -214,14 +238,20 @@ func (h *host) open() {
 	if h.opener.Sender != nil {
 		payer.Person = h.opener.Input.Speaker.ID
 	}
+	if h.opener.Input.Speaker.Rank == scope.Guest {
+		payer.Class = state.OfGuests
+	} else if h.opener.Unattended {
+		payer.Class = state.OfJobs
+	}
 	h.meter = h.router.budget.NewMeter(payer)
 }
 
 // close records what the turn has spent since its last commit. Other turns may be waiting for that.
 func (h *host) close() {
+	h.endStandingRun()
 	// The pause must not grow: after an outage a node takes no turn until those that were cut off have closed.
 	for first, lifetime := true, h.owner.lifetime; h.meter.Unrecorded(); first = false {
-		err := txn.Update(context.WithoutCancel(lifetime), h.router.db, h.meter.Record)
+		err := txn.Update(context.WithoutCancel(lifetime), h.router.budget.DB, h.meter.Record)
 		if first && txn.IsUnavailable(err) {
 			h.logger.Error("turn held up; trying again", "error", err)
 		}
@@ -241,7 +271,14 @@ func (h *host) inbox() session.Inbox {
 }
 
 func (h *host) Waiting(ctx context.Context) (session.Inbox, error) {
-	waiting, err := txn.Read(ctx, h.router.db, func(tx Tx) ([]state.Item, error) { return tx.Inbox().Waiting(h.record.ID) })
+	waiting, err := txn.Read(ctx, h.router.db, func(tx Tx) ([]state.Item, error) {
+		waiting, err := tx.Inbox().Waiting(h.record.ID)
+		for _, steer := range sessions.Inputs(waiting).Steering(h.opener.Input.Speaker) {
+			at := slices.IndexFunc(waiting, func(item state.Item) bool { return item.Input.ID == steer.ID })
+			err = errors.Join(err, h.addContext(tx, &waiting[at]))
+		}
+		return waiting, err
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -253,11 +290,6 @@ func waits(item state.Item) bool { return item.Input.Status == session.Waiting }
 
 func (h *host) Events(ctx context.Context) ([]session.Event, error) {
 	return txn.Read(ctx, h.router.db, func(tx Tx) ([]session.Event, error) { return tx.Sessions().Tail(h.record.ID) })
-}
-
-func (h *host) Preapproved(ctx context.Context, call llm.ToolCall) (bool, error) {
-	grantee := state.StandingFor(h.agent.ID(), h.machineFor(call))
-	return txn.Read(ctx, h.router.db, func(tx Tx) (bool, error) { return tx.Standing().Has(grantee, call.Name, call.Arguments) })
 }
 
 func (h *host) statusOnceClaimed(id session.InputID) session.Status {

@@ -3,6 +3,7 @@ package router
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 	"parley/agents/router/txn"
 	"parley/agents/session"
 	"parley/channels"
+	"parley/scope"
 )
 
 // showProgress leaves out heartbeats, most of which say nothing.
@@ -47,7 +49,7 @@ func (h *host) askApproval(item state.Item, answer session.Answer) func(Change) 
 	said, _ := answer.Visible()
 	asides := h.router.composer.Compose(delivery.Draft{To: item.ReplyTo, From: h.agent.Identity(), Text: said, ByAgent: true, Answers: item.Receipt})
 	approval := state.Approval{ApprovalAsked: *answer.Approval, Agent: h.agent.ID(), Session: h.record.ID, Turn: item.Input.ID, Item: item}
-	approval.Connector = h.machineFor(approval.Call)
+	approval.Connector, approval.Workspace = h.machineFor(approval.Call), h.workspace()
 	return func(c Change) error {
 		// A /stop that came after the turn last looked must not leave a request behind.
 		if err := c.Inbox().Move(approval.Turn, session.Claimed, session.Claimed); err != nil {
@@ -78,28 +80,45 @@ func (h *host) draft(item state.Item, answer session.Answer) delivery.Draft {
 		draft.Buttons = []channels.Button{{Label: h.router.composer.Text(phrases.ConfirmButton), Command: "/confirm " + answer.Plan.ID(), Primary: true}}
 	case silent, text == "" && answer.Shown && answer.Finish != llm.Truncated && answer.Finish != llm.Declined:
 	case text == "":
-		draft.Text, draft.ByAgent = notice(h.router.composer, h.meter, answer, item.ReplyTo), false
+		draft.Text, draft.ByAgent = notice(h.router.composer, h.meter, answer, item), false
 	case answer.Reason != session.Answered:
-		draft.Text += "\n\n" + notice(h.router.composer, h.meter, answer, item.ReplyTo)
+		draft.Text += "\n\n" + notice(h.router.composer, h.meter, answer, item)
 	case answer.Finish == llm.Truncated:
 		draft.Text += "\n\n" + h.router.composer.Text(phrases.CutShort)
 	}
 	return draft
 }
 
+// unlessSaid drops a notice that has been given today: a spent budget's to the same person, and any in a
+// room where the bot was not addressed. An admin hears each time, and can do something about it.
+func (h *host) unlessSaid(c Change, item state.Item, answer session.Answer, notice []state.Outgoing) ([]state.Outgoing, error) {
+	subject := fmt.Sprint(item.ReplyTo.Account, " ", item.ReplyTo.Chat, " ", notice[0].Chunk.Plain)
+	switch {
+	case item.Room.Unaddressed:
+	case answer.Reason == session.OverBudget && item.Input.Speaker.Rank < scope.Admin:
+		subject += item.Input.Speaker.ID
+	default:
+		return notice, nil
+	}
+	if first, err := c.Notices().First(budget.Today(h.router.setup.Timezone), subject); !first {
+		return nil, err
+	}
+	return notice, nil
+}
+
 // Notice returns the sentence for a logged turn that ended with no text to show.
 func Notice(composer delivery.Composer, answer session.Answer) string {
-	return notice(composer, &budget.Meter{}, answer, channels.Address{})
+	return notice(composer, &budget.Meter{}, answer, state.Item{})
 }
 
 // notice says why a turn has no text to show.
-func notice(composer delivery.Composer, meter *budget.Meter, answer session.Answer, to channels.Address) string {
-	phrase := phrases.EmptyAnswer
+func notice(composer delivery.Composer, meter *budget.Meter, answer session.Answer, item state.Item) string {
+	phrase, to := phrases.EmptyAnswer, item.ReplyTo
 	switch answer.Reason {
 	case session.Stopped, session.AwaitingApproval:
 		return "" // the chat knows already
 	case session.ModelFailed:
-		if answer.BlamesHistory {
+		if answer.BlamesHistory && !item.Room.Borrowed {
 			return composer.Text(phrases.HistoryRefused, composer.Prefix(to))
 		}
 		return composer.Text(phrases.ModelFailure(answer.Failure), composer.Prefix(to))
@@ -112,8 +131,10 @@ func notice(composer delivery.Composer, meter *budget.Meter, answer session.Answ
 	case session.Broken:
 		phrase = phrases.Broken
 	case session.OverBudget:
-		if phrase = phrases.BudgetSpent; meter.TooLarge {
-			phrase = phrases.TooLargeForBudget
+		if phrase = phrases.BudgetSpent; meter.TooLarge && item.Room.Borrowed {
+			phrase = phrases.TooLargeHere
+		} else if meter.TooLarge {
+			return composer.Text(phrases.TooLargeForBudget, composer.Prefix(to))
 		} else if meter.OwnLimit {
 			phrase = phrases.YourBudgetSpent
 		}

@@ -67,7 +67,7 @@ func (h *host) postpone(c Change) error {
 	}
 	for _, item := range items {
 		if asker := item.Input.Speaker.ID; !item.Unattended && item.Input.Kind != session.Inject {
-			if item.Retry.Told = true; !slices.Contains(told, asker) {
+			if item.Retry.Told = true; !slices.Contains(told, asker) && !item.Room.Unaddressed {
 				told = append(told, asker)
 				text := h.router.composer.Text(phrases.ModelAway, int(h.router.setup.OutageWait.Minutes()), h.router.composer.Prefix(item.ReplyTo))
 				notices = append(notices, h.router.composer.Compose(delivery.Draft{To: item.ReplyTo, From: h.agent.Identity(), Text: text})...)
@@ -163,10 +163,15 @@ type modelWatch struct {
 // watchModels returns the step that tells the admins what these events have shown, once for each model.
 func (h *host) watchModels(events []session.Event) func(Change) error {
 	w := &h.models
-	var notices []string
+	var (
+		notices []string
+		thinker string
+	)
 	for _, event := range events {
 		if step, starts := event.Data.(session.StepStart); starts {
 			w.current = step.Model.Name()
+		} else if message, says := event.Data.(session.AssistantMessage); says && session.OpensInReasoning(message.Text) {
+			thinker = w.current
 		}
 		switch step, ends := event.Data.(session.StepEnd); {
 		case !ends:
@@ -186,6 +191,9 @@ func (h *host) watchModels(events []session.Event) func(Change) error {
 			if err := h.router.admins.Tell(c, delivery.Ever, text, text); err != nil {
 				return err
 			}
+		}
+		if thinker != "" {
+			return noteThinker(c, thinker)
 		}
 		return nil
 	}

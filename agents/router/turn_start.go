@@ -18,6 +18,7 @@ import (
 	"parley/agents/router/txn"
 	"parley/agents/session"
 	"parley/channels"
+	"parley/scope"
 )
 
 // load finds the item whose turn is open or next, and checks its sender's rank again.
@@ -107,7 +108,12 @@ func (h *host) prepare(ctx context.Context) (ready bool, err error) {
 		txn.Sleep(ctx, wait)
 		return false, ctx.Err()
 	}
-	if h.opener.ThreadBefore != "" {
+	if h.opener.Room.Line != 0 {
+		if err := txn.View(ctx, h.router.db, func(tx Tx) error { return h.addContext(tx, &h.opener) }); err != nil {
+			return false, err
+		}
+	}
+	if h.opener.ThreadBefore != "" && h.record.Empty {
 		h.fetchThread(ctx)
 	}
 	if len(h.opener.Attachments) > 0 {
@@ -124,10 +130,33 @@ func (h *host) prepare(ctx context.Context) (ready bool, err error) {
 	if len(h.opener.Uploads) > 0 {
 		h.opener.Input = attachments.Uploaded(ctx, h.agent, h.conversation(), h.opener)
 	}
+	if len(h.opener.Attachments)+len(h.opener.Uploads) > 0 {
+		h.opener.Input.Private = true
+		if h.opener.Input.Speaker.Rank < scope.Admin && !h.agent.Scope().SharesWorkspace() {
+			if err := h.lapseStanding(ctx); err != nil {
+				return false, err
+			}
+		}
+	}
 	if h.opener.Input.Kind != session.Decision {
 		h.opener.Input.Text = cmp.Or(h.opener.Input.Text, "(a mention, with no text)")
 	}
 	return true, nil
+}
+
+// addContext gives an input what its room has said since the one before it.
+func (h *host) addContext(tx Tx, item *state.Item) error {
+	after := h.record.Heard
+	for id, heard := range h.heard {
+		if id < item.Input.ID {
+			after = max(after, heard)
+		}
+	}
+	if h.heard == nil {
+		h.heard = map[session.InputID]state.LineID{}
+	}
+	h.heard[item.Input.ID] = item.Room.Line
+	return history.AddContext(tx, h.agent, item, after)
 }
 
 // drop removes the input without a turn.
@@ -149,17 +178,12 @@ func (h *host) fetchThread(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, threadTimeout)
 	defer cancel()
 	earlier, err := historian.Earlier(ctx, place, h.opener.ThreadBefore, h.agent.GroupChat.HistoryLimit)
-	quotes := h.opener.Input.Context
 	if err == nil && len(earlier) > 0 {
-		quotes, err = txn.Read(ctx, h.router.db, func(tx Tx) ([]session.Quote, error) {
-			return history.ThreadContext(tx, h.router.gate, h.opener, earlier, h.agent.Model())
-		})
+		err = txn.View(ctx, h.router.db, func(tx Tx) error { return history.AddThread(tx, h.router.gate, h.agent, &h.opener, earlier) })
 	}
 	if err != nil {
 		h.logger.Warn("could not fetch a thread's earlier messages", "account", place.Account.String(), "error", err)
-		return
 	}
-	h.opener.Input.Context = quotes
 }
 
 const (

@@ -1,6 +1,7 @@
 package router
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -52,6 +53,9 @@ func (h *host) tools() []tools.Tool {
 		if err != nil {
 			return "", err
 		}
+		if slices.ContainsFunc(h.router.setup.Secrets, func(secret string) bool { return bytes.Contains(content, []byte(secret)) }) {
+			return "", errors.New("the file holds one of the gateway's own tokens or keys, so it cannot be posted")
+		}
 		sent++
 		message := delivery.Blank(h.opener.ReplyTo, h.agent.Identity())
 		message.Answers = h.opener.Receipt
@@ -89,7 +93,7 @@ func (h *host) Spawn(ctx context.Context, agentID string, input session.Input) (
 	}
 	child := &host{owner: h.owner, router: h.router, logger: h.logger, agent: agent, record: h.record}
 	child.record.ID, child.record.Agent, child.record.Parent, child.record.Created = session.NewID(), agentID, h.record.ID, time.Now()
-	child.opener = state.Item{Session: child.record.ID, Input: input, Sender: h.opener.Sender}
+	child.opener = state.Item{Session: child.record.ID, Input: input, Sender: h.opener.Sender, Unattended: h.opener.Unattended}
 	if err := h.update(ctx, func(tx Change) error {
 		if err := tx.Sessions().Add(child.record); err != nil {
 			return err

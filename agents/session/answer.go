@@ -59,7 +59,7 @@ func (a Answer) Visible() (text string, silent bool) {
 		aside, quiet := Visible(aside)
 		silent = silent || quiet && last == ""
 		isRemark := len(aside) <= maxRemarkBytes && !strings.Contains(aside, "\n")
-		passing := isRemark && (len(last) > maxRemarkBytes || announcement().MatchString(aside))
+		passing := isRemark && announcement().MatchString(aside)
 		repeated := strings.HasPrefix(last, aside) || !isRemark && strings.Contains(last, aside) || slices.Contains(kept, aside)
 		if !passing && !repeated {
 			kept = append(kept, aside)

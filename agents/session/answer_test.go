@@ -24,7 +24,7 @@ func TestAnAnswerKeepsWhatWasSaidBesideToolCalls(t *testing.T) {
 		{asides: []string{long, long}, last: "As I said: " + long, want: "As I said: " + long},
 		{asides: []string{"Paris.", "Paris."}, last: "Noted.", want: "Paris.\n\nNoted."},
 		{asides: []string{"Sure! Let me look at main.go.", "Checking…", "好的，我来查一下。", "Ich sehe nach:"}, last: "42", want: "42"},
-		{asides: []string{"Das steht im Handbuch."}, last: long, want: long},
+		{asides: []string{"Das steht im Handbuch."}, last: long, want: "Das steht im Handbuch.\n\n" + long},
 		{asides: []string{"Let me look."}, last: "NO_REPLY", silent: true},
 		{asides: []string{"NO_REPLY"}, silent: true},
 		{asides: []string{"Let me look."}},

@@ -39,11 +39,12 @@ func (s *State) SummaryEnd(keepFrom int64, maxBytes int) int64 {
 
 // Compaction returns the event that replaces the turns before keepFrom with a summary.
 func (s *State) Compaction(summary string, keepFrom int64) Compaction {
-	return Compaction{Summary: summary, KeepFrom: keepFrom, Mode: s.mode, Todos: s.todos, Refusal: s.window.refusal}
+	return Compaction{Summary: summary, KeepFrom: keepFrom, Mode: s.mode, Todos: s.todos, Refusal: s.window.refusal, Exposure: s.exposure}
 }
 
 func (e Compaction) apply(s *State) {
 	s.mode, s.todos, s.window.refusal = e.Mode, e.Todos, e.Refusal
+	s.exposure = s.exposure.Plus(e.Exposure)
 	h := &s.history
 	h.summary = e.Summary
 	h.exchanges = slices.DeleteFunc(h.exchanges, func(old exchange) bool { return old.turn < e.KeepFrom })

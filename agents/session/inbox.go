@@ -40,7 +40,9 @@ type Speaker struct {
 func (s Speaker) About() string { return s.ID + ", " + s.Rank.String() }
 
 // Quote returns a text as this speaker's.
-func (s Speaker) Quote(text string) Quote { return Quote{Name: s.Name, About: s.About(), Text: text} }
+func (s Speaker) Quote(text string) Quote {
+	return Quote{Name: s.Name, About: s.About(), Rank: s.Rank, Text: text}
+}
 
 // Input is a message for an agent. It stays in the inbox until the turn that took it has ended, so
 // the inbox alone shows which sessions have work left after a crash.
@@ -55,6 +57,8 @@ type Input struct {
 	// Context is other people's words, which the model gets as quotations.
 	Context []Quote     `json:"context,omitempty"`
 	Images  []llm.Image `json:"-"`
+	// Private says that its text holds that of files or notes.
+	Private bool `json:"-"`
 	// Joins lets a Steer join the turn of this person, who has a lower rank.
 	Joins    string           `json:"joins,omitempty"`
 	Decision *ApprovalDecided `json:"decision,omitempty"`
@@ -70,6 +74,8 @@ type Options struct {
 	AutoRun *bool `json:"autoRun,omitempty"`
 	// Network grants commands the network.
 	Network bool `json:"network,omitempty"`
+	// Hook says that an outside system has started the turn.
+	Hook bool `json:"hook,omitempty"`
 	// Instructions end the system prompt.
 	Instructions string `json:"instructions,omitempty"`
 }
@@ -80,6 +86,8 @@ type Quote struct {
 	// About is what the gateway knows of the author, whose name anyone can take.
 	About string `json:"about,omitempty"`
 	Text  string `json:"text"`
+	// Rank is a guest's for all but the own words of a member or an admin.
+	Rank scope.Rank `json:"rank,omitempty"`
 	// RepliedTo says that the input is a reply to it.
 	RepliedTo bool `json:"repliedTo,omitempty"`
 	// ForwardedBy names who passed the words on. Name is then their origin, as the platform gives it.

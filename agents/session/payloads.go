@@ -60,6 +60,8 @@ type UserMessage struct {
 	Envelope string      `json:"envelope,omitempty"`
 	Text     string      `json:"text"`
 	Images   []llm.Image `json:"images,omitempty"`
+	// Brings is what it adds to the conversation's, besides its speaker's words.
+	Brings Exposure `json:"brings,omitzero"`
 }
 
 // StepStart is logged before each request to a model, a repeated one too.
@@ -101,6 +103,10 @@ type ToolCall struct {
 	CallID string `json:"callId"`
 	// Personal says that the tool acts as the turn's speaker.
 	Personal bool `json:"personal,omitempty"`
+	// Brings is what its result adds to the conversation's.
+	Brings Exposure `json:"brings,omitzero"`
+	// Writes says that it may keep or pass on text that the model has made up.
+	Writes bool `json:"writes,omitempty"`
 }
 
 // ToolResult answers a call of the last assistant message.
@@ -154,6 +160,7 @@ type Compaction struct {
 	Mode     scope.Mode `json:"mode,omitempty"`
 	Todos    TodosSet   `json:"todos,omitzero"`
 	Refusal  Refusal    `json:"refusal,omitzero"`
+	Exposure Exposure   `json:"exposure,omitzero"`
 }
 
 // ModeSet says that the turns from here on are in another mode.

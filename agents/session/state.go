@@ -13,13 +13,14 @@ const GatewayEnvelope = "⟦gateway⟧"
 
 // State is what follows from a log's events so far. The zero State is an empty log.
 type State struct {
-	seq     int64
-	header  RequestHeader
-	mode    scope.Mode
-	todos   TodosSet
-	history history
-	window  window
-	turn    *Turn
+	seq      int64
+	header   RequestHeader
+	mode     scope.Mode
+	todos    TodosSet
+	history  history
+	window   window
+	exposure Exposure
+	turn     *Turn
 }
 
 // Rebuild returns the state after events.

@@ -129,6 +129,7 @@ func (e TurnEnd) apply(s *State) {
 }
 
 func (e UserMessage) apply(s *State) {
+	s.exposure = s.exposure.Plus(e.Brings).Plus(WordsOf(e.Speaker.Rank))
 	s.history.add(llm.Message{Role: llm.User, Envelope: e.Envelope, Text: e.Text, Images: e.Images})
 	if t := s.turn; t != nil && e.Kind != Inject {
 		t.ReplyTo, t.Steps, t.Repeats = e.Input, 0, 0
@@ -155,6 +156,7 @@ func (e AssistantMessage) apply(s *State) {
 }
 
 func (e ToolCall) apply(s *State) {
+	s.expose(e)
 	s.changeCall(e.CallID, func(call *OpenCall) { call.Started = true })
 	if e.Personal && s.turn != nil {
 		s.history.actAs(s.turn.Speaker.ID)

@@ -76,6 +76,20 @@ func VisibleSoFar(text string) string {
 	return strings.TrimSpace(text)
 }
 
+// OpensInReasoning reports whether a text closes reasoning that it has not opened, as where a server puts
+// the opening tag into the prompt.
+func OpensInReasoning(text string) bool {
+	if !strings.Contains(text, "</") {
+		return false
+	}
+	for _, at := range codeOrTag.FindAllStringSubmatchIndex(text, -1) {
+		if isCode, isClosing := at[2] < 0, at[3] > at[2]; !isCode {
+			return isClosing && !isSpokenOf(text[:at[0]], text[at[4]:at[5]], text[at[1]:], true)
+		}
+	}
+	return false
+}
+
 // postedText returns what a chat was shown of a model's text, or the token if it was shown nothing.
 func postedText(text string) string {
 	visible, silent := withoutInternal(text)

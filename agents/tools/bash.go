@@ -19,7 +19,7 @@ func Bash(runner scope.Runner) Tool {
 		Name: "bash",
 		Description: "Run a bash command in the workspace. Each call is a new shell with a time limit, and background " +
 			"processes end with it. Other folders and the network may be out of reach; use $TMPDIR for scratch files.",
-		Group: GroupRuntime,
+		Group: GroupRuntime, ChangesFiles: true,
 	}
 	return Define(definition, func(ctx context.Context, env Env, args bashArgs) (string, error) {
 		return bash(ctx, runner, env, args.Command)

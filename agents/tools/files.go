@@ -27,7 +27,7 @@ func Files() []Tool {
 }
 
 func fileTool[A any](name string, group Group, description string, run func(context.Context, Env, A) (string, error)) Tool {
-	definition := Definition{Name: name, Description: description, Group: group, ReadOnly: group == GroupRead}
+	definition := Definition{Name: name, Description: description, Group: group, ReadOnly: group == GroupRead, ChangesFiles: group == GroupWrite}
 	return Define(definition, func(ctx context.Context, env Env, args A) (string, error) {
 		if env.Files == nil {
 			return "", errors.New("this conversation has no workspace")

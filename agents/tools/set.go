@@ -71,6 +71,12 @@ func (s *Set) Definitions() []Definition {
 	return definitions
 }
 
+// Definition returns that of the named tool, or a zero one.
+func (s *Set) Definition(name string) Definition {
+	tool, _ := s.toolFor(name)
+	return tool.Definition
+}
+
 // Personal reports whether the named tool acts as the person who asked.
 func (s *Set) Personal(name string) bool {
 	tool, _ := s.toolFor(name)
@@ -141,6 +147,13 @@ func (s *Set) attempt(ctx context.Context, env Env, call llm.ToolCall) (output O
 	}
 	if ctx.Err() != nil {
 		return Output{}, errStopped
+	}
+	if tool.ChangesFiles && tool.Group == GroupMCP && env.Scope != nil { // a command is watched where it is run
+		end, err := env.Scope.Watch(env.Conversation)
+		if err != nil {
+			return Output{}, err
+		}
+		defer end()
 	}
 	if output, err = run(ctx, env); err != nil && ctx.Err() != nil {
 		return Output{}, errStopped

@@ -56,6 +56,8 @@ type Definition struct {
 	// Personal says that a call acts as the person who asked, so that nobody else's turn may see what came of it.
 	Personal bool
 
+	// ChangesFiles says that a call may change the workspace.
+	ChangesFiles bool
 	// standsFor is the prefix of a [StandIn].
 	standsFor string
 }

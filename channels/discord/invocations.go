@@ -36,6 +36,8 @@ type invocation struct {
 	received             time.Time
 	// pressed says that the original message is the one with the buttons, which no answer may replace.
 	pressed bool
+	// acknowledged is closed when that has been tried. An answer that overtook it would be refused.
+	acknowledged chan struct{}
 	// firstKey is the key of the reply that replaces "thinking…". Later replies follow it.
 	firstKey atomic.Value // string
 }
@@ -44,15 +46,28 @@ func newInvocations(api *rest) *invocations {
 	return &invocations{api: api, now: time.Now, open: newCache[*invocation](rememberedInvocations)}
 }
 
+// expect keeps a command's token, and returns what to call once the command is stored or given up. Only a
+// stored one is acknowledged, so Discord shows its sender an error for any that a crash has lost.
+func (i *invocations) expect(event interaction) (settle func(ctx context.Context, stored bool) error) {
+	waiting := &invocation{applicationID: event.ApplicationID, token: event.Token, received: i.now(), pressed: event.isPress(), acknowledged: make(chan struct{})}
+	repeated, _ := i.open.ContainsOrAdd(event.ID, waiting)
+	return func(ctx context.Context, stored bool) error {
+		defer close(waiting.acknowledged)
+		if repeated {
+			return nil
+		} else if !stored {
+			i.open.Remove(event.ID) // a resumed session may bring it again
+			return nil
+		}
+		return i.acknowledge(ctx, event)
+	}
+}
+
 // acknowledge tells Discord that the answer will follow. The token is kept even if that fails,
 // since only the answer can show whether the acknowledgement arrived.
 func (i *invocations) acknowledge(ctx context.Context, event interaction) error {
-	waiting := &invocation{applicationID: event.ApplicationID, token: event.Token, received: i.now(), pressed: event.isPress()}
-	if repeated, _ := i.open.ContainsOrAdd(event.ID, waiting); repeated {
-		return nil
-	}
 	kind := discordgo.InteractionResponseDeferredChannelMessageWithSource
-	if waiting.pressed { // this kind shows no "thinking…"
+	if event.isPress() { // this kind shows no "thinking…"
 		kind = discordgo.InteractionResponseDeferredMessageUpdate
 	}
 	ctx, cancel := context.WithTimeout(ctx, acknowledgeWithin)
@@ -104,6 +119,7 @@ func (i *invocations) change(ctx context.Context, invocationID, messageID string
 func (i *invocations) waiting(id string) (*invocation, bool) {
 	waiting, known := i.open.Get(id)
 	if known && i.now().Sub(waiting.received) < tokenLasts {
+		<-waiting.acknowledged
 		return waiting, true
 	}
 	i.open.Remove(id)

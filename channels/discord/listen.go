@@ -160,7 +160,7 @@ func (l *listener) onMessage(event message) {
 
 // enqueue hands over a message that comes of the current event.
 func (l *listener) enqueue(channelID string, describe describeFunc) {
-	l.queue.add(channelID, l.link.received.Load(), describe)
+	l.queue.add(channelID, l.link.received.Load(), describe, func(bool) {})
 }
 
 func (l *listener) report(event message) {
@@ -176,20 +176,21 @@ func (l *listener) onInteraction(event interaction) {
 	}
 	event.Channel.GuildID = event.GuildID
 	l.directory.addChannel(event.Channel)
-	deferred := make(chan struct{})
-	l.background.Go(func() {
-		defer close(deferred)
-		if err := l.invocations.acknowledge(context.WithoutCancel(l.link.life), event); err != nil {
-			l.logger.Warn("a command was not acknowledged; it gets an ordinary answer", "error", err)
-		}
-	})
+	expected := l.invocations.expect(event)
+	settle := func(stored bool) {
+		l.background.Go(func() {
+			if err := expected(context.WithoutCancel(l.link.life), stored); err != nil {
+				l.logger.Warn("a command was not acknowledged; it gets an ordinary answer", "error", err)
+			}
+		})
+	}
 	command := event.command()
 	if command == nil {
 		l.logger.Debug("a press that holds no command was dropped", "channel", event.ChannelID)
+		settle(true)
 		return
 	}
-	l.enqueue(event.ChannelID, func(ctx context.Context) (channels.Message, error) {
-		<-deferred // an answer that overtook the acknowledgement would be refused
+	l.queue.add(event.ChannelID, l.link.received.Load(), func(ctx context.Context) (channels.Message, error) {
 		return l.facts.ofInteraction(ctx, l.self, event, *command)
-	})
+	}, settle)
 }

@@ -58,9 +58,15 @@ func newInboundQueue(connection context.Context, grace time.Duration, handler ch
 	return h
 }
 
-func (h *inboundQueue) add(channelID string, sequence int64, describe describeFunc) {
-	if h.lanes.Go(h.retrying, channelID, func() { h.deliver(sequence, describe) }) != nil {
-		h.lose(sequence)
+// add calls then once the message is stored or given up.
+func (h *inboundQueue) add(channelID string, sequence int64, describe describeFunc, then func(stored bool)) {
+	end := func(stored bool) {
+		if then(stored); !stored {
+			h.lose(sequence)
+		}
+	}
+	if h.lanes.Go(h.retrying, channelID, func() { end(h.deliver(describe)) }) != nil {
+		end(false)
 	}
 }
 
@@ -70,7 +76,7 @@ func (h *inboundQueue) lose(sequence int64) {
 	h.lost = append(h.lost, sequence)
 }
 
-func (h *inboundQueue) deliver(sequence int64, describe describeFunc) {
+func (h *inboundQueue) deliver(describe describeFunc) (stored bool) {
 	waits := &backoff.ExponentialBackOff{InitialInterval: firstHandleRetry, MaxInterval: latestHandleRetry, Multiplier: 2}
 	for level := slog.LevelWarn; h.retrying.Err() == nil; level = slog.LevelDebug {
 		message, err := describe(h.retrying)
@@ -78,7 +84,7 @@ func (h *inboundQueue) deliver(sequence int64, describe describeFunc) {
 			err = h.handler.Handle(h.retrying, message)
 		}
 		if err == nil || errors.Is(err, errNothingToReport) {
-			return
+			return true
 		}
 		h.logger.Log(h.retrying, level, "a message is not stored yet; trying again", "error", err)
 		select {
@@ -86,7 +92,7 @@ func (h *inboundQueue) deliver(sequence int64, describe describeFunc) {
 		case <-h.retrying.Done():
 		}
 	}
-	h.lose(sequence)
+	return false
 }
 
 // finish waits for the queue, and returns the sequence of the first message that is not stored, or

@@ -62,6 +62,9 @@ func (a *adapter) Limits() channels.Limits {
 		MaxUpload:   largestUpload,
 		MaxDownload: largestDownload,
 		TypingLasts: 5 * time.Second,
+
+		ThreadsAreTopics: true,
+
 		DirectRate:  channels.Rate{Every: time.Second, Burst: 1},
 		RoomRate:    channels.Rate{Every: time.Minute / 20, Burst: 1},
 		AccountRate: channels.Rate{Every: time.Second / 30, Burst: 1},

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"os"
 	"strings"
 
@@ -18,14 +17,12 @@ import (
 	"parley/agents/router/setup"
 	"parley/agents/router/state"
 	"parley/agents/session"
-	"parley/agents/tools/mcp"
 	"parley/channels"
 	"parley/internal/config"
 	"parley/internal/custom"
-	"parley/internal/gateway"
+	"parley/internal/database"
 	"parley/internal/store"
 	"parley/internal/terminal"
-	"parley/scope/sandbox"
 )
 
 func (c *cli) chatCommand() *cobra.Command {
@@ -37,23 +34,12 @@ func (c *cli) chatCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			// A database of its own lets it run beside a gateway, which would otherwise take up its turns.
-			db, err := store.OpenMemory(command.Context())
+			kept, err := database.Open(command.Context(), cfg.Database)
 			if err != nil {
 				return err
 			}
-			defer func() { err = errors.Join(err, db.Close()) }()
-			if sessionID != "" {
-				if agentID, err = c.copySession(command.Context(), session.ID(sessionID), db); err != nil {
-					return err
-				}
-			}
-			if !cfg.Custom.InDatabase || cfg.Database.InMemory {
-				return c.chat(command.Context(), cfg, db, new(custom.Storage).Library(cfg, db), agentID)
-			}
-			return c.withStore(command.Context(), func(_ *config.Config, kept *store.Store) error {
-				return c.chat(command.Context(), cfg, db, new(custom.Storage).Library(cfg, kept), agentID)
-			})
+			defer func() { err = errors.Join(err, kept.Close()) }()
+			return c.chat(command.Context(), cfg, kept, agentID, session.ID(sessionID))
 		},
 	}
 	command.Flags().StringVar(&agentID, "agent", "", "the agent's `ID`, or a custom agent's name (default: the default agent)")
@@ -62,40 +48,39 @@ func (c *cli) chatCommand() *cobra.Command {
 	return command
 }
 
-// copySession makes a fork of a stored session the terminal's conversation, and returns its agent.
-func (c *cli) copySession(ctx context.Context, id session.ID, to *store.Store) (agentID string, err error) {
+// goOnFrom makes a fork of a stored session the terminal's conversation.
+func (c *cli) goOnFrom(ctx context.Context, t trial, id session.ID) (fork state.Session, err error) {
 	record, events, err := c.readSession(ctx, id)
-	if err != nil {
-		return "", err
+	if err == nil {
+		err = t.db.Update(ctx, func(tx store.Tx) error {
+			return errors.Join(tx.Sessions().Add(record), tx.Sessions().Append(id, events))
+		})
 	}
-	return record.Agent, to.Update(ctx, func(tx store.Tx) error {
-		if err := errors.Join(tx.Sessions().Add(record), tx.Sessions().Append(id, events)); err != nil {
-			return err
-		}
-		fork, err := sessions.Fork(tx, id, 0)
-		if err != nil {
-			return err
-		}
+	if err == nil {
+		fork, _, err = sessions.Fork(ctx, t.Store, t.Storage, id, 0)
+	}
+	if err != nil {
+		return fork, err
+	}
+	return fork, t.db.Update(ctx, func(tx store.Tx) error {
 		return tx.Conversations().Put(state.Conversation{Agent: record.Agent, Place: terminal.Channel{}.Place(), Session: fork.ID})
 	})
 }
 
-func (c *cli) chat(ctx context.Context, cfg *config.Config, db *store.Store, library *custom.Library, agentID string) error {
-	cfg.Log.Level = max(cfg.Log.Level, slog.LevelWarn)
-	logger := c.startLogging(cfg).Logger
-	servers := mcp.Pool{}.Next(cfg.MCPServers, sandbox.Tether, logger)
-	defer servers.Close()
-	files, err := gateway.OpenStorage(cfg, logger)
+func (c *cli) chat(ctx context.Context, cfg *config.Config, kept *store.Store, agentID string, from session.ID) (err error) {
+	t, err := c.openTrial(ctx, cfg, kept)
 	if err != nil {
 		return err
 	}
-	defer c.finishErasures(ctx, db, files, "some files stay on the drive")
-	settings, err := gateway.Assemble(cfg, db, files, servers.Sources(), logger)
-	if err != nil {
-		return err
+	defer t.close()
+	settings := t.Gateway
+	if from != "" {
+		fork, forkErr := c.goOnFrom(ctx, t, from)
+		if agentID = fork.Agent; forkErr != nil {
+			return forkErr
+		}
+		defer func() { err = errors.Join(err, t.EraseSession(context.WithoutCancel(ctx), string(fork.Folder))) }()
 	}
-	settings.Agents.Custom = gateway.CustomAgents(cfg, library, files.Drive, servers.Sources(), logger)
-	settings.ArtifactsURL = "" // no server has this database
 	if agentID != "" {
 		agent, found := settings.Agents.Load(agentID)
 		if !found {
@@ -111,7 +96,7 @@ func (c *cli) chat(ctx context.Context, cfg *config.Config, db *store.Store, lib
 	settings.Bindings, settings.Sessions, settings.Queue.Debounce = nil, rules.Sessions{}, 0
 	settings.Accounts = []setup.Account{{Channel: screen, Rules: rules.Account{DMPolicy: rules.DMOpen}}}
 	settings.Access.Admins = []rules.Principal{{Platform: terminal.Platform, ID: terminal.UserID}}
-	running, err := router.Start(ctx, settings)
+	running, err := router.StartTrial(ctx, settings, t.budget)
 	if err != nil {
 		return err
 	}
@@ -124,7 +109,7 @@ func (c *cli) chat(ctx context.Context, cfg *config.Config, db *store.Store, lib
 	if err := screen.Listen(ctx, awaitingAnswers{running}); err != nil {
 		return err
 	}
-	return db.View(ctx, func(tx store.Tx) error { return checkAnswered(tx, settings.Agents.Default, screen.Place()) })
+	return t.db.View(ctx, func(tx store.Tx) error { return checkAnswered(tx, settings.Agents.Default, screen.Place()) })
 }
 
 // awaitingAnswers keeps the next prompt from showing before the answer.

@@ -15,8 +15,8 @@ import (
 	"parley/internal/store/postgrestest"
 )
 
-// apart starts two nodes. The first has the account and no worker to spare, so every turn runs on the second.
-func (w *world) apart(overrides string, script func(llmtest.Request) llmtest.Reply) (first, second *node) {
+// onTwoNodes starts two nodes. The first has the account and no worker to spare, so every turn runs on the second.
+func (w *world) onTwoNodes(overrides string, script func(llmtest.Request) llmtest.Reply) (first, second *node) {
 	w.t.Helper()
 	w.inCluster("limits: {maxConcurrentTurns: 1}\n" + overrides)
 	w.model.Script(func(r llmtest.Request) llmtest.Reply {
@@ -33,7 +33,7 @@ func (w *world) apart(overrides string, script func(llmtest.Request) llmtest.Rep
 
 func TestAPreviewTypingAndStopCrossNodes(t *testing.T) {
 	onEachPlatform(t, func(_ *testing.T, w *world) {
-		_, second := w.apart(streamingOn, func(r llmtest.Request) llmtest.Reply {
+		_, second := w.onTwoNodes(streamingOn, func(r llmtest.Request) llmtest.Reply {
 			return llmtest.Reply{Text: "re: " + r.LastLine(), Stall: r.LastLine() == "endless"}
 		})
 		w.Say(saying{From: mia, Room: 1, Mention: true, Text: "endless"})
@@ -51,7 +51,7 @@ func TestAPreviewTypingAndStopCrossNodes(t *testing.T) {
 func TestASteerAndAnApprovalCrossNodes(t *testing.T) {
 	w := onTelegram(t)
 	thought := make(chan struct{})
-	w.apart(shellConfig, func(r llmtest.Request) llmtest.Reply {
+	w.onTwoNodes(shellConfig, func(r llmtest.Request) llmtest.Reply {
 		switch last := r.Messages[len(r.Messages)-1]; {
 		case last.Role == llm.Tool:
 			return llmtest.Reply{Text: "result: " + last.Text}
@@ -74,7 +74,7 @@ func TestASteerAndAnApprovalCrossNodes(t *testing.T) {
 
 func TestARunIsStreamedFromANodeThatDoesNotRunIt(t *testing.T) {
 	w := onTelegram(t)
-	first, _ := w.apart("", func(llmtest.Request) llmtest.Reply { return llmtest.Reply{Text: "half a sentence ", Stall: true} })
+	first, _ := w.onTwoNodes("", func(llmtest.Request) llmtest.Reply { return llmtest.Reply{Text: "half a sentence ", Stall: true} })
 	api := first.operator()
 	api.call("POST", "/api/threads", `{"thread_id": "t"}`, 200)
 	request, err := http.NewRequestWithContext(t.Context(), "POST", api.base+"/api/threads/t/runs/stream", strings.NewReader(runOf("go", `"stream_mode": "messages-tuple"`)))

@@ -87,6 +87,8 @@ func TestInitGuidesANewcomerToBeingAdmin(t *testing.T) {
 		s.answer("URL", w.model.URL()+"/v1")
 		s.answer("name on that server", "one")
 		s.answer("API key", modelKey)
+		s.answer("all guests", "plenty")
+		s.answer("Type an amount", "$2.50")
 
 		s.await("Send a direct message")
 		w.until("init connects", w.Connected)
@@ -98,6 +100,7 @@ func TestInitGuidesANewcomerToBeingAdmin(t *testing.T) {
 		equal(t, "status", s.leave(), 0)
 		lacks(t, s.screen.String(), append(w.Tokens(), modelKey, "mistyped")...)
 		lacks(t, w.read(".env"), "mistyped")
+		has(t, w.read("config.yaml"), "guests: 2.5,")
 		equal(t, "admins", strings.Count(w.mustCLI("pair", "list"), "admin"), 1)
 
 		w.restart()
@@ -148,6 +151,7 @@ func TestInitOnMacOSOffersBashBehindApprovals(t *testing.T) {
 	s.answer("Choose", "")
 	s.await("May agents run commands?")
 	s.answer("Choose", "2")
+	s.answer("all guests", "")
 	equal(t, "status", s.leave(), 0)
 	w.obeyTools()
 	w.restart()

@@ -123,7 +123,7 @@ func TestOnlyAnEditThatAddsTheMentionIsAnswered(t *testing.T) {
 		direct := w.Say(saying{From: mia, Text: "helo"})
 		w.await("re: helo")
 		w.Edit(direct, saying{Text: "hello"})
-		said := w.Say(saying{From: mia, Room: 1, Text: "when is teh retro"})
+		said := w.Say(saying{From: mia, Room: 1, Text: "when is th retro"})
 		w.Edit(said, saying{Text: "when is the retro"})
 		w.Edit(said, saying{Mention: true, Text: "when is the retro?"})
 		w.await("re: when is the retro?")

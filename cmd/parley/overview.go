@@ -122,8 +122,8 @@ func (o overview) nextSteps() []string {
 	admitsGuests := func(a config.Account) bool {
 		return a.Rules.DMPolicy == rules.DMOpen || a.Rules.GroupPolicy != rules.GroupDisabled
 	}
-	if slices.ContainsFunc(o.cfg.Accounts, admitsGuests) && !o.cfg.Limits.LimitsSpending() {
-		steps = append(steps, "warning: guests can use this bot, and there is no limit on what they spend. Set limits.dailyUsd or limits.dailyTokens.")
+	if slices.ContainsFunc(o.cfg.Accounts, admitsGuests) && !o.cfg.Limits.BoundsGuests() {
+		steps = append(steps, "warning: guests can use this bot, and there is no limit on what they spend. Set limits.dailyUsd.guests.")
 	}
 	return steps
 }

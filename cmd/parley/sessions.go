@@ -109,7 +109,7 @@ func (c *cli) replay(events []session.Event) error {
 }
 
 // changingSession returns a command that changes a session, and prints what change returns.
-func (c *cli) changingSession(use, short string, change func(store.Tx, session.ID) (string, error)) *cobra.Command {
+func (c *cli) changingSession(use, short string, change func(context.Context, *store.Store, scope.Storage, session.ID) (string, error)) *cobra.Command {
 	return &cobra.Command{Use: use, Short: short, Args: cobra.ExactArgs(1), RunE: func(command *cobra.Command, args []string) error {
 		id, outcome := session.ID(args[0]), ""
 		if err := c.withStore(command.Context(), func(cfg *config.Config, db *store.Store) error {
@@ -118,10 +118,8 @@ func (c *cli) changingSession(use, short string, change func(store.Tx, session.I
 				return err
 			}
 			defer c.finishErasures(command.Context(), db, files, "the gateway deletes the files once it can")
-			return db.Update(command.Context(), func(tx store.Tx) (err error) {
-				outcome, err = change(tx, id)
-				return err
-			})
+			outcome, err = change(command.Context(), db, files, id)
+			return err
 		}); err != nil {
 			return noSuchSession(id, err)
 		}
@@ -140,8 +138,8 @@ func (c *cli) finishErasures(ctx context.Context, db *store.Store, files scope.S
 func (c *cli) forkCommand() *cobra.Command {
 	var at int64
 	command := c.changingSession("fork ID", "Copy a session and print the copy's id, for `parley chat --session`",
-		func(tx store.Tx, id session.ID) (string, error) {
-			fork, err := sessions.Fork(tx, id, at)
+		func(ctx context.Context, db *store.Store, files scope.Storage, id session.ID) (string, error) {
+			fork, _, err := sessions.Fork(ctx, db.ForRouter(), files, id, at)
 			return string(fork.ID), err
 		})
 	command.Flags().Int64Var(&at, "at", 0, "copy only up to the event `SEQ`")
@@ -150,11 +148,13 @@ func (c *cli) forkCommand() *cobra.Command {
 
 func (c *cli) deleteCommand() *cobra.Command {
 	return c.changingSession("delete ID", "Erase a session, its sub-agents' sessions and its files",
-		func(tx store.Tx, id session.ID) (string, error) {
-			record, err := tx.Sessions().Get(id)
-			if err != nil {
-				return "", err
-			}
-			return "Deleted " + string(id) + ".", sessions.Erase(tx, record)
+		func(ctx context.Context, db *store.Store, _ scope.Storage, id session.ID) (string, error) {
+			return "Deleted " + string(id) + ".", db.Update(ctx, func(tx store.Tx) error {
+				record, err := tx.Sessions().Get(id)
+				if err != nil {
+					return err
+				}
+				return sessions.Erase(tx, record)
+			})
 		})
 }

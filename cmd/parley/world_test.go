@@ -65,6 +65,9 @@ type world struct {
 }
 
 func newWorld(t *testing.T, service channeltest.Service) *world {
+	if testing.Short() {
+		t.Skip("it starts the whole program")
+	}
 	w := &world{Service: service, t: t, dir: t.TempDir(), model: llmtest.NewServer(t)}
 	w.env = []string{asParley + "=1", "HOME=" + w.path("home"), "PATH=" + os.Getenv("PATH"), "PARLEY_LISTEN=127.0.0.1:0", "GORACE=atexit_sleep_ms=0"}
 	if sharedPostgres != nil {

@@ -34,6 +34,9 @@ func (r *resolver) agent(i int, entry *agentEntry) Agent {
 	entry.Sandbox.ReadOnlyPaths = r.allAbsolute(r.agentKey(i, "sandbox.readOnlyPaths"), entry.Sandbox.ReadOnlyPaths)
 	entry.Model.Primary = cmp.Or(entry.Model.Primary, llm.Auto)
 	entry.Identity.Name = cmp.Or(entry.Identity.Name, entry.Name, entry.ID)
+	if retention := r.doc.Session.Retention; retention > 0 {
+		entry.GroupChat.Keep = min(entry.GroupChat.Keep, retention)
+	}
 	r.completeDelay(i, &entry.Identity.HumanDelay)
 	return Agent{
 		ID:              entry.ID,

@@ -68,6 +68,8 @@ type Config struct {
 	saved    Saved
 	resolved document
 	secrets  []string
+	// passedOn are those of them that only commands and MCP servers are given.
+	passedOn []string
 }
 
 // Log says what is logged, and how.

@@ -20,7 +20,7 @@ func (agentBackend) Choices() []string { return []string{"file", "db"} }
 func (r *resolver) customAgents() CustomAgents {
 	base := r.agent(len(r.doc.Agents.List), &agentEntry{agentKeys: *r.doc.Agents.Defaults})
 	for _, value := range base.Sandbox.Env {
-		r.secrets = append(r.secrets, value)
+		r.passedOn = append(r.passedOn, value)
 	}
 	return CustomAgents{API: r.doc.AgentsAPI.Enabled, InDatabase: r.doc.AgentStorage.Backend == agentsInDatabase, Base: base}
 }

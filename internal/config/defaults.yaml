@@ -11,6 +11,7 @@ access:
   tools:
     member: {allow: ["*"]}
     guest: {allow: ["group:memory", search_docs, load_skill, write_todos]}
+    hook: {allow: ["group:read", memory_search, search_docs, load_skill, write_todos]}
 
 limits: {turnsPerMinute: 20, maxConcurrentTurns: 512, maxSteps: 50, schedulesPerPerson: 20, storageMibPerUser: 1024}
 session: {dmScope: per-channel-peer}
@@ -22,9 +23,9 @@ agents:
     thinkingDefault: "off"
     mode: agent
     tools: {allow: ["*"], ask: [bash], approvalTimeout: 24h}
-    sandbox: {mode: auto, timeout: 2m}
+    sandbox: {mode: auto, timeout: 2m, memory: 4GiB, processes: 512, fileSize: 1GiB}
     subagents: {maxConcurrent: 8, maxSpawnDepth: 1}
-    groupChat: {respondToMentions: true, respondToBotCommands: true, threadMode: auto, historyLimit: 50}
+    groupChat: {respondToMentions: true, respondToBotCommands: true, threadMode: auto, historyLimit: 50, keep: 7d}
     heartbeat: {target: owner, catchUpAge: 1h}
 
 # Each platform is added under channels, with these settings and its own apiUrl.

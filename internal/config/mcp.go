@@ -24,6 +24,8 @@ type mcpEntry struct {
 	Args    []string
 	Env     map[string]string
 	Cwd     string
+	// Sandbox is true if it is nil.
+	Sandbox *bool
 
 	URL, ServerURL, HttpURL string //nolint:revive // HTTPURL would make the key hTTPUrl
 	Headers                 map[string]string
@@ -75,7 +77,7 @@ func (t *mcpTimeout) UnmarshalText(text []byte) error {
 }
 
 func (r *resolver) mcpServers() (servers []mcp.Settings) {
-	known := slices.Clone(r.secrets)
+	known := slices.Concat(r.secrets, r.passedOn)
 	for _, entry := range r.doc.McpServers {
 		path := join("mcpServers", entry.Name)
 		server := mcp.Settings{
@@ -102,7 +104,7 @@ func (r *resolver) mcpServers() (servers []mcp.Settings) {
 				server.Concealed = append(server.Concealed, secret)
 			}
 		}
-		r.secrets = append(r.secrets, server.Secrets()...)
+		r.passedOn = append(r.passedOn, server.Secrets()...)
 		servers = append(servers, server)
 	}
 	return servers

@@ -32,7 +32,7 @@ func (r *resolver) catalog(agents []Agent) *llm.Catalog {
 	if name := r.doc.Transcription.Model; name != "" {
 		check.transcriber("transcription.model", name)
 	}
-	check.needsPrice = r.doc.Limits.DailyUsd.Set()
+	check.needsPrice = r.doc.Limits.NeedsPrices()
 	for i, agent := range agents {
 		check.required(r.agentKey(i, "model.primary"), agent.Model.Primary)
 		for n, name := range agent.Model.Fallbacks {

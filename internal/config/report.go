@@ -20,8 +20,10 @@ type report struct {
 	places map[string]place
 	// refused are the settings that have been reported and left out. What follows from the gap is no
 	// mistake of its own.
-	refused  map[string]bool
-	secrets  []string
+	refused map[string]bool
+	secrets []string
+	// passedOn are the values that commands and MCP servers are given. Any of them may be a secret.
+	passedOn []string
 	errors   []Problem
 	warnings []Problem
 }

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"parley/agents/router/rules"
+	"parley/agents/tools/mcp"
 	"parley/channels"
 )
 
@@ -45,7 +46,7 @@ func (r *resolver) resolve() *Config {
 	catalog := r.catalog(agents)
 	servers := r.mcpServers()
 
-	return &Config{
+	config := &Config{
 		File:               r.source.path,
 		DotEnv:             r.env.dotEnv,
 		StateDir:           r.doc.StateDir,
@@ -72,14 +73,27 @@ func (r *resolver) resolve() *Config {
 		MCPServers:         servers,
 		resolved:           *r.doc,
 		secrets:            r.allSecrets(accounts),
+		passedOn:           slices.DeleteFunc(r.passedOn, func(value string) bool { return slices.Contains(r.secrets, value) }),
 	}
+	for i, entry := range r.doc.McpServers {
+		if servers[i].Transport == mcp.Stdio && (entry.Sandbox == nil || *entry.Sandbox) {
+			servers[i].Hidden = config.PrivatePaths()
+		}
+	}
+	return config
 }
 
 var slogLevels = map[logLevel]slog.Level{
 	"debug": slog.LevelDebug, "info": slog.LevelInfo, "warn": slog.LevelWarn, "error": slog.LevelError,
 }
 
+// DefaultBudget applies where the config has none.
+var DefaultBudget = rules.DollarBudget{Guest: 1, Guests: 10, Jobs: 10}
+
 func (r *resolver) checkLimits() {
+	if !r.written("limits.dailyUsd") && !r.written("limits.dailyTokens") {
+		r.doc.Limits.DailyUsd = DefaultBudget
+	}
 	for path, limit := range map[string]int{
 		"limits.maxConcurrentTurns": r.doc.Limits.MaxConcurrentTurns,
 		"limits.maxSteps":           r.doc.Limits.MaxSteps,

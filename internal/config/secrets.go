@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"net/url"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -16,6 +17,19 @@ const (
 // Secrets returns every token, model key and password in a URL that the config knows of. The longest
 // come first, so that replacing them in order leaves no part of one that contains another.
 func (c *Config) Secrets() []string { return slices.Clone(c.secrets) }
+
+// Credentials returns those of the secrets that could not be an ordinary word, so that replies can be kept
+// free of them. That leaves out a password such as "postgres", and a variable such as TZ=Europe/Berlin.
+func (c *Config) Credentials() []string {
+	const longestWord, shortestToken = 11, 20
+	return slices.DeleteFunc(c.Secrets(), func(secret string) bool {
+		hasDigit := strings.ContainsAny(secret, "0123456789")
+		if slices.Contains(c.passedOn, secret) {
+			return len(secret) < shortestToken || !hasDigit || secret[0] == '/' || strings.Contains(secret, "://")
+		}
+		return len(secret) < shortestSecret || len(secret) <= longestWord && !hasDigit
+	})
+}
 
 var proxyVariables = []string{"HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy"}
 
@@ -32,7 +46,7 @@ func (r *resolver) allSecrets(accounts []Account) []string {
 		address, _ := r.env.lookup(name)
 		addresses = append(addresses, address)
 	}
-	secrets := slices.Clone(r.secrets)
+	secrets := slices.Concat(r.secrets, r.passedOn)
 	for _, address := range addresses {
 		secrets = append(secrets, passwordsIn(address)...)
 	}
@@ -63,4 +77,21 @@ func withoutSecrets(text string, secrets []string) string {
 		}
 	}
 	return text
+}
+
+// TokenFile holds the admin token unless that is configured.
+func (c *Config) TokenFile() string { return filepath.Join(c.StateDir, "api-token") }
+
+// PrivatePaths are the gateway's own, which no command or MCP server may see.
+func (c *Config) PrivatePaths() []string {
+	paths := []string{c.StateDir}
+	if c.File != "" {
+		paths = append(paths, c.File, filepath.Join(filepath.Dir(c.File), ".env"))
+	} else if dotEnv, err := filepath.Abs(".env"); err == nil && len(c.DotEnv) > 0 {
+		paths = append(paths, dotEnv)
+	}
+	if database := c.Database.Path; database != "" {
+		paths = append(paths, database, database+"-wal", database+"-shm")
+	}
+	return paths
 }

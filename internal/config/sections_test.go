@@ -30,7 +30,7 @@ agents: {defaults: {model: own/paid}}
 `).load(nil)
 	equal(t, "limits", c.Limits, rules.Limits{
 		MaxConcurrentTurns: 512, MaxSteps: 50, SchedulesPerPerson: 3, StorageMibPerUser: 1024,
-		DailyUsd: rules.Budget[float64]{Person: 0.5}, DailyTokens: rules.Budget[int]{Total: 1e6},
+		DailyUsd: rules.DollarBudget{Budget: rules.Budget[float64]{Person: 0.5}}, DailyTokens: rules.Budget[int]{Total: 1e6},
 	})
 	equal(t, "links", c.Sessions.IdentityLinks, []rules.IdentityLink{
 		{Name: "dana", IDs: []rules.Principal{{Platform: channels.Telegram, ID: "1"}, {Platform: channels.Slack, ID: "U1"}}},

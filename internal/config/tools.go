@@ -17,6 +17,7 @@ func (r *resolver) checkTools(agents []Agent) {
 	}
 	r.checkPolicy(r.doc.Access.Tools.Member, func(key string) string { return "access.tools.member." + key })
 	r.checkPolicy(r.doc.Access.Tools.Guest, func(key string) string { return "access.tools.guest." + key })
+	r.checkPolicy(r.doc.Access.Tools.Hook, func(key string) string { return "access.tools.hook." + key })
 	ids := idsOf(agents, func(agent Agent) string { return agent.ID })
 	for i, agent := range agents {
 		r.checkPolicy(agent.Tools.Policy, func(key string) string { return r.agentKey(i, "tools."+key) })
@@ -30,7 +31,7 @@ func (r *resolver) checkTools(agents []Agent) {
 			}
 		}
 		for _, value := range agent.Sandbox.Env {
-			r.secrets = append(r.secrets, value)
+			r.passedOn = append(r.passedOn, value)
 		}
 	}
 }

@@ -13,7 +13,7 @@ import (
 	"parley/internal/store"
 )
 
-// table is a user's shelf in the database.
+// table is a user's backend in the database.
 type table struct {
 	rows store.CustomAgents
 	user string

@@ -24,7 +24,7 @@ const (
 	maxFileBytes = 256 << 10
 )
 
-// folder is a shelf on which each agent is a folder with a config.yaml and a SOUL.md.
+// folder is a backend in which each agent is a folder with a config.yaml and a SOUL.md.
 type folder string
 
 func userFolder(stateDir, user string) folder { return folder(scope.UserAgentsDir(stateDir, user)) }

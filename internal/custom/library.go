@@ -13,8 +13,8 @@ import (
 	"parley/internal/store"
 )
 
-// A shelf holds one user's definitions. A missing one is ErrNotFound.
-type shelf interface {
+// A backend holds one user's definitions. A missing one is ErrNotFound.
+type backend interface {
 	names(ctx context.Context) ([]string, error)
 	get(ctx context.Context, name string) (Definition, error)
 	put(ctx context.Context, name string, d Definition) error
@@ -63,7 +63,7 @@ type Entry struct {
 	Problem error
 }
 
-func (l *Library) shelf(user string) shelf {
+func (l *Library) backend(user string) backend {
 	switch {
 	case !l.cfg.Custom.InDatabase:
 		return userFolder(l.cfg.StateDir, user)
@@ -85,7 +85,7 @@ func (l *Library) reserved(name string) bool {
 // Get returns a user's own agent, or else the shared one of that name.
 func (l *Library) Get(ctx context.Context, user, name string) (entry Entry, err error) {
 	entry.Name = name
-	entry.Definition, err = l.shelf(user).get(ctx, name)
+	entry.Definition, err = l.backend(user).get(ctx, name)
 	if errors.Is(err, ErrNotFound) && !l.reserved(name) {
 		entry.ReadOnly = true
 		entry.Definition, err = l.shared().get(ctx, name)
@@ -102,7 +102,7 @@ func (l *Library) Get(ctx context.Context, user, name string) (entry Entry, err 
 
 // List returns a user's own and the shared agents by name, those with a problem too.
 func (l *Library) List(ctx context.Context, user string) ([]Entry, error) {
-	own, err := l.shelf(user).names(ctx)
+	own, err := l.backend(user).names(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -139,7 +139,7 @@ func (l *Library) Create(ctx context.Context, user, name string, d Definition) (
 	} else if !available {
 		return Entry{}, ErrTaken
 	}
-	if names, err := l.shelf(user).names(ctx); err != nil {
+	if names, err := l.backend(user).names(ctx); err != nil {
 		return Entry{}, err
 	} else if len(names) >= maxAgentsPerUser {
 		return Entry{}, invalid("a user has at most %d agents; delete one first", maxAgentsPerUser)
@@ -169,7 +169,7 @@ func (l *Library) Delete(ctx context.Context, user, name string) error {
 	if _, err := l.own(ctx, user, name); err != nil {
 		return err
 	}
-	return l.shelf(user).remove(ctx, name)
+	return l.backend(user).remove(ctx, name)
 }
 
 func (l *Library) own(ctx context.Context, user, name string) (Entry, error) {
@@ -184,5 +184,5 @@ func (l *Library) put(ctx context.Context, user, name string, d Definition) (Ent
 	if _, err := blueprint(l.cfg, user, name, d); err != nil {
 		return Entry{}, err
 	}
-	return Entry{Name: name, Definition: d}, l.shelf(user).put(ctx, name, d)
+	return Entry{Name: name, Definition: d}, l.backend(user).put(ctx, name, d)
 }

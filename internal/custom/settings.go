@@ -50,7 +50,7 @@ func checkModel(cfg *config.Config, name string) error {
 	if err != nil {
 		return invalid("%v", err)
 	}
-	if endpoint.Spec.Price == nil && cfg.Limits.DailyUsd.Set() {
+	if endpoint.Spec.Price == nil && cfg.Limits.NeedsPrices() {
 		return invalid("the price of %s is not known, so limits.dailyUsd could not hold; choose another model", endpoint.Spec.Name())
 	}
 	return nil

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"log/slog"
-	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"parley/agents"
@@ -15,6 +15,7 @@ import (
 	"parley/agents/tools/web"
 	"parley/internal/config"
 	"parley/internal/models"
+	"parley/internal/textfile"
 	"parley/scope"
 	"parley/scope/sandbox"
 )
@@ -41,15 +42,15 @@ func equipAgent(cfg *config.Config, configured config.Agent, folders *scope.Scop
 	agent.Runner = runner
 	installed := sync.OnceValue(func() *tools.Set { return builtInTools(cfg, configured, runner()) })
 	agent.Agent, err = agents.New(agents.Settings{
-		ID: configured.ID, Identity: configured.Identity, Scope: folders, SystemPrompt: configured.SystemPrompt, Soul: soul,
+		ID: configured.ID, Identity: configured.Identity, Scope: folders.Beside(neighbours(cfg)), SystemPrompt: configured.SystemPrompt, Soul: soul,
 		Models: models.Source{Catalog: cfg.Catalog, ContextWindow: configured.ContextWindow},
 		Model:  configured.Model, Thinking: configured.ThinkingDefault, Mode: configured.Mode,
 		Tools: agents.Tools{
 			Installed: installed, Sources: sources, Approval: configured.Tools.Approval,
 			Unconfined: configured.Sandbox.Mode == sandbox.Off, Networked: configured.Sandbox.Network,
-			Own: configured.Tools.Policy, Member: cfg.Access.Tools.Member, Guest: cfg.Access.Tools.Guest,
+			Own: configured.Tools.Policy, Member: cfg.Access.Tools.Member, Guest: cfg.Access.Tools.Guest, Hook: cfg.Access.Tools.Hook,
 		},
-		Subagents: configured.Subagents, MaxSteps: cfg.Limits.MaxSteps, Timezone: cfg.Timezone, Logger: logger,
+		Subagents: configured.Subagents, MaxSteps: cfg.Limits.MaxSteps, Timezone: cfg.Timezone, Secrets: secretsOf(cfg), Logger: logger,
 	})
 	return agent, err
 }
@@ -70,13 +71,7 @@ func builtInTools(cfg *config.Config, configured config.Agent, runner scope.Runn
 
 // privatePaths are those that no command may see, even where they lie in one of the system's folders.
 func privatePaths(cfg *config.Config) []string {
-	paths := []string{cfg.StateDir}
-	if cfg.File != "" {
-		paths = append(paths, cfg.File, filepath.Join(filepath.Dir(cfg.File), ".env"))
-	}
-	if database := cfg.Database.Path; database != "" {
-		paths = append(paths, database, database+"-wal", database+"-shm")
-	}
+	paths := cfg.PrivatePaths()
 	if dir := cfg.Custom.Base.Scope.AgentDir; dir != "" {
 		paths = append(paths, dir)
 	}
@@ -84,4 +79,24 @@ func privatePaths(cfg *config.Config) []string {
 		paths = append(paths, cmp.Or(agent.Scope.AgentDir, scope.DefaultAgentDir(cfg.StateDir, agent.ID)))
 	}
 	return paths
+}
+
+// neighbours are all agents' folders, under their ids. Custom agents have those of agents.defaults.
+func neighbours(cfg *config.Config) map[string]scope.Settings {
+	all := map[string]scope.Settings{"": cfg.Custom.Base.Scope}
+	for _, agent := range cfg.Agents {
+		all[agent.ID] = agent.Scope
+	}
+	return all
+}
+
+// secretsOf adds to the config's those that the gateway has made for itself.
+func secretsOf(cfg *config.Config) []string {
+	secrets := cfg.Credentials()
+	for _, path := range []string{cfg.TokenFile(), cfg.KeyFile()} {
+		if made, err := textfile.Read(path, 4<<10); err == nil && strings.TrimSpace(made) != "" {
+			secrets = append(secrets, strings.TrimSpace(made))
+		}
+	}
+	return secrets
 }

@@ -21,7 +21,7 @@ import (
 func Assemble(cfg *config.Config, db *store.Store, files scope.Storage, sources []tools.Source, logger *slog.Logger) (setup.Gateway, error) {
 	gateway := setup.Gateway{
 		Bindings: cfg.Bindings, Schedules: cfg.Schedules, Access: cfg.Access, Limits: cfg.Limits, Queue: cfg.Queue, Sessions: cfg.Sessions,
-		Locale: cfg.Locale, Timezone: cfg.Timezone, Storage: files, Store: db.ForRouter(), Logger: logger,
+		Locale: cfg.Locale, Timezone: cfg.Timezone, Storage: files, Store: db.ForRouter(), Secrets: secretsOf(cfg), Logger: logger,
 	}
 	if base := strings.TrimRight(cfg.Server.PublicURL, "/"); base != "" {
 		gateway.ArtifactsURL = base + "/artifacts/"

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"parley/agents/router"
+	"parley/agents/router/budget"
 	"parley/agents/router/setup"
 	"parley/agents/tools/mcp"
 	"parley/channels"
@@ -101,6 +102,9 @@ func (g *Gateway) Setup() setup.Gateway {
 	defer g.mu.Unlock()
 	return g.setup
 }
+
+// Budget returns the budget in force.
+func (g *Gateway) Budget() *budget.Budget { return g.Router.Budget() }
 
 // Threads returns the way in for the users of the HTTP API.
 func (g *Gateway) Threads() *threads.Service {

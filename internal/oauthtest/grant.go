@@ -9,7 +9,7 @@ import (
 )
 
 // Grant goes through a sign-in as an account, with no gateway.
-func (s *Service) Grant(t *testing.T, settings oauth.Settings, account string) oauth.Grant {
+func (s *Service) Grant(t *testing.T, settings oauth.Settings, account string) oauth.Tokens {
 	t.Helper()
 	must := func(err error) {
 		t.Helper()

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"parley/agents/router"
+	"parley/agents/router/budget"
 	"parley/agents/router/rules"
 	"parley/agents/router/setup"
 	"parley/channels"
@@ -32,6 +33,7 @@ var errClosed = errors.New("the gateway is stopping")
 type Source interface {
 	Config() *config.Config
 	Setup() setup.Gateway
+	Budget() *budget.Budget
 }
 
 // Playground starts its router at the first message.
@@ -113,7 +115,7 @@ func (p *Playground) start(ctx context.Context, cfg *config.Config) (err error) 
 	}
 	p.setup = p.mirror(cfg)
 	if err = scope.EraseIsolated(p.setup.StateDir); err == nil { // what a crash has left
-		p.router, err = router.Start(ctx, p.setup)
+		p.router, err = router.StartTrial(ctx, p.setup, p.source.Budget)
 	}
 	if err != nil {
 		return errors.Join(err, p.db.Close())
@@ -129,7 +131,7 @@ func (p *Playground) mirror(cfg *config.Config) setup.Gateway {
 		Agents: setup.Agents{Default: live.Agents.Default}, Bindings: live.Bindings,
 		Access: rules.Access{Admins: cast(cfg, scope.Admin, live.Access.Admins), Members: cast(cfg, scope.Member, live.Access.Members), Tools: live.Access.Tools},
 		Limits: live.Limits, Queue: live.Queue, Sessions: live.Sessions, Locale: live.Locale, Timezone: live.Timezone,
-		Storage: scope.Storage{StateDir: filepath.Join(live.StateDir, Folder)}, Store: billing{Store: p.db.ForRouter(), ledger: live.Store, logger: logger}, Logger: logger,
+		Storage: scope.Storage{StateDir: filepath.Join(live.StateDir, Folder)}, Store: p.db.ForRouter(), Secrets: live.Secrets, Logger: logger,
 	}
 	if live.Agents.Custom != nil {
 		mirrored.Agents.Custom = isolated{live.Agents.Custom, mirrored.StateDir}

@@ -20,6 +20,10 @@ func (t people) List() ([]state.Person, error) {
 	return all(t.tx, scanPerson, `SELECT id, name, rank, blocked FROM people ORDER BY ordinal`)
 }
 
+func (t people) Admins() ([]string, error) {
+	return all(t.tx, column[string], `SELECT id FROM people WHERE rank = 2 ORDER BY ordinal`)
+}
+
 func scanPerson(r row) (p state.Person, err error) {
 	err = r.Scan(&p.ID, &p.Name, &p.Rank, &p.Blocked)
 	return p, err

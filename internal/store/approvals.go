@@ -22,25 +22,34 @@ type standing struct{ tx }
 
 func (t standing) Add(a state.StandingApproval) error {
 	// No unique index does this, since Postgres takes no long arguments into one.
-	if err := t.exec(`DELETE FROM standing_approvals WHERE id = ? OR agent = ? AND tool = ? AND arguments = ?`, a.ID, a.Agent, a.Tool, a.Arguments); err != nil {
+	if err := t.exec(`DELETE FROM standing_approvals WHERE id = ? OR agent = ? AND tool = ? AND arguments = ? AND workspace IN (?, '')`,
+		a.ID, a.Agent, a.Tool, a.Arguments, a.Workspace); err != nil {
 		return err
 	}
-	return t.exec(`INSERT INTO standing_approvals (id, agent, tool, arguments, approver, since) VALUES (?, ?, ?, ?, ?, ?)`,
-		a.ID, a.Agent, a.Tool, a.Arguments, a.By, a.Since.UnixMilli())
+	return t.exec(`INSERT INTO standing_approvals (id, agent, tool, arguments, workspace, approver, since) VALUES (?, ?, ?, ?, ?, ?, ?)`,
+		a.ID, a.Agent, a.Tool, a.Arguments, a.Workspace, a.By, a.Since.UnixMilli())
 }
 
-func (t standing) Has(agent, tool, arguments string) (bool, error) {
-	return one(t.tx, column[bool], `SELECT EXISTS (SELECT 1 FROM standing_approvals WHERE agent = ? AND tool = ? AND arguments = ?)`,
-		agent, tool, arguments)
+func (t standing) Has(a state.StandingApproval) (bool, error) {
+	return one(t.tx, column[bool], `SELECT EXISTS (SELECT 1 FROM standing_approvals WHERE workspace = ? AND agent = ? AND tool = ? AND arguments = ?)`,
+		a.Workspace, a.Agent, a.Tool, a.Arguments)
+}
+
+func (t standing) HasIn(workspace, except string) (bool, error) {
+	return one(t.tx, column[bool], `SELECT EXISTS (SELECT 1 FROM standing_approvals WHERE workspace = ? AND approver != ?)`, workspace, except)
+}
+
+func (t standing) Lapse(workspace, except string) error {
+	return t.exec(`UPDATE standing_approvals SET workspace = '' WHERE workspace = ? AND approver != ?`, workspace, except)
 }
 
 func (t standing) List() ([]state.StandingApproval, error) {
 	return all(t.tx, func(r row) (a state.StandingApproval, err error) {
 		var since int64
-		err = r.Scan(&a.ID, &a.Agent, &a.Tool, &a.Arguments, &a.By, &since)
+		err = r.Scan(&a.ID, &a.Agent, &a.Tool, &a.Arguments, &a.Workspace, &a.By, &since)
 		a.Since = time.UnixMilli(since)
 		return a, err
-	}, `SELECT id, agent, tool, arguments, approver, since FROM standing_approvals ORDER BY since`)
+	}, `SELECT id, agent, tool, arguments, workspace, approver, since FROM standing_approvals ORDER BY since`)
 }
 
 func (t standing) Remove(id string) error {

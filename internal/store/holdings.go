@@ -30,6 +30,11 @@ func (t Holdings) AddUpload(user string, upload Upload, bytes int64) error {
 		ON CONFLICT (folder, name) DO UPDATE SET owner = ?3, bytes = ?4`, upload.Folder, upload.Name, user, bytes)
 }
 
+// CopyUploads counts a folder's files once more, in another.
+func (t Holdings) CopyUploads(from, to session.ID) error {
+	return t.exec(`INSERT INTO uploads (folder, name, owner, bytes) SELECT CAST(?2 AS TEXT), name, owner, bytes FROM uploads WHERE folder = ?1`, from, to)
+}
+
 // RemoveUploads takes an empty name for all of a folder's.
 func (t Holdings) RemoveUploads(upload Upload) error {
 	return t.exec(`DELETE FROM uploads WHERE folder = ?1 AND ?2 IN ('', name)`, upload.Folder, upload.Name)

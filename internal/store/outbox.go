@@ -33,6 +33,10 @@ func (t outbox) Count(to channels.Address) (ofAccount, ofChat int, err error) {
 	return ofAccount, ofChat, txn.Unavailable(err)
 }
 
+func (t outbox) To(to channels.Address) ([]state.Outgoing, error) {
+	return all(t.tx, scanOutgoing, `SELECT id, data FROM outbox WHERE account = ? AND chat = ? ORDER BY id`, to.Account.String(), to.Chat+to.User)
+}
+
 func scanOutgoing(r row) (message state.Outgoing, err error) {
 	err = r.Scan(&message.Position, jsonColumn{&message})
 	return message, err

@@ -55,7 +55,7 @@ func (w *postgresWriter) undo() error {
 	return w.exec("RELEASE change", nil)
 }
 
-func (w *postgresWriter) commit(after aftermath) error {
+func (w *postgresWriter) commit(after commitActions) error {
 	ctx, cancel := context.WithTimeout(context.Background(), statementTimeout)
 	defer cancel()
 	if err := w.postgres.enqueue(ctx, w.tx, after.wakes); err != nil {

@@ -7,7 +7,6 @@ import (
 
 	"parley/agents/router/state"
 	"parley/channels"
-	"parley/scope"
 )
 
 // The table has the name that format 1 gave it.
@@ -35,39 +34,50 @@ func (t receipts) SetEnding(id state.ReceiptID, ending string) error {
 	return t.exec(`UPDATE decisions SET ending = ? WHERE id = ?`, ending, id)
 }
 
-func (t receipts) LastSeenAs(rank scope.Rank, since time.Time) ([]string, error) {
-	return all(t.tx, column[string], `SELECT sender FROM (
-			SELECT sender, rank, row_number() OVER (PARTITION BY sender ORDER BY at DESC, id DESC) AS age FROM decisions WHERE outcome > 0 AND at > ?
-		) AS seen WHERE age = 1 AND rank = ? ORDER BY sender`, since.UnixMilli(), rank)
+// The numbers in these conditions are spelled as in the indexes.
+func (t receipts) Admins(since time.Time) ([]string, error) {
+	return all(t.tx, column[string], `SELECT sender FROM (SELECT DISTINCT sender FROM (
+			SELECT sender FROM decisions WHERE rank = 2 AND outcome > 0 AND at > ? ORDER BY at DESC LIMIT 10000) AS latest) AS seen
+		WHERE (SELECT rank FROM decisions WHERE sender = seen.sender AND outcome > 0 ORDER BY at DESC, id DESC LIMIT 1) = 2 ORDER BY sender`, since.UnixMilli())
 }
 
 func (t receipts) Recent(f state.ReceiptFilter) ([]state.Receipt, error) {
-	found, err := all(t.tx, scanReceipt, `SELECT id, `+receiptColumns+` FROM decisions
-		WHERE ?1 IN ('', platform) AND ?2 IN ('', account) AND ?3 IN ('', chat) AND ?4 IN ('', message) AND ?5 IN ('', sender) AND rule != ?7
-		ORDER BY id DESC LIMIT ?6`, f.Account.Platform, f.Account.ID, f.Chat, f.MessageID, f.Sender, cmp.Or(f.Limit, noLimit), state.Deleted)
+	const (
+		inAnyChat = `SELECT id, ` + receiptColumns + ` FROM decisions WHERE ?3 = '' AND CAST(?8 AS BIGINT) > 0`
+		inOneChat = `SELECT * FROM (SELECT id, ` + receiptColumns + ` FROM decisions WHERE chat = ?3 ORDER BY id DESC LIMIT ?8) AS latest WHERE true`
+		rest      = ` AND ?1 IN ('', platform) AND ?2 IN ('', account) AND ?4 IN ('', message) AND ?5 IN ('', sender) AND rule != ?7 ORDER BY id DESC LIMIT ?6`
+	)
+	query := inAnyChat + rest
+	if f.Chat != "" {
+		query = inOneChat + rest
+	}
+	found, err := all(t.tx, scanReceipt, query,
+		f.Account.Platform, f.Account.ID, f.Chat, f.MessageID, f.Sender, cmp.Or(f.Limit, noLimit), state.Deleted, cmp.Or(f.Among, noLimit))
 	slices.Reverse(found)
 	return found, err
 }
 
 func (t receipts) Activity(sender string, since, until time.Time) (activity state.Activity, err error) {
-	outcomes, err := all(t.tx, column[state.Outcome], `SELECT outcome FROM decisions WHERE sender = ? AND at > ? AND at <= ? AND outcome > 0`,
-		sender, since.UnixMilli(), until.UnixMilli())
-	for _, outcome := range outcomes {
-		switch outcome {
+	_, err = all(t.tx, func(r row) (outcome state.Outcome, err error) {
+		var first int64
+		var count int
+		switch err = r.Scan(&outcome, &count, &first); outcome {
 		case state.GotTurn:
-			activity.Turns++
+			activity.Turns, activity.FirstTurn = count, time.UnixMilli(first)
 		case state.RanCommand:
-			activity.Commands++
+			activity.Commands, activity.FirstCommand = count, time.UnixMilli(first)
 		case state.ToldToSlowDown:
-			activity.SlowDowns++
+			activity.SlowDowns = count
 		}
-	}
+		return outcome, err
+	}, `SELECT outcome, count(*), min(at) FROM decisions WHERE sender = ? AND at > ? AND at <= ? AND outcome > 0 GROUP BY outcome`,
+		sender, since.UnixMilli(), until.UnixMilli())
 	return activity, err
 }
 
-func (t receipts) LastTurn(agent string, rank scope.Rank) (state.Receipt, error) {
+func (t receipts) LastStaffTurn(agent string) (state.Receipt, error) {
 	return one(t.tx, scanReceipt, `SELECT id, `+receiptColumns+` FROM decisions
-		WHERE outcome = ? AND agent = ? AND rank >= ? AND platform != ? ORDER BY id DESC LIMIT 1`, state.GotTurn, agent, rank, state.API)
+		WHERE rank > 0 AND outcome = 1 AND agent = ? AND platform != ? ORDER BY id DESC LIMIT 1`, agent, state.API)
 }
 
 func scanReceipt(r row) (d state.Receipt, err error) {

@@ -121,22 +121,53 @@ func TestDecisionsAndWhatFollowsFromThem(t *testing.T) {
 		got(c.Receipts().Of(channels.Message{Place: dm, ID: gone.MessageID})).is(c, state.Receipt{})
 		got(c.Receipts().Recent(state.ReceiptFilter{Limit: 2})).is(c, []state.Receipt{admins, last})
 		got(c.Receipts().Recent(state.ReceiptFilter{Account: bot, Chat: "D1"})).is(c, []state.Receipt{last})
-		got(c.Receipts().Activity("demoted", noon, noon.Add(time.Hour))).is(c, state.Activity{Turns: 1, Commands: 1})
-		got(c.Receipts().LastSeenAs(scope.Admin, noon)).is(c, []string{"admin"})
-		got(c.Receipts().LastTurn("main", scope.Member)).is(c, admins)
+		activity, err := c.Receipts().Activity("demoted", noon, noon.Add(time.Hour))
+		got([]int{activity.Turns, activity.Commands, activity.SlowDowns}, err).is(c, []int{1, 1, 0})
+		got(c.Receipts().Admins(noon)).is(c, []string{"admin"})
+		got(c.Receipts().LastStaffTurn("main")).is(c, admins)
 
 		got(c.Listening().Known(bot, noon, 10)).is(c, []channels.Place{dm, room})
 		span := state.Coverage{From: noon, Until: noon.Add(time.Hour)}
 		c.do(c.Listening().SetCoverage(bot, state.Coverage{}), c.Listening().SetCoverage(bot, span))
 		got(c.Listening().Coverage(bot)).is(c, span)
+	})
+}
 
-		for _, text := range []string{"old", "gone", "new"} {
-			c.do(c.Chatter().Add(room, state.Remark{Sender: session.Speaker{ID: text}, MessageID: text, Text: text}, 2))
+func TestHistory(t *testing.T) {
+	inOneChange(t, func(c checker) {
+		ids := map[string]state.LineID{}
+		for _, text := range []string{"heard", "old", "erased", "own", "expired", "deleted", "new", "question"} {
+			line := state.Line{Place: room, Time: noon, Expires: time.Now().Add(time.Hour), Remark: state.Remark{Sender: session.Speaker{ID: text}, MessageID: text, Text: text}}
+			if text == "expired" {
+				line.Expires = time.Now()
+			} else if text == "own" {
+				line.Conversation = "c"
+			}
+			id, err := c.History().Add(line)
+			ids[text] = id
+			c.do(err)
 		}
-		c.do(c.Chatter().RemoveFrom("gone"))
-		c.do(c.Chatter().Change(room, "new", func(r state.Remark) state.Remark { return state.Remark{Text: r.Text + "er"} }))
-		got(c.Chatter().Take(room)).is(c, []state.Remark{{Text: "newer", Missing: 1}})
-		got(c.Chatter().Take(room)).is(c, nil)
+		deleted, err := c.History().Of(room, "deleted")
+		c.do(err, c.History().Remove(deleted.ID), c.History().RemoveFrom("erased"), c.History().Replace(ids["new"], state.Remark{Text: "newer"}))
+		lines, others, err := c.History().Latest(state.Span{Place: room, After: ids["heard"], Before: ids["question"], Since: noon, Except: "c"}, 1)
+		pluck(got(lines, err), func(line state.Line) string { return line.Text }).is(c, []string{"newer"})
+		got(others, nil).is(c, 1)
+	})
+}
+
+func TestAnIDWhoseFolderIsInUseIsNotGivenAgain(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, open opener) {
+		db := open.must(t)
+		add := func(s state.Session) error {
+			return db.Update(t.Context(), func(tx Tx) error { return tx.Sessions().Add(s) })
+		}
+		must(t, add(state.Session{ID: "rerun", Folder: "erased"}))
+		must(t, db.Update(t.Context(), func(tx Tx) error { return tx.Jobs().Put(state.Job{ID: "j", Maker: &state.Maker{Folder: "of a job"}}) }))
+		for _, id := range []session.ID{"rerun", "erased", "of a job"} {
+			if add(state.Session{ID: id}) == nil {
+				t.Errorf("%s was given again", id)
+			}
+		}
 	})
 }
 
@@ -157,7 +188,7 @@ func TestSessionsAndThreads(t *testing.T) {
 		got(c.Threads().Glance("s")).is(c, Glance{Opening: "\x00" + `"kind":"inject"`, LastEnd: session.Stopped})
 		pluck(got(c.Sessions().List(state.SessionFilter{Owner: "o"})), idOf).is(c, []session.ID{"s"})
 		pluck(got(c.Sessions().List(state.SessionFilter{Folder: "s", Parent: "s"})), idOf).is(c, []session.ID{"child"})
-		pluck(got(c.Sessions().List(state.SessionFilter{IdleSince: time.Now().Add(-time.Hour), Limit: 5})), idOf).is(c, []session.ID{"child"})
+		pluck(got(c.Sessions().Expired(time.Now().Add(-time.Hour), 5)), idOf).is(c, []session.ID{"child"})
 
 		nameOf := func(thread Thread) string { return thread.ID + "=" + string(thread.Session.ID) }
 		pluck(got(c.Threads().List(ThreadFilter{User: "u", Channels: true})), nameOf).is(c, []string{"s=s"})
@@ -246,9 +277,9 @@ func TestTheOutboxAndApprovals(t *testing.T) {
 		again.ID = "2"
 		c.do(c.Standing().Add(first), c.Standing().Add(again))
 		got(c.Standing().List()).is(c, []state.StandingApproval{again})
-		got(c.Standing().Has("main", "bash", long.String())).is(c, true)
+		got(c.Standing().Has(state.StandingApproval{Agent: "main", Tool: "bash", Arguments: long.String(}))).is(c, true)
 		c.do(c.Standing().Remove("2"))
-		got(c.Standing().Has("main", "bash", long.String())).is(c, false)
+		got(c.Standing().Has(state.StandingApproval{Agent: "main", Tool: "bash", Arguments: long.String(}))).is(c, false)
 	})
 }
 

@@ -31,34 +31,47 @@ func (t conversations) Put(c state.Conversation) error {
 
 type sessions struct{ tx }
 
-const sessionColumns = `id, agent, platform, account, chat, thread, direct, owner, room, folder, parent, created, updated`
+const sessionColumns = `id, agent, platform, account, chat, thread, direct, owner, room, folder, parent, created, updated, heard`
 
+const selectSessions = `SELECT ` + sessionColumns + `, bytes = 0 FROM sessions `
+
+// Add also fails, by a NULL key, for the id of an erased session whose folder is still in use.
 func (t sessions) Add(s state.Session) error {
-	return t.exec(`INSERT INTO sessions (`+sessionColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?12, ?12)`,
+	return t.exec(`INSERT INTO sessions (`+sessionColumns+`) VALUES (
+		(SELECT CAST(?1 AS TEXT) WHERE NOT EXISTS (SELECT 1 FROM sessions WHERE folder = ?1) AND NOT EXISTS (SELECT 1 FROM jobs WHERE folder = ?1)),
+		?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?12, ?12, ?13)`,
 		s.ID, s.Agent, s.Place.Account.Platform, s.Place.Account.ID, s.Place.Chat, s.Place.Thread, s.Place.Direct,
-		s.Owner, s.Room, cmp.Or(s.Folder, s.ID), s.Parent, s.Created.UnixMilli())
+		s.Owner, s.Room, cmp.Or(s.Folder, s.ID), s.Parent, s.Created.UnixMilli(), s.Heard)
 }
 
 func (t sessions) Get(id session.ID) (state.Session, error) {
-	return one(t.tx, scanSession, `SELECT `+sessionColumns+` FROM sessions WHERE id = ?`, id)
+	return one(t.tx, scanSession, selectSessions+`WHERE id = ?`, id)
 }
 
 func (t sessions) List(f state.SessionFilter) ([]state.Session, error) {
-	const rest = ` AND ?2 IN ('', owner) AND ?3 IN ('', parent)
-		AND (?4 OR updated < ?5 AND NOT EXISTS (SELECT 1 FROM inbox WHERE session = sessions.id AND kind != 'inject'))
-		ORDER BY updated DESC LIMIT ?6`
-	byFolder := `?1 = ''` // two statements, so that one can use the index
+	const rest = ` AND ?3 IN ('', parent) ORDER BY updated DESC LIMIT ?4`
+	query := selectSessions + `WHERE ?1 = '' AND ?2 = ''` + rest
 	if f.Folder != "" {
-		byFolder = `folder = ?1`
+		query = selectSessions + `WHERE folder = ?1 AND ?2 IN ('', owner)` + rest
+	} else if f.Owner != "" {
+		query = selectSessions + `WHERE ?1 = '' AND owner = ?2 AND owner != ''` + rest
 	}
-	return all(t.tx, scanSession, `SELECT `+sessionColumns+` FROM sessions WHERE `+byFolder+rest,
-		f.Folder, f.Owner, f.Parent, f.IdleSince.IsZero(), f.IdleSince.UnixMilli(), cmp.Or(f.Limit, noLimit))
+	return all(t.tx, scanSession, query, f.Folder, f.Owner, f.Parent, cmp.Or(f.Limit, noLimit))
+}
+
+func (t sessions) Expired(before time.Time, limit int) ([]state.Session, error) {
+	return all(t.tx, scanSession, selectSessions+`WHERE (updated < ?1 OR room != '' AND created < ?1)
+		AND NOT EXISTS (SELECT 1 FROM inbox WHERE session = sessions.id AND kind != 'inject') LIMIT ?2`, before.UnixMilli(), limit)
+}
+
+func (t sessions) SetHeard(id session.ID, heard state.LineID) error {
+	return t.exec(`UPDATE sessions SET heard = ? WHERE id = ?`, heard, id)
 }
 
 func scanSession(r row) (s state.Session, err error) {
 	var created, updated int64
 	err = r.Scan(&s.ID, &s.Agent, &s.Place.Account.Platform, &s.Place.Account.ID, &s.Place.Chat, &s.Place.Thread,
-		&s.Place.Direct, &s.Owner, &s.Room, &s.Folder, &s.Parent, &created, &updated)
+		&s.Place.Direct, &s.Owner, &s.Room, &s.Folder, &s.Parent, &created, &updated, &s.Heard, &s.Empty)
 	s.Created, s.Updated = time.UnixMilli(created), time.UnixMilli(updated)
 	return s, err
 }

@@ -18,7 +18,7 @@ func (w *sqliteWriter) undo() error {
 	return w.exec("RELEASE change", nil)
 }
 
-func (w *sqliteWriter) commit(after aftermath) error {
+func (w *sqliteWriter) commit(after commitActions) error {
 	if err := w.exec("COMMIT", nil); err != nil {
 		return err
 	}

@@ -24,9 +24,6 @@ func (t Tx) Approvals() state.Approvals { return approvals{t.tx} }
 // Artifacts returns that table.
 func (t Tx) Artifacts() state.Artifacts { return artifacts{t.tx} }
 
-// Chatter returns that table.
-func (t Tx) Chatter() state.Chatter { return chatter{t.tx} }
-
 // Connectors returns that table.
 func (t Tx) Connectors() Connectors { return Connectors{t.tx} }
 
@@ -41,6 +38,9 @@ func (t Tx) Erasures() state.Erasures { return erasures{t.tx} }
 
 // Grants returns that table.
 func (t Tx) Grants() state.Grants { return grants{t.tx} }
+
+// History returns that table.
+func (t Tx) History() state.History { return history{t.tx} }
 
 // Holdings returns that table.
 func (t Tx) Holdings() Holdings { return Holdings{t.tx} }

@@ -32,7 +32,7 @@ type tx struct {
 	// node is the one that writes, and 0 outside a cluster.
 	node NodeID
 	// after is nil for a reader.
-	after *aftermath
+	after *commitActions
 	// tails is nil for the writer, which sees what may yet be rolled back.
 	tails *tails
 }

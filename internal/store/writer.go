@@ -31,15 +31,15 @@ type transactor interface {
 	begin() (NodeID, error)
 	// undo goes back to the savepoint of the change under way.
 	undo() error
-	commit(aftermath) error
+	commit(commitActions) error
 	rollback()
 	// tidy does what would otherwise hold up a later commit.
 	tidy()
 	close() error
 }
 
-// aftermath is what changes ask of their commit.
-type aftermath struct {
+// commitActions are what changes ask of their commit.
+type commitActions struct {
 	// erased is set when something is removed of which no trace may stay.
 	erased  bool
 	wakes   []wake
@@ -112,7 +112,7 @@ func (w *writer) commitGroup(first *request) {
 	if errors.Is(err, errUnreachable) {
 		group = w.addWaiting(group) // or each would wait out a time-out of its own, after all those before it
 	}
-	t, began := tx{sql: w.conn, node: node, after: &aftermath{}}, time.Now()
+	t, began := tx{sql: w.conn, node: node, after: &commitActions{}}, time.Now()
 	for next := 0; err == nil && next < len(group); next++ {
 		err = w.apply(t, group[next])
 		if len(group) < maxGroup && time.Since(began) < longestGroup {

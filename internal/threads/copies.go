@@ -14,9 +14,13 @@ import (
 // maxEarlier is how many of the logs that reruns have replaced a thread keeps, for their checkpoints.
 const maxEarlier = 20
 
-// Branch copies a thread up to a point into a new one of the user's, which works on the same files.
+// Branch copies a thread up to a point into a new one of the user's, with files of its own.
 func (s *Service) Branch(ctx context.Context, user User, id string, at Point, settings Settings) (branch, checkpoint string, err error) {
-	sessionID := session.NewID()
+	var (
+		sessionID = session.NewID()
+		from      session.ID
+		fork      state.Session
+	)
 	err = txn.Update(ctx, s.Router.DB(), func(c Change) error {
 		source, err := find(c, user, id)
 		if err != nil {
@@ -32,15 +36,22 @@ func (s *Service) Branch(ctx context.Context, user User, id string, at Point, se
 		}
 		checkpoint = log[:length].Checkpoint()
 		thread := newThread(user, string(sessionID), sessionID, source.Session.Agent)
-		thread.Session.Folder, thread.Metadata, thread.Mode = source.Session.Folder, source.Metadata, source.Mode
+		thread.Session.Folder, thread.Metadata, thread.Mode = sessionID, source.Metadata, source.Mode
+		from, fork = source.Session.Folder, thread.Session
 		if err := settings.applyTo(&thread); err != nil {
 			return err
 		}
 		if err := add(c, user, thread, log[:length]); err != nil {
 			return err
 		}
+		if err := c.Holdings().CopyUploads(from, sessionID); err != nil {
+			return err
+		}
 		return s.checkStorage(c, user)
 	})
+	if err == nil {
+		err = sessions.CopyFiles(ctx, s.Router.DB(), s.Setup().Storage, from, fork)
+	}
 	return string(sessionID), checkpoint, err
 }
 

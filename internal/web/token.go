@@ -1,8 +1,6 @@
 package web
 
 import (
-	"path/filepath"
-
 	"parley/internal/config"
 	"parley/internal/secretfile"
 )
@@ -12,5 +10,5 @@ func AdminToken(cfg *config.Config) (string, error) {
 	if cfg.Server.Token != "" {
 		return cfg.Server.Token, nil
 	}
-	return secretfile.Read(filepath.Join(cfg.StateDir, "api-token"))
+	return secretfile.Read(cfg.TokenFile())
 }

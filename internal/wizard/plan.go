@@ -2,12 +2,14 @@ package wizard
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"regexp"
 	"strconv"
 	"strings"
 
 	"parley/agents/llm"
+	"parley/agents/router/rules"
 	"parley/channels"
 )
 
@@ -18,6 +20,7 @@ type plan struct {
 	apiURLs map[channels.Platform]string
 	model   modelChoice
 	shell   shellChoice
+	budget  rules.DollarBudget
 }
 
 // These are the visible ASCII characters that mean nothing between single quotes in .env.
@@ -52,9 +55,9 @@ agents:
   defaults:
     model: ` + scalar(cmp.Or(p.model.name, llm.Auto)) + `
 ` + p.shell.configText() + `
-# Whoever is in an admitted room can use the bot. To bound what that costs:
-# limits: {dailyTokens: 2000000}
-`
+# Dollars a day for each guest, all guests, and all heartbeats, schedules and hooks. 0 is no limit.
+limits:
+  dailyUsd: ` + fmt.Sprintf("{guest: %v, guests: %v, jobs: %v}\n", p.budget.Guest, p.budget.Guests, p.budget.Jobs)
 }
 
 func (p plan) channelsText(platforms channels.Platforms) string {

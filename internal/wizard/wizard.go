@@ -11,6 +11,8 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strconv"
+	"strings"
 
 	"parley/channels"
 	"parley/internal/config"
@@ -71,6 +73,7 @@ func (w *Wizard) Run(ctx context.Context) error {
 	if w.keepsConfig = err == nil; err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
+	w.plan.budget = config.DefaultBudget
 	if err := w.takeGiven(); err != nil {
 		return err
 	}
@@ -79,7 +82,7 @@ func (w *Wizard) Run(ctx context.Context) error {
 	} else {
 		w.say("This writes %s, and puts the secrets into %s.", w.Path, w.dotEnvPath())
 	}
-	for _, step := range []func(context.Context) error{w.chooseAccounts, w.chooseModel, w.chooseShell} {
+	for _, step := range []func(context.Context) error{w.chooseAccounts, w.chooseModel, w.chooseShell, w.chooseBudget} {
 		if err := step(ctx); errors.Is(err, errStopped) {
 			return fmt.Errorf("%w, and nothing was written", err)
 		} else if err != nil {
@@ -105,6 +108,20 @@ func (w *Wizard) Run(ctx context.Context) error {
 	}
 	w.say("If something does not work, run: %s doctor", w.Command)
 	return nil
+}
+
+func (w *Wizard) chooseBudget(context.Context) error {
+	if w.keepsConfig || w.Terminal == nil {
+		return nil
+	}
+	w.say("\nAnyone in a room that you admit can use the bot as a guest, and each guest may spend $%v a day.", w.plan.budget.Guest)
+	for question := "Dollars a day for all guests together"; ; question = "Type an amount such as 10 or 2.50, or 0 for no limit" {
+		answer, err := w.Terminal.ask(question, fmt.Sprint(w.plan.budget.Guests))
+		if usd, wrong := strconv.ParseFloat(strings.Trim(answer, "$ "), 64); err != nil || wrong == nil && usd >= 0 && usd < 1e6 {
+			w.plan.budget.Guests = usd
+			return err
+		}
+	}
 }
 
 // preview returns the config as it would be if a plan were saved.

@@ -7,3 +7,6 @@ func (s *Sandbox) LimitLandlock(abi int) { s.backend.ABI = min(s.backend.ABI, ab
 func (s *Sandbox) ScopesSignals() bool {
 	return s.backend.Mode != Landlock || s.backend.ABI >= abiScopes
 }
+
+// TetherWith is [Tether] on one backend.
+var TetherWith = tether

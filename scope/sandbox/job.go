@@ -18,6 +18,7 @@ type job struct {
 	Script  string
 	Env     []string
 	Network bool
+	Limits  Limits
 	Scratch scratch
 	Reach   scope.Reach
 	// Shared are the operator's read-only paths.
@@ -34,7 +35,7 @@ type job struct {
 const preamble = `printf '\0' >&2; exec -a bash "$BASH" -c "$1" 2>&1`
 
 func (j job) arguments() []string {
-	return []string{j.Backend.Shell, "-c", preamble, "bash", j.Script}
+	return []string{j.Backend.Shell, "-c", j.Limits.ulimits() + preamble, "bash", j.Script}
 }
 
 // shell is a job that has been started.

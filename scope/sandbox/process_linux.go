@@ -25,9 +25,40 @@ func adoptOrphans() error {
 	return os.NewSyscallError("prctl", unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0))
 }
 
-func children() []int {
+func children() []int { return childrenOf(os.Getpid()) }
+
+// descendantsUse counts this process's descendants, up to a little more than most, and the memory that is
+// theirs alone.
+func descendantsUse(most int) (processes int, memory Bytes) {
+	for pending := children(); len(pending) > 0 && (most == 0 || processes <= most); processes++ {
+		pid := pending[0]
+		pending = append(pending[1:], childrenOf(pid)...)
+		var size, resident, shared int
+		if text, err := os.ReadFile(fmt.Sprintf("/proc/%d/statm", pid)); err == nil { // or it has ended
+			_, _ = fmt.Sscan(string(text), &size, &resident, &shared)
+		}
+		memory += Bytes(max(resident-shared, 0) * os.Getpagesize())
+	}
+	return processes, memory
+}
+
+// taskLimit leaves room for the threads of that many processes, beside all that the machine has already.
+func taskLimit(processes int) uint64 {
+	const threadsEach = 4
+	var (
+		load             float64
+		running, present uint64
+	)
+	text, _ := os.ReadFile("/proc/loadavg")
+	if _, err := fmt.Sscanf(string(text), "%f %f %f %d/%d", &load, &load, &load, &running, &present); err != nil || processes == 0 {
+		return 0
+	}
+	return present + threadsEach*uint64(processes)
+}
+
+func childrenOf(parent int) []int {
 	var pids []int
-	lists, _ := filepath.Glob("/proc/self/task/*/children")
+	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", parent))
 	for _, list := range lists {
 		text, _ := os.ReadFile(list)
 		for field := range strings.FieldsSeq(string(text)) {

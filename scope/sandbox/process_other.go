@@ -24,3 +24,9 @@ func findLandlock() (backend, error)   { return backend{}, errors.New("landlock 
 
 func (job) confinedCommand() (*exec.Cmd, error) { return nil, errors.ErrUnsupported }
 func launch() error                             { return errors.ErrUnsupported }
+
+// Only Linux tells a process's descendants cheaply.
+func descendantsUse(int) (processes int, memory Bytes) { return 0, 0 }
+func taskLimit(int) uint64                             { return 0 }
+
+func (confinement) apply(arguments []string) ([]string, error) { return arguments, nil }

@@ -12,10 +12,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"slices"
 	"strings"
 
+	"parley/internal/mask"
 	"parley/scope"
 )
 
@@ -63,12 +65,19 @@ func (s *Sandbox) Run(ctx context.Context, command scope.Command) (scope.Exit, e
 
 	limited, cancel := context.WithTimeout(ctx, s.settings.Timeout)
 	defer cancel()
-	output := newMasker(cmp.Or(command.Output, io.Discard), s.settings.Env)
+	var end lastBytes
+	output := mask.NewWriter(io.MultiWriter(&end, cmp.Or(command.Output, io.Discard)), slices.Collect(maps.Values(s.settings.Env)))
 	outcome, err := delegate(limited, job, output)
-	err = errors.Join(err, output.flush())
+	err = errors.Join(err, output.Flush())
 	switch {
+	case err == nil && outcome.Exceeded != "":
+		return scope.Exit{Status: killedStatus, Limit: "The command was killed, since it passed the limit " + outcome.Exceeded + "."}, nil
 	case err == nil && !outcome.Stopped:
-		return scope.Exit{Status: outcome.Status}, nil
+		exit := scope.Exit{Status: outcome.Status}
+		if limit := s.settings.met(exit.Status, end); limit != "" {
+			exit.Limit = "The command seems to have met the limit " + limit + "."
+		}
+		return exit, nil
 	case ctx.Err() != nil:
 		return scope.Exit{}, ctx.Err()
 	case limited.Err() != nil:
@@ -96,6 +105,7 @@ func (s *Sandbox) job(command scope.Command) (job, error) {
 		Script:  command.Script,
 		Env:     s.settings.environment(scratch.home()),
 		Network: s.settings.Network || command.Network,
+		Limits:  s.settings.Limits,
 		Scratch: scratch,
 		Reach:   command.Reach,
 		Shared:  s.settings.ReadOnlyPaths,

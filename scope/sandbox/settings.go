@@ -28,6 +28,7 @@ type Settings struct {
 	Network bool
 	// Timeout bounds one command. Zero means two minutes.
 	Timeout time.Duration
+	Limits
 	// ReadOnlyPaths are absolute. One that is missing is left out.
 	ReadOnlyPaths []string
 	// Env is given to commands, and its values are masked in their output.

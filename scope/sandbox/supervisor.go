@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"runtime"
 	"strconv"
 	"sync/atomic"
 	"syscall"
@@ -52,7 +53,9 @@ type outcome struct {
 	Status int
 	// Stopped says that the shell did not end by itself.
 	Stopped bool
-	Error   string
+	// Exceeded is the limit for which it was stopped, if any.
+	Exceeded string
+	Error    string
 }
 
 // delegate has a supervisor run the job, and returns when that has cleaned up. The job goes down the
@@ -122,17 +125,32 @@ func supervise() (outcome, error) {
 	}
 	defer release()
 
+	yield()
 	shell, err := j.start(os.Stdout)
 	if err != nil {
 		return outcome{}, err
 	}
 	processes := tree{root: shell.cmd.Process.Pid}
+	exceeded := make(chan string, 1)
+	go func() {
+		exceeded <- j.Limits.exceeded(ctx)
+		stop()
+	}()
 	status, ended := processes.wait(ctx)
 	processes.kill()
 	if !ended {
-		return outcome{Stopped: true}, nil
+		return outcome{Stopped: true, Exceeded: <-exceeded}, nil
 	}
 	return outcome{Status: status}, shell.setupError()
+}
+
+// yield gives what this goroutine starts a lower priority than the gateway's, and on Linux makes it the
+// first to be killed when the machine runs out of memory. Where either is refused, the command still runs.
+func yield() {
+	const niceness = 10
+	runtime.LockOSThread() // on Linux a priority belongs to a thread
+	_ = syscall.Setpriority(syscall.PRIO_PROCESS, 0, niceness)
+	_ = os.WriteFile("/proc/self/oom_score_adj", []byte("500"), 0)
 }
 
 // sealDescriptors keeps every open file but the standard three from the next program. Go does so for

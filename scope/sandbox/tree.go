@@ -11,8 +11,9 @@ import (
 
 // A shell reports death by a signal as this plus the signal's number.
 const (
-	signalStatus = 128
-	killedStatus = signalStatus + int(syscall.SIGKILL)
+	signalStatus       = 128
+	killedStatus       = signalStatus + int(syscall.SIGKILL)
+	fileTooLargeStatus = signalStatus + int(syscall.SIGXFSZ)
 )
 
 // tree is all the processes below a supervisor. One goroutine both reaps and kills them, so that no

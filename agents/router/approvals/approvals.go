@@ -123,10 +123,11 @@ func Decide(c Change, approval state.Approval, by session.Speaker, approved bool
 		return err
 	}
 	asked := approval.Item
-	return txn.Enqueue(c, state.Item{Session: approval.Session, DecidesFor: approval.Turn, Sender: asked.Sender, ReplyTo: asked.ReplyTo, Space: asked.Space, Unattended: asked.Unattended, Input: session.Input{
-		Kind: session.Decision, Speaker: asked.Input.Speaker, Time: time.Now(), Options: asked.Input.Options,
-		Decision: &session.ApprovalDecided{ID: approval.ID, Call: approval.Call, Approved: approved, By: by, Consent: approval.Consent},
-	}})
+	return txn.Enqueue(c, state.Item{Session: approval.Session, DecidesFor: approval.Turn, Sender: asked.Sender, ReplyTo: asked.ReplyTo, Space: asked.Space, Unattended: asked.Unattended,
+		Room: state.RoomContext{Place: asked.Room.Place, Conversation: asked.Room.Conversation}, Input: session.Input{
+			Kind: session.Decision, Speaker: asked.Input.Speaker, Time: time.Now(), Options: asked.Input.Options,
+			Decision: &session.ApprovalDecided{ID: approval.ID, Call: approval.Call, Approved: approved, By: by, Consent: approval.Consent},
+		}})
 }
 
 // Expire ends each approval when it expires, until ctx ends. It looks once a minute at least, since a

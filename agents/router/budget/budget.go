@@ -14,7 +14,11 @@ import (
 	"parley/agents/router/txn"
 )
 
-const warnAtShare = 0.8
+const (
+	warnAtShare = 0.8
+	// Admins are told each time that a day's spending has grown by this much, whatever the limits.
+	tellAtEachUSD = 20
+)
 
 // Change is what the budget stores.
 type Change interface {
@@ -27,7 +31,8 @@ type Budget struct {
 	DB       *txn.DB
 	Limits   rules.Limits
 	Timezone *time.Location
-	Admins   delivery.Admins
+	// Admins is nil in a process that cannot post.
+	Admins *delivery.Admins
 }
 
 // Today returns the day that spending counts against now.
@@ -37,12 +42,16 @@ func Today(zone *time.Location) string { return time.Now().In(zone).Format(time.
 type limit struct {
 	scope, name string
 	inUSD       bool
-	allowed     float64
-	of          func(state.Totals) state.Amount
+	// assumes says that tokens of unknown price count at a high one.
+	assumes bool
+	allowed float64
+	of      func(state.Totals) state.Amount
 }
 
 func (l limit) measure(amount state.Amount) float64 {
-	if l.inUSD {
+	if l.assumes {
+		return amount.USD + amount.Assumed
+	} else if l.inUSD {
 		return amount.USD
 	}
 	return float64(amount.Tokens)
@@ -69,15 +78,17 @@ func Cost(locale rules.Locale, a state.Amount) string {
 	}
 }
 
+const eachGuest = "guest"
+
 func limitsOf(payer state.Payer, all rules.Limits) []limit {
 	var limits []limit
 	add := func(scope, name string, usd float64, tokens int, of func(state.Totals) state.Amount) {
 		applies := name != "" || scope == "total"
 		if applies && usd > 0 {
-			limits = append(limits, limit{scope, name, true, usd, of})
+			limits = append(limits, limit{scope: scope, name: name, inUSD: true, allowed: usd, of: of})
 		}
 		if applies && tokens > 0 {
-			limits = append(limits, limit{scope, name, false, float64(tokens), of})
+			limits = append(limits, limit{scope: scope, name: name, allowed: float64(tokens), of: of})
 		}
 	}
 	usd, tokens := all.DailyUsd, all.DailyTokens
@@ -85,6 +96,13 @@ func limitsOf(payer state.Payer, all rules.Limits) []limit {
 	add("agent", payer.Agent, usd.Agent, tokens.Agent, func(t state.Totals) state.Amount { return t.Agent })
 	add("room", payer.Room, usd.Room, tokens.Room, func(t state.Totals) state.Amount { return t.Room })
 	add("person", payer.Person, usd.Person, tokens.Person, func(t state.Totals) state.Amount { return t.Person })
+	shared := map[state.Class]float64{state.OfGuests: usd.Guests, state.OfJobs: usd.Jobs}[payer.Class]
+	if shared > 0 {
+		limits = append(limits, limit{scope: string(payer.Class), inUSD: true, assumes: true, allowed: shared, of: func(t state.Totals) state.Amount { return t.Class }})
+	}
+	if payer.Class == state.OfGuests && usd.Guest > 0 {
+		limits = append(limits, limit{scope: eachGuest, name: payer.Person, inUSD: true, assumes: true, allowed: usd.Guest, of: func(t state.Totals) state.Amount { return t.Guest }})
+	}
 	return limits
 }
 
@@ -99,6 +117,10 @@ const (
 
 // alert tells the admins of a limit, once a day for each level.
 func (b *Budget) alert(c Change, day string, l limit, spent state.Totals, stage level) error {
+	// A crowd must not be able to ring the admins once for each of its accounts.
+	if b.Admins == nil || l.scope == eachGuest {
+		return nil
+	}
 	phrase := map[level]phrases.Phrase{nearly: phrases.BudgetNearly, tooLarge: phrases.BudgetTight, reached: phrases.BudgetReached}[stage]
 	whose := ""
 	if l.name != "" {
@@ -110,6 +132,15 @@ func (b *Budget) alert(c Change, day string, l limit, spent state.Totals, stage 
 	}
 	key := fmt.Sprint(l.key(), " ", l.name, " ", l.allowed, " ", stage)
 	return b.Admins.Tell(c, day, key, b.Admins.Composer.Text(phrase, l.key(), whose, allowed, used))
+}
+
+// tellOfTotal tells the admins when a charge has taken the day past another round sum.
+func (b *Budget) tellOfTotal(c Change, day string, total state.Amount) error {
+	passed := int(total.USD+total.Assumed) / tellAtEachUSD * tellAtEachUSD
+	if b.Admins == nil || passed == 0 {
+		return nil
+	}
+	return b.Admins.Tell(c, day, fmt.Sprint("spent ", passed), b.Admins.Composer.Text(phrases.SpentToday, Cost(b.Admins.Composer.Locale, total)))
 }
 
 // Forfeit charges in full the calls that a process has left unsettled.

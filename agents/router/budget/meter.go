@@ -3,6 +3,7 @@ package budget
 import (
 	"context"
 	"math"
+	"slices"
 	"time"
 
 	"parley/agents"
@@ -14,6 +15,8 @@ import (
 const (
 	// With less room than this for its answer, a call is not worth making.
 	leastOutputTokens = 512
+	// Holds for a model's longest answer would let only a few guests at once into the budget that they share.
+	mostGuestOutputTokens = 8000
 	// The holds of a node that is gone are released without a signal.
 	lookAgainAfter            = 5 * time.Second
 	holdReleased   txn.Signal = "hold released"
@@ -45,6 +48,7 @@ type call struct {
 	payer         state.Payer
 	model         llm.Spec
 	input, output int
+	limits        []limit
 
 	hold              state.HoldID
 	refused, mustWait bool
@@ -52,13 +56,11 @@ type call struct {
 
 // most returns the cost of a call whose input is all written to the cache, which is the dearest.
 func (c call) most(output int) state.Amount {
-	price := c.model.PriceAt(c.input)
-	usd := float64(c.input)*max(price.Input, price.CacheWrite) + float64(output)*price.Output
-	amount := state.Amount{Tokens: c.input + output, USD: usd / 1e6}
-	if c.model.Price == nil {
-		amount.Unpriced = amount.Tokens
+	used := llm.Usage{Input: c.input, Output: output}
+	if price := c.model.PriceAt(c.input); price.CacheWrite > price.Input {
+		used.Input, used.CacheWrite = 0, c.input
 	}
-	return amount
+	return state.AmountOf(c.model, used)
 }
 
 // Reserve implements [agents.Meter].
@@ -66,8 +68,13 @@ func (m *Meter) Reserve(ctx context.Context, model llm.Spec, inputTokens int) (a
 	b := m.budget
 	for {
 		c := call{payer: m.payer, model: model, input: inputTokens, output: model.MaxOutputTokens}
-		if c.payer.Day = Today(b.Timezone); !b.Limits.LimitsSpending() {
+		c.payer.Day = Today(b.Timezone)
+		// A call that is free to the budgets of guests and jobs needs no commit of its own.
+		c.limits = slices.DeleteFunc(limitsOf(c.payer, b.Limits), func(l limit) bool { return l.assumes && l.measure(c.most(c.output)) == 0 })
+		if len(c.limits) == 0 {
 			return m.reservation(c), nil
+		} else if slices.ContainsFunc(c.limits, func(l limit) bool { return l.scope == string(state.OfGuests) }) {
+			c.output = min(c.output, mostGuestOutputTokens)
 		}
 		settled := b.DB.Next(holdReleased)
 		err := txn.Update(ctx, b.DB, func(change Change) error {
@@ -99,14 +106,13 @@ func (m *Meter) setAside(change Change, c *call) error {
 	if err != nil {
 		return err
 	}
-	limits := limitsOf(c.payer, m.budget.Limits)
-	for _, l := range limits {
+	for _, l := range c.limits {
 		left := l.allowed - l.used(spent) - l.measure(c.most(0))
 		if perToken := l.measure(c.most(1)) - l.measure(c.most(0)); perToken > 0 {
 			c.output = int(math.Min(float64(c.output), left/perToken-1))
 		}
-		if left < 0 || c.output < min(leastOutputTokens, c.model.MaxOutputTokens) || l.inUSD && c.model.Price == nil {
-			c.refused, m.OwnLimit = true, l.scope == "person"
+		if left < 0 || c.output < min(leastOutputTokens, c.model.MaxOutputTokens) || l.inUSD && !l.assumes && c.model.Price == nil {
+			c.refused, m.OwnLimit = true, l.scope == "person" || l.scope == eachGuest
 			if m.TooLarge = l.used(spent) < warnAtShare*l.allowed; m.TooLarge {
 				return m.budget.alert(change, c.payer.Day, l, spent, tooLarge)
 			}
@@ -117,7 +123,7 @@ func (m *Meter) setAside(change Change, c *call) error {
 	if err != nil {
 		return err
 	}
-	for _, l := range limits {
+	for _, l := range c.limits {
 		if c.mustWait = l.used(held) > 0 && l.used(spent)+l.used(held)+l.measure(c.most(c.output)) > l.allowed; c.mustWait {
 			return nil
 		}
@@ -168,10 +174,13 @@ func (m *Meter) record(change Change, s settlement) error {
 			return err
 		}
 	}
-	if s.hold == 0 {
+	if s.hold == 0 && s.cost.USD+s.cost.Assumed == 0 {
 		return nil
 	}
 	spent, err := change.Spending().Spent(s.payer)
+	if err == nil {
+		err = m.budget.tellOfTotal(change, s.payer.Day, spent.Total)
+	}
 	for _, l := range limitsOf(s.payer, m.budget.Limits) {
 		if err == nil && l.used(spent) >= warnAtShare*l.allowed {
 			err = m.budget.alert(change, s.payer.Day, l, spent, nearly)

@@ -11,6 +11,7 @@ import (
 	"parley/agents/router/txn"
 	"parley/channels"
 	"parley/identity"
+	"parley/internal/mask"
 )
 
 const keyLength = 25
@@ -32,12 +33,14 @@ type Draft struct {
 
 // Composer words and renders messages, in one language.
 type Composer struct {
-	Locale  rules.Locale
+	Locale rules.Locale
+	// Secrets are masked in all that it renders.
+	Secrets []string
 	courier *Courier
 }
 
 // Composer returns one for the courier's accounts.
-func (c *Courier) Composer(locale rules.Locale) Composer { return Composer{locale, c} }
+func (c *Courier) Composer(locale rules.Locale) Composer { return Composer{Locale: locale, courier: c} }
 
 // Text returns one of the gateway's own sentences.
 func (c Composer) Text(phrase phrases.Phrase, blanks ...any) string {
@@ -82,7 +85,7 @@ func (c Composer) Compose(draft Draft) []state.Outgoing {
 		prefix = draft.From.PerChannelPrefix[string(draft.To.Account.Platform)]
 	}
 	var messages []state.Outgoing
-	for _, chunk := range channels.Render(draft.Text, prefix, limits) {
+	for _, chunk := range channels.Render(mask.Text(draft.Text, c.Secrets), prefix, limits) {
 		message := Blank(draft.To, draft.From)
 		message.Chunk, message.Lane, message.Answers = chunk, draft.Lane, draft.Answers
 		messages = append(messages, message)

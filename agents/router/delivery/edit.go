@@ -63,8 +63,8 @@ func (s *sending) edit(messageID string, reply channels.Reply, waitsOutLimits bo
 		if !canEdit {
 			return struct{}{}, backoff.Permanent(errors.ErrUnsupported)
 		}
-		if err := account.pacer.wait(q.ctx, reply.To, s.Urgent); err != nil {
-			return struct{}{}, err
+		if err := s.awaitTurn(q.ctx, account); err != nil {
+			return struct{}{}, backoff.Permanent(err)
 		}
 		err := q.call(account, func(ctx context.Context) error {
 			if reply.Chunk.Text == "" {

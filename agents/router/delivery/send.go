@@ -38,6 +38,8 @@ func (q *queue) drain(key lane) {
 		switch {
 		case err != nil && q.ctx.Err() != nil:
 			return
+		case errors.Is(err, errWithdrawn):
+			q.release(p)
 		case parked:
 			s.logger().Error("a message stays in the outbox until its account has a token that works", "error", err)
 		default:
@@ -107,8 +109,8 @@ func (s *sending) attempt(ctx context.Context) error {
 	}
 	if s.Paced { // which holds for one attempt
 		s.Paced = false
-	} else if err := s.account.pacer.wait(ctx, s.To, s.Urgent); err != nil {
-		return err
+	} else if err := s.awaitTurn(ctx, s.account); err != nil {
+		return backoff.Permanent(err)
 	}
 	err := s.callWithReply(func(ctx context.Context, reply channels.Reply) (err error) {
 		s.messageID, err = s.account.channel.Send(ctx, reply)

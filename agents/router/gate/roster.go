@@ -73,17 +73,14 @@ func (r Roster) Identify(tx Tx, platform channels.Platform, sender channels.Send
 
 // Admins returns those of the config, then those who were paired.
 func (r Roster) Admins(tx Tx) ([]rules.Principal, error) {
-	people, err := tx.People().List()
+	paired, err := tx.People().Admins()
 	if err != nil {
 		return nil, err
 	}
 	admins := slices.Clone(r.Access.Admins)
-	for _, person := range people {
-		if person.Rank != scope.Admin {
-			continue
-		}
+	for _, id := range paired {
 		var admin rules.Principal
-		if err := admin.UnmarshalText([]byte(person.ID)); err != nil {
+		if err := admin.UnmarshalText([]byte(id)); err != nil {
 			return nil, err
 		}
 		admins = append(admins, admin)
@@ -124,7 +121,7 @@ func (r Roster) AdminsToTell(tx Tx) ([]rules.Principal, error) {
 	if err != nil || !slices.ContainsFunc(admins, func(p rules.Principal) bool { return p.IsRole() }) {
 		return admins, err
 	}
-	seen, err := tx.Receipts().LastSeenAs(scope.Admin, time.Now().Add(-roleAdminsKept))
+	seen, err := tx.Receipts().Admins(time.Now().Add(-roleAdminsKept))
 	for _, id := range seen {
 		if person := (rules.Principal{}); person.UnmarshalText([]byte(id)) == nil {
 			admins = append(admins, person)

@@ -3,6 +3,7 @@ package gate
 import (
 	"regexp"
 	"slices"
+	"time"
 
 	"parley/agents/router/rules"
 	"parley/agents/router/state"
@@ -16,15 +17,23 @@ const AllowCommand = "allow"
 // NoMention is the rule of the messages that an edit can still turn into a question.
 const NoMention = "no-mention"
 
+// NoMentionNeeded is the rule of all questions in a room that needs no mention.
+const NoMentionNeeded = "no-mention-needed"
+
 // maxBotTurns is how many turns in a row other bots get in one chat.
 const maxBotTurns = 5
 
 // leastCommandsPerMinute keeps a tight limit on turns from also locking someone out of the commands.
 const leastCommandsPerMinute = 20
 
+// leastCatchUpAge keeps a slow delivery, or a clock that is a little off, from passing for a downtime.
+const leastCatchUpAge = time.Minute
+
 // Facts are all that the gate looks at.
 type Facts struct {
-	Message   channels.Message
+	Message channels.Message
+	// Age is how long ago it was written or edited.
+	Age       time.Duration
 	Account   rules.Account
 	GroupChat rules.GroupChat
 	Sender    Sender
@@ -69,6 +78,7 @@ const (
 	HintAllow
 	Refuse
 	SlowDown
+	PassOver
 )
 
 // Verdict is an action and the name of the rule that chose it. The names are stored, and
@@ -80,7 +90,11 @@ type Verdict struct {
 
 // Decide returns the verdict on a message. It is pure: the same facts always give the same verdict.
 func Decide(f Facts) Verdict {
-	verdict := throttle(f, decide(f))
+	verdict := decide(f)
+	if isTurn(f, verdict) && f.Age > max(f.Account.CatchUpAge, leastCatchUpAge) {
+		return Verdict{PassOver, "too-old"}
+	}
+	verdict = throttle(f, verdict)
 	if verdict.Action == Ignore && f.Message.Command.AwaitsAnswer() {
 		verdict.Action = Refuse // the platform shows an error unless it is answered
 	}
@@ -104,6 +118,10 @@ func decide(f Facts) Verdict {
 	}
 }
 
+func isTurn(f Facts, verdict Verdict) bool {
+	return verdict.Action == Answer || verdict.Action == RunCommand && f.CommandIsTurn
+}
+
 // throttle leaves /stop more room than other commands, and tells a person once a minute at most.
 func throttle(f Facts, verdict Verdict) Verdict {
 	limit, used := f.Sender.TurnsPerMinute, f.Sender.LastMinute
@@ -111,7 +129,7 @@ func throttle(f Facts, verdict Verdict) Verdict {
 	var over bool
 	switch {
 	case limit == 0 || f.Sender.Rank == scope.Admin:
-	case verdict.Action == Answer, verdict.Action == RunCommand && f.CommandIsTurn:
+	case isTurn(f, verdict):
 		over = used.Turns >= limit
 	case verdict.Action == RunCommand && (command.Name != "stop" || used.Commands > 2*max(limit, leastCommandsPerMinute)):
 		over = used.Commands >= max(limit, leastCommandsPerMinute)
@@ -121,6 +139,8 @@ func throttle(f Facts, verdict Verdict) Verdict {
 		return verdict
 	case command.AwaitsAnswer(), used.SlowDowns == 0 && !f.Message.Sender.Bot:
 		return Verdict{SlowDown, "throttled"}
+	case command == nil:
+		return Verdict{KeepAsContext, "throttled"}
 	default:
 		return Verdict{Ignore, "throttled"}
 	}
@@ -187,7 +207,7 @@ func roomText(f Facts) Verdict {
 	switch {
 	case rule == "":
 		return Verdict{KeepAsContext, NoMention}
-	case rule != "no-mention-needed" && !f.GroupChat.RespondToMentions:
+	case rule != NoMentionNeeded && !f.GroupChat.RespondToMentions:
 		return Verdict{KeepAsContext, "mentions-off"}
 	case f.Place.Paused:
 		return Verdict{KeepAsContext, "paused"}
@@ -207,7 +227,7 @@ func Mentions(m channels.Message, groupChat rules.GroupChat) bool {
 func addressing(f Facts) string {
 	switch m := f.Message; {
 	case f.Place.MentionOptional:
-		return "no-mention-needed"
+		return NoMentionNeeded
 	case m.Mentioned:
 		return "mention"
 	case Mentions(m, f.GroupChat):

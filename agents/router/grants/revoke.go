@@ -79,7 +79,7 @@ func (g Grants) Revoke(ctx context.Context) (left int, err error) {
 }
 
 func revoke(ctx context.Context, settings setup.OAuth, record state.Grant) error {
-	var grant oauth.Grant
+	var grant oauth.Tokens
 	if err := settings.Vault.Open(record.Label(), record.Sealed, &grant); err != nil {
 		return err
 	}

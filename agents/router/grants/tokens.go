@@ -22,7 +22,7 @@ const (
 	maxWanted    = 50
 )
 
-// tokens are the [oauth.Tokens] of one person and service. They are read from the store for each
+// tokens are the [oauth.TokenSource] of one person and service. They are read from the store for each
 // request, so that what another node or process has done to them counts at once.
 type tokens struct {
 	store   txn.Store
@@ -36,7 +36,7 @@ func (g Grants) tokensOf(service oauth.Service, person string) tokens {
 	return tokens{g.DB, g.OAuth.Vault, service, person, g.Logger.With("service", service.Name, "person", person)}
 }
 
-func (t tokens) read(ctx context.Context) (record state.Grant, grant oauth.Grant, err error) {
+func (t tokens) read(ctx context.Context) (record state.Grant, grant oauth.Tokens, err error) {
 	record, err = txn.Read(ctx, t.store, func(tx Tx) (state.Grant, error) { return tx.Grants().Get(t.person, t.service.Name) })
 	if errors.Is(err, state.ErrNotFound) || err == nil && record.URL != t.service.URL {
 		return record, grant, oauth.ErrUnauthorized
@@ -80,7 +80,7 @@ func (t tokens) Token(ctx context.Context, refused string) (string, error) {
 
 // renew takes the lease and refreshes. Once begun that is not cancelled: the provider may have
 // replaced the refresh token, and the new one would be lost.
-func (t tokens) renew(ctx context.Context, record state.Grant, grant oauth.Grant) (string, error) {
+func (t tokens) renew(ctx context.Context, record state.Grant, grant oauth.Tokens) (string, error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), renewalLease)
 	defer cancel()
 	record.RenewingUntil = time.Now().Add(renewalLease)

@@ -29,10 +29,10 @@ type fixture struct {
 	*testing.T
 	double *oauthtest.Service
 	path   string
-	first  oauth.Grant
+	first  oauth.Tokens
 }
 
-func newFixture(t *testing.T, adjust func(*state.Grant, *oauth.Grant)) (fixture, tokens) {
+func newFixture(t *testing.T, adjust func(*state.Grant, *oauth.Tokens)) (fixture, tokens) {
 	t.Parallel()
 	f := fixture{T: t, double: oauthtest.New(t, oauthtest.Options{}), path: filepath.Join(t.TempDir(), "parley.db")}
 	f.first = f.double.Grant(t, oauth.Settings{}, "ann")
@@ -60,8 +60,8 @@ func (f fixture) revoke(own tokens) (left int) {
 	return left
 }
 
-func due(_ *state.Grant, g *oauth.Grant)     { g.RefreshAt = time.Now() }
-func expired(_ *state.Grant, g *oauth.Grant) { g.RefreshAt, g.Expires = time.Now(), time.Now() }
+func due(_ *state.Grant, g *oauth.Tokens)     { g.RefreshAt = time.Now() }
+func expired(_ *state.Grant, g *oauth.Tokens) { g.RefreshAt, g.Expires = time.Now(), time.Now() }
 
 func TestNodesRefreshAnExpiredTokenOnce(t *testing.T) {
 	f, own := newFixture(t, expired)
@@ -92,7 +92,7 @@ func TestATokenIsRefreshedAheadAndServesThroughAnOutage(t *testing.T) {
 
 func TestADeadNodesLeaseRunsOut(t *testing.T) {
 	var ends time.Time
-	_, own := newFixture(t, func(record *state.Grant, grant *oauth.Grant) {
+	_, own := newFixture(t, func(record *state.Grant, grant *oauth.Tokens) {
 		expired(record, grant)
 		ends = time.Now().Add(200 * time.Millisecond)
 		record.RenewingUntil = ends

@@ -72,6 +72,7 @@ func (j *Jobs) trigger(c Change, hook Hook) (id string, fresh bool, err error) {
 	}
 	item := newItem(e.job, to, at)
 	item.Input.Speaker.ID, item.Input.Speaker.Name = hookSpeaker, hookSpeaker
+	item.Input.Options.Hook = true
 	item.Input.Text, item.Input.Context = hookPrompt, []session.Quote{{Name: hookSpeaker, Text: text}}
 	if err := save(c, e.job); err != nil { // its run refers to it
 		return "", false, err

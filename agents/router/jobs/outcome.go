@@ -41,9 +41,14 @@ func (j *Jobs) Finish(c Change, item state.Item, answer session.Answer) error {
 	}
 	// Reasoning can use up the output limit, and the silence that is left is no all-clear.
 	visible, silent := answer.Visible()
-	if cutOff := answer.Finish == llm.Truncated && visible == "" && !silent; answer.Reason == session.Answered && !cutOff {
+	cutOff := answer.Finish == llm.Truncated && visible == "" && !silent
+	switch err = j.unlessPaused(c, item.ReplyTo); {
+	case errors.Is(err, pausedThere):
+		run.Outcome, run.Detail, e.job.Checked, err = state.RunSkipped, err.Error(), "", nil
+	case err != nil:
+	case answer.Reason == session.Answered && !cutOff:
 		run.Outcome, err = e.report(item.ReplyTo, answer, run.Requested)
-	} else {
+	default:
 		err = e.giveUp(&run, answer)
 	}
 	if err != nil {

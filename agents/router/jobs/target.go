@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,15 +20,25 @@ import (
 // targetOf returns where a job's answers go, which is the zero address for nowhere.
 func (j *Jobs) targetOf(tx Tx, job state.Job) (channels.Address, error) {
 	to, err := j.addressOf(tx, job)
-	if err != nil || to.Chat == "" {
-		return to, err
-	}
-	account, _ := j.Gate.Accounts.Get(to.Account)
-	where, err := gate.Locate(tx, account, channels.Message{Place: to.Place})
-	if err == nil && where.Paused() {
-		err = skip("the bot is paused in its chat")
+	if err == nil {
+		err = j.unlessPaused(tx, to)
 	}
 	return to, err
+}
+
+const pausedThere skip = "the bot is paused in its chat"
+
+func (j *Jobs) unlessPaused(tx Tx, to channels.Address) error {
+	account, known := j.Gate.Accounts.Get(to.Account)
+	if !known {
+		return nil
+	}
+	to.Chat = cmp.Or(to.Chat, to.User)
+	where, err := gate.Locate(tx, account, channels.Message{Place: to.Place})
+	if err == nil && where.Paused() {
+		return pausedThere
+	}
+	return err
 }
 
 func (j *Jobs) addressOf(tx Tx, job state.Job) (to channels.Address, err error) {
@@ -70,7 +81,7 @@ func (j *Jobs) ownersDM(tx Tx, accountID string) (channels.Address, error) {
 
 // lastPlace is never a guest's, or a stranger could draw the reports to themselves.
 func (j *Jobs) lastPlace(tx Tx, agent string) (to channels.Address, err error) {
-	last, err := tx.Receipts().LastTurn(agent, scope.Member)
+	last, err := tx.Receipts().LastStaffTurn(agent)
 	if err != nil && !errors.Is(err, state.ErrNotFound) {
 		return to, err
 	}

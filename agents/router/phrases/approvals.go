@@ -21,5 +21,13 @@ var (
 	StandingApprovals = Phrase{"Always approved (%sapprovals revoke ID ends one):\n\n%s", "长期批准（用 %sapprovals revoke 编号 撤销）：\n\n%s"}
 	NoApprovals       = Phrase{"No request is waiting, and nothing is always approved.", "没有待审批的请求，也没有长期批准。"}
 	Revoked           = Phrase{"Done. That call needs approval again.", "已撤销，该调用需要重新审批。"}
+	UntilChanged      = Phrase{"It holds in this workspace, until someone else who is not an admin changes files there.", "它只在这个工作区有效，直到其他非管理员更改其中的文件为止。"}
+	Lapsed            = Phrase{"has lapsed, since its workspace was changed", "已失效，因为其工作区已被更改"}
+	InstructionsHeld  = Phrase{"A command that no admin ran has written %s, which tells an agent what to do. I leave it out until an admin accepts it. Files that wait: %d. Send me /accept to read them.", "一条非管理员的命令写入了 %s，该文件会指示智能体如何行事。在管理员接受之前我不会加载它。待处理文件数：%d。向我发送 /accept 即可查看。"}
+	HeldFile          = Phrase{"%s (%d bytes) is left out until you accept it:\n%s\nTo have me follow it, say %saccept %s", "%s（%d 字节）在你接受之前不会加载：\n%s\n如要让我遵循它，请输入 %saccept %s"}
+	Accepted          = Phrase{"I follow %s from now on.", "从现在起我会遵循 %s。"}
+	NothingHeld       = Phrase{"No instruction file or skill is waiting to be accepted.", "没有等待接受的指令文件或技能。"}
+	AcceptInDM        = Phrase{"Some files are waiting. Send me %saccept in a direct message to read them.", "有文件在等待接受。请私信我 %saccept 查看。"}
+	AboutAccept       = Phrase{"Accept instructions that a command wrote (admins)", "接受由命令写入的指令（管理员）"}
 	NoSuchStanding    = Phrase{"No standing approval has that id.", "没有这个编号的长期批准。"}
 )

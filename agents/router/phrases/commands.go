@@ -31,6 +31,7 @@ var (
 	NothingYet      = Phrase{"There is no conversation here yet.", "这里还没有对话。"}
 	StillWorking    = Phrase{"I am still working here. Wait for that, or stop it first.", "我还在处理这里的任务。请等待完成，或先停止它。"}
 	Forked          = Phrase{"We go on in the copy `%s`. The conversation up to here is kept as `%s`.", "接下来在副本 `%s` 中继续。到目前为止的对话保留为 `%s`。"}
+	TooLargeToFork  = Phrase{"This conversation has too many files to copy: I copy up to 256 MiB in 20,000 files.", "这个对话的文件太多，无法复制：最多可复制 256 MiB、20,000 个文件。"}
 	NoPlan          = Phrase{"There is no plan to confirm. Ask for one after %[1]smode plan, or have me act with %[1]smode agent.", "没有可确认的计划。可先用 %[1]smode plan 制定计划，或用 %[1]smode agent 让我直接执行。"}
 	StalePlan       = Phrase{"That plan has been replaced by a later one.", "这个计划已被更新的计划取代。"}
 	NotYourPlan     = Phrase{"That plan was made for someone of a higher rank, so it is theirs to confirm.", "这个计划是为更高级别的人制定的，应由对方确认。"}

@@ -18,6 +18,7 @@ var endings = map[string]Phrase{
 	"awaiting-approval": {"it got a turn, which needed an approval (tools.ask)", "已处理，但需要审批（tools.ask）"},
 	"broken":            {"it got a turn, which failed; see the log", "已处理，但出错了；见日志"},
 	"undelivered":       {"its answer was not delivered: the platform refused it, or failed for a day; see the log", "回答未能送达：被平台拒绝，或平台持续故障一天；见日志"},
+	"paused":            {"its answer was withdrawn by /pause before it was sent", "回答发出前已被 /pause 撤回"},
 	"not-erased":        {"its records are deleted, but some files could not be; see the log", "记录已删除，但部分文件未能删除；见日志"},
 	"deleted":           {"it was deleted before any turn had it", "在处理之前已被删除"},
 	"too-many-waiting":  {"refused, since its sender had 200 messages waiting", "发送者已有 200 条消息排队，已拒绝"},
@@ -56,5 +57,6 @@ var explanations = map[string]Phrase{
 	"blocked":            {"ignored, since the sender is blocked; use /unblock", "发送者已被屏蔽，已忽略；可用 /unblock"},
 	"paused":             {"ignored, since the bot is paused here; use /resume", "机器人在这里已暂停，已忽略；可用 /resume"},
 	"failed":             {"set aside, since handling it failed each time; see the log", "每次处理都失败，已搁置；见日志"},
-	"throttled":          {"over limits.turnsPerMinute", "超过 limits.turnsPerMinute"},
+	"throttled":          {"not answered, since its sender was over limits.turnsPerMinute", "发送者超过 limits.turnsPerMinute，未作回答"},
+	"too-old":            {"not answered, since it was older than catchUpAge when it arrived", "到达时已超过 catchUpAge，未作回答"},
 }

@@ -4,7 +4,13 @@ package phrases
 var (
 	YourBudgetSpent   = Phrase{"You have reached your spending limit for today, so please ask again tomorrow.", "你今天的用量已达上限，请明天再来。"}
 	BudgetSpent       = Phrase{"Today's spending limit has been reached, so please ask again tomorrow.", "今天的用量已达上限，请明天再来。"}
-	TooLargeForBudget = Phrase{"That could cost more than is left of today's spending limit, so please try something shorter in a new conversation, or ask again tomorrow.", "这个请求可能超出今天剩余的用量，请在新对话中缩短后再试，或明天再来。"}
+	TooLargeForBudget = Phrase{"That could cost more than is left of today's spending limit. Start afresh with %snew and ask something shorter, or ask again tomorrow.", "这个请求可能超出今天剩余的用量。请用 %snew 开始新对话并缩短后再试，或明天再来。"}
+	TooLargeHere      = Phrase{"That could cost more than is left of today's spending limit, so please ask again tomorrow.", "这个请求可能超出今天剩余的用量，请明天再来。"}
+	SpentToday        = Phrase{"Today's spending has reached %s. To cap it, set `limits.dailyUsd.total`.", "今天的花费已达 %s。如需设置上限，请配置 `limits.dailyUsd.total`。"}
+	GuestsMaySpend    = Phrase{"Guests may spend %s a day together.", "访客每天合计最多可花费 %s。"}
+	GuestMaySpend     = Phrase{"Each guest may spend %s a day.", "每位访客每天最多可花费 %s。"}
+	GuestsHaveTokens  = Phrase{"Guests may use %d tokens a day at most.", "访客每天最多可使用 %d 个 token。"}
+	GuestsUnlimited   = Phrase{"There is no limit on what guests spend; `limits.dailyUsd` sets one.", "访客的花费没有上限；可用 `limits.dailyUsd` 设置。"}
 	BudgetTight       = Phrase{"A request was refused, since it could have cost more than is left of today's spending limit: `%s`%s is %s, and %s is spent.", "有请求可能超出今天剩余的用量，已被拒绝：`%s`%s 为 %s，已用 %s。"}
 	BudgetNearly      = Phrase{"80%% of today's spending limit is used: `%s`%s is %s, and %s is spent.", "今天的用量已达上限的 80%%：`%s`%s 为 %s，已用 %s。"}
 	BudgetReached     = Phrase{"Today's spending limit is reached, and I am turning requests away: `%s`%s is %s, and %s is spent.", "今天的用量已达上限，我正在拒绝请求：`%s`%s 为 %s，已用 %s。"}

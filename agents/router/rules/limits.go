@@ -10,7 +10,7 @@ type Limits struct {
 	SchedulesPerPerson int
 	// StorageMibPerUser bounds what the holder of an issued token keeps in threads and uploads.
 	StorageMibPerUser int
-	DailyUsd          Budget[float64]
+	DailyUsd          DollarBudget
 	DailyTokens       Budget[int]
 }
 
@@ -19,8 +19,16 @@ type Budget[N int | float64] struct {
 	Person, Room, Agent, Total N
 }
 
-// Set reports whether there is any limit in it.
-func (b Budget[N]) Set() bool { return b != Budget[N]{} }
+// DollarBudget also bounds what runs while no member or admin is asking: each guest, all guests, and all jobs.
+type DollarBudget struct {
+	Budget[float64]
+	Guest, Guests, Jobs float64
+}
 
-// LimitsSpending reports whether there is any budget.
-func (l Limits) LimitsSpending() bool { return l.DailyUsd.Set() || l.DailyTokens.Set() }
+// NeedsPrices reports whether there is a budget that could not hold for a model of no known price.
+func (l Limits) NeedsPrices() bool { return l.DailyUsd.Budget != Budget[float64]{} }
+
+// BoundsGuests reports whether any budget applies to them.
+func (l Limits) BoundsGuests() bool {
+	return l.NeedsPrices() || l.DailyUsd.Guest+l.DailyUsd.Guests > 0 || l.DailyTokens != Budget[int]{}
+}

@@ -49,7 +49,7 @@ type Account struct {
 	Streaming bool
 	// AllowBots lets other bots address this one, for a few turns in a row.
 	AllowBots bool
-	// CatchUpAge is how far back missed messages are fetched; 0 fetches none.
+	// CatchUpAge is how old a missed message may be to be fetched and answered.
 	CatchUpAge time.Duration
 }
 
@@ -72,6 +72,8 @@ type Access struct {
 type RankTools struct {
 	Member tools.Policy
 	Guest  tools.Policy
+	// Hook narrows a member's further, for a run that reads what an outside system has sent.
+	Hook tools.Policy
 }
 
 // Binding sends the messages that match to an agent.
@@ -114,8 +116,9 @@ type GroupChat struct {
 	ThreadMode           ThreadMode
 	// MentionPatterns also count as a mention.
 	MentionPatterns []*regexp.Regexp
-	// HistoryLimit is how many unanswered messages travel with a mention.
+	// HistoryLimit is how many of the room's messages travel with a mention, and Keep how long they are stored.
 	HistoryLimit int
+	Keep         time.Duration
 }
 
 // ThreadMode says whether an answer in a room goes under the question.

@@ -9,6 +9,7 @@ import (
 	"parley/agents/router/state"
 	"parley/agents/session"
 	"parley/channels"
+	"parley/scope"
 )
 
 // Conversations find the session in which a message is answered.
@@ -18,12 +19,26 @@ type Conversations struct {
 	Timezone *time.Location
 }
 
+// guestReturnsWithin is how soon a guest must write again to go on with their own conversation in a room.
+const guestReturnsWithin = 30 * time.Minute
+
 // Of returns the one in which a message stands.
 func (s Conversations) Of(tx Tx, a gate.Arrival) (state.Conversation, error) {
 	return s.in(tx, a, a.Message.Place.Thread)
 }
 
+// in gives a guest a conversation of their own where no thread does, so that they neither pay for the
+// room's nor wait for it.
 func (s Conversations) in(tx Tx, a gate.Arrival, thread string) (state.Conversation, error) {
+	if a.Who.Rank > scope.Guest || a.Where.Home.Direct || thread != "" && !a.Via.Channel.Limits().ThreadsAreTopics {
+		return s.shared(tx, a, thread)
+	}
+	c, err := s.shared(tx, a, thread+"@"+a.Who.ID)
+	c.OfGuest = true
+	return c, err
+}
+
+func (s Conversations) shared(tx Tx, a gate.Arrival, thread string) (state.Conversation, error) {
 	place := a.Where.Home
 	place.Thread = thread
 	return tx.Conversations().Get(a.For.ID(), key(s.Rules.DMScope, place, a.Who.ID))
@@ -43,17 +58,24 @@ func key(dmScope rules.DMScope, place channels.Place, person string) channels.Pl
 	}
 }
 
-// Choices returns a conversation with what it leaves open filled in from its chat's, and from the config.
+// Choices returns a conversation with what it leaves open filled in from its topic's and its chat's, and from the config.
 func (s Conversations) Choices(tx Tx, a gate.Arrival, c state.Conversation) (state.Conversation, error) {
+	var above []string
+	if topic := a.Message.Place.Thread; c.OfGuest && topic != "" {
+		above = append(above, topic)
+	}
 	if c.Place.Thread != "" {
-		chat, err := s.in(tx, a, "")
+		above = append(above, "")
+	}
+	for _, thread := range above {
+		wider, err := s.shared(tx, a, thread)
 		if err != nil {
 			return c, err
 		}
-		c.Queue = cmp.Or(c.Queue, chat.Queue)
+		c.Queue = cmp.Or(c.Queue, wider.Queue)
 		c.Options = session.Options{
-			Model: cmp.Or(c.Options.Model, chat.Options.Model), Mode: cmp.Or(c.Options.Mode, chat.Options.Mode),
-			Thinking: cmp.Or(c.Options.Thinking, chat.Options.Thinking), AutoRun: cmp.Or(c.Options.AutoRun, chat.Options.AutoRun),
+			Model: cmp.Or(c.Options.Model, wider.Options.Model), Mode: cmp.Or(c.Options.Mode, wider.Options.Mode),
+			Thinking: cmp.Or(c.Options.Thinking, wider.Options.Thinking), AutoRun: cmp.Or(c.Options.AutoRun, wider.Options.AutoRun),
 		}
 	}
 	c.Queue, c.Options.Instructions = cmp.Or(c.Queue, s.Queue, rules.QueueSteer), a.Where.Room.SystemPrompt
@@ -65,37 +87,57 @@ func (s Conversations) Open(tx Tx, a gate.Arrival, to channels.Address) (c state
 	if c, err = s.in(tx, a, to.Thread); err != nil {
 		return c, false, err
 	}
+	before := c
 	if c.Session != "" {
-		if due, err := s.resetDue(tx, c.Session, a.Now); err != nil || !due {
+		if err := s.expire(tx, a, &c); err != nil {
 			return c, false, err
 		}
 	}
-	record := state.Session{ID: session.NewID(), Agent: a.For.ID(), Place: to.Place, Created: a.Now}
-	if !to.Direct {
-		record.Room = a.Audience()
-	} else if s.Rules.DMScope != rules.MainDirect {
-		record.Owner = a.Who.ID
+	if first = !c.Begun; c.Session == "" {
+		record := state.Session{ID: session.NewID(), Agent: a.For.ID(), Place: to.Place, Created: a.Now}
+		if !to.Direct {
+			record.Room = a.Audience()
+		} else if s.Rules.DMScope != rules.MainDirect {
+			record.Owner = a.Who.ID
+		}
+		if c.Session, c.Begun = record.ID, true; first {
+			c.ID = record.ID
+		}
+		if to.NewThread != "" || c.OfGuest {
+			c.Starter = a.Who.ID
+		}
+		if err := tx.Sessions().Add(record); err != nil {
+			return c, false, err
+		}
 	}
-	if first, c.Session, c.Begun = !c.Begun, record.ID, true; to.NewThread != "" {
-		c.Starter = a.Who.ID
+	if c.ID == "" {
+		c.ID = session.NewID()
 	}
-	if err := tx.Sessions().Add(record); err != nil {
-		return c, false, err
+	if c != before {
+		err = tx.Conversations().Put(c)
 	}
-	return c, first, tx.Conversations().Put(c)
+	return c, first, err
 }
 
-func (s Conversations) resetDue(tx Tx, id session.ID, now time.Time) (bool, error) {
-	reset := s.Rules.Reset
-	if reset == (rules.Reset{}) {
-		return false, nil
+// expire takes its session from a conversation that is to go on in a new one. A room's is replaced at half
+// the retention, so that it can be erased whole before any of it is too old.
+func (s Conversations) expire(tx Tx, a gate.Arrival, c *state.Conversation) error {
+	ages := s.Rules.Retention > 0 && !c.Place.Direct
+	if s.Rules.Reset == (rules.Reset{}) && !ages && !c.OfGuest {
+		return nil
 	}
-	record, err := tx.Sessions().Get(id)
-	if err != nil || !reset.Due(record.Updated, now.In(s.Timezone)) {
-		return false, err
+	record, err := tx.Sessions().Get(c.Session)
+	lapsed := c.OfGuest && !a.Message.RepliesToUs && a.Now.Sub(record.Updated) > guestReturnsWithin
+	due := lapsed || s.Rules.Reset.Due(record.Updated, a.Now.In(s.Timezone))
+	if ages && a.Now.Sub(record.Created) > s.Rules.Retention/2 {
+		c.Session = "" // even while it is busy, or a room that never rests would keep it
+	} else if err != nil || !due {
+		return err
 	}
-	unfinished, err := tx.Inbox().Of(id)
+	unfinished, err := tx.Inbox().Of(record.ID)
 	_, waits := Inputs(unfinished).Opener()
-	_, runs := Running(unfinished)
-	return !waits && !runs, err
+	if _, runs := Running(unfinished); !waits && !runs {
+		c.Session, c.Begun = "", !lapsed
+	}
+	return err
 }

@@ -168,7 +168,7 @@ func (e *Eraser) delete(ctx context.Context, erasure state.Erasure) (left state.
 	return left, failure
 }
 
-// Retention erases the sessions that have been idle for too long.
+// Retention erases the sessions that have been idle for too long, and those of rooms that began too long ago.
 type Retention struct {
 	DB    txn.Store
 	After time.Duration
@@ -180,27 +180,46 @@ type Retention struct {
 // Run does so until ctx ends.
 func (r Retention) Run(ctx context.Context) {
 	for again := r.After > 0; again; again = txn.Sleep(ctx, min(max(r.After/4, time.Second), time.Hour)) {
-		if err := r.eraseIdle(ctx, time.Now().Add(-r.After)); err != nil && ctx.Err() == nil {
-			r.Logger.Warn("could not erase idle sessions", "error", err)
+		if err := r.eraseExpired(ctx, time.Now().Add(-r.After)); err != nil && ctx.Err() == nil {
+			r.Logger.Warn("could not erase old sessions", "error", err)
 		}
 	}
 }
 
-func (r Retention) eraseIdle(ctx context.Context, since time.Time) error {
+// eraseExpired searches outside the transaction, and within it passes over a session that has had work since.
+func (r Retention) eraseExpired(ctx context.Context, before time.Time) error {
+	const foundAtOnce = 2000
 	spared, err := r.Spared(ctx)
 	for more := true; more && err == nil; {
-		err = txn.Update(ctx, r.DB, func(c Change) error {
-			idle, err := c.Sessions().List(state.SessionFilter{IdleSince: since, Limit: erasedAtOnce})
-			for i := 0; i < len(idle) && err == nil; i++ {
-				if spared[idle[i].Folder] {
-					err = EraseLogs(c, idle[i])
-				} else {
-					err = Erase(c, idle[i])
-				}
-			}
-			more = len(idle) == erasedAtOnce
-			return err
-		})
+		var expired []state.Session
+		expired, err = txn.Read(ctx, r.DB, func(tx Tx) ([]state.Session, error) { return tx.Sessions().Expired(before, foundAtOnce) })
+		more = len(expired) == foundAtOnce
+		for some := range slices.Chunk(expired, erasedAtOnce) {
+			err = cmp.Or(err, txn.Update(ctx, r.DB, func(c Change) error { return eraseUnused(c, some, spared) }))
+		}
 	}
 	return err
+}
+
+func eraseUnused(c Change, found []state.Session, spared map[session.ID]bool) error {
+	for _, record := range found {
+		now, err := c.Sessions().Get(record.ID)
+		items, inboxErr := c.Inbox().Of(record.ID)
+		_, waits := Inputs(items).Opener()
+		switch {
+		case errors.Is(err, state.ErrNotFound): // with its parent
+			continue
+		case err != nil || inboxErr != nil:
+			return cmp.Or(err, inboxErr)
+		case waits || !now.Updated.Equal(record.Updated):
+		case spared[record.Folder]:
+			err = EraseLogs(c, record)
+		default:
+			err = Erase(c, record)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

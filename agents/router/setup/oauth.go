@@ -29,7 +29,7 @@ type PersonalServer interface {
 	Prefix() string
 	// Tools returns those of the session that goes by key, which it opens with the tokens if need be.
 	// If these will not do, its error is [oauth.ErrUnauthorized], and that of a tool a [tools.ConsentError].
-	Tools(ctx context.Context, asker tools.Asker, key string, tokens oauth.Tokens) ([]tools.Tool, error)
+	Tools(ctx context.Context, asker tools.Asker, key string, tokens oauth.TokenSource) ([]tools.Tool, error)
 }
 
 // Service returns the service of that name, in any letter case.
@@ -55,7 +55,7 @@ func (o OAuth) StatusOf(grant state.Grant) GrantStatus {
 		return ServiceGone
 	case service.URL != grant.URL:
 		return URLChanged
-	case o.Vault.Open(grant.Label(), grant.Sealed, &oauth.Grant{}) != nil:
+	case o.Vault.Open(grant.Label(), grant.Sealed, &oauth.Tokens{}) != nil:
 		return WrongKey
 	default:
 		return Usable

@@ -47,7 +47,9 @@ type Gateway struct {
 	Transcriber Transcriber
 	// Connectors is nil if none can connect.
 	Connectors Connectors
-	Logger     *slog.Logger
+	// Secrets never show in a chat.
+	Secrets []string
+	Logger  *slog.Logger
 }
 
 // Account is a bot account with its rules.

@@ -21,6 +21,8 @@ type People interface {
 	Get(id string) (Person, error)
 	// List returns them in the order in which they were first stored.
 	List() ([]Person, error)
+	// Admins returns the ids of those who were paired as admins, in the same order.
+	Admins() ([]string, error)
 	// Put forgets a guest who is not blocked.
 	Put(Person) error
 }

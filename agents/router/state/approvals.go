@@ -19,13 +19,18 @@ type Approval struct {
 	Forwarded bool `json:"forwarded,omitempty"`
 	// Connector is the id of the one whose tool is called. Then its owner decides, and nobody else.
 	Connector string `json:"connector,omitempty"`
+	// Workspace is where the turn works, as [scope.Scope.WorkspaceID] names it.
+	Workspace string `json:"workspace,omitempty"`
 	// Posts are the messages that carry its buttons.
 	Posts []Outgoing `json:"posts,omitempty"`
 }
 
 // Always returns the standing approval of the same call.
 func (a Approval) Always(by string, now time.Time) StandingApproval {
-	return StandingApproval{ID: a.ID, Agent: StandingFor(a.Agent, a.Connector), Tool: a.Call.Name, Arguments: a.Call.Arguments, By: by, Since: now}
+	return StandingApproval{
+		ID: a.ID, Agent: StandingFor(a.Agent, a.Connector), Tool: a.Call.Name, Arguments: a.Call.Arguments,
+		Workspace: HoldsIn(a.Call.Name, a.Workspace), By: by, Since: now,
+	}
 }
 
 // AwaitsConsent reports whether it is a call that waits for that person to connect that service.
@@ -45,8 +50,21 @@ type Approvals interface {
 type StandingApproval struct {
 	ID, Agent       string
 	Tool, Arguments string
-	By              string
-	Since           time.Time
+	// Workspace is the one that it holds in, or [Anywhere]. It is empty once it has lapsed.
+	Workspace string
+	By        string
+	Since     time.Time
+}
+
+// Anywhere is the Workspace of a standing approval whose call does the same in all.
+const Anywhere = "*"
+
+// HoldsIn returns the Workspace of a standing approval. What a command does depends on the files that it finds.
+func HoldsIn(tool, workspace string) string {
+	if tool == "bash" {
+		return workspace
+	}
+	return Anywhere
 }
 
 // With its colon, it is no agent's id.
@@ -72,7 +90,11 @@ func (a StandingApproval) Connector() string {
 // Standing holds the standing approvals.
 type Standing interface {
 	Add(StandingApproval) error
-	Has(agent, tool, arguments string) (bool, error)
+	// Has looks for one with the same Agent, Tool, Arguments and Workspace.
+	Has(StandingApproval) (bool, error)
+	// HasIn reports whether any but a person's own holds in a workspace, and Lapse ends those.
+	HasIn(workspace, except string) (bool, error)
+	Lapse(workspace, except string) error
 	List() ([]StandingApproval, error)
 	Remove(id string) error
 }

@@ -5,7 +5,6 @@ import (
 
 	"parley/agents/session"
 	"parley/channels"
-	"parley/scope"
 )
 
 // Receipt is what became of an incoming message. It does not keep the message's text.
@@ -36,6 +35,9 @@ const Failed = "failed"
 // Undelivered is the Ending of a message whose answer was refused by the platform, or given up.
 const Undelivered = "undelivered"
 
+// Paused is the Ending of a message whose answer was withdrawn by /pause before it was sent.
+const Paused = "paused"
+
 // ReceiptID names a [Receipt].
 type ReceiptID int64
 
@@ -55,11 +57,15 @@ type ReceiptFilter struct {
 	Account                 channels.Account
 	Chat, MessageID, Sender string
 	Limit                   int
+	// Among, with Chat, keeps the search to the chat's last so many.
+	Among int
 }
 
 // Activity counts one person's recent messages by outcome.
 type Activity struct {
 	Turns, Commands, SlowDowns int
+	// FirstTurn and FirstCommand are when the oldest of each was written.
+	FirstTurn, FirstCommand time.Time
 }
 
 // Receipts records each incoming message once.
@@ -73,60 +79,10 @@ type Receipts interface {
 	// Recent returns the last receipts on messages that arrived, oldest first.
 	Recent(ReceiptFilter) ([]Receipt, error)
 	Activity(sender string, since, until time.Time) (Activity, error)
-	// LastSeenAs returns the people who had this rank when they last used the bot, if that was since a moment.
-	LastSeenAs(rank scope.Rank, since time.Time) ([]string, error)
-	// LastTurn returns the last message by which someone of at least this rank got a turn from the agent.
-	LastTurn(agent string, rank scope.Rank) (Receipt, error)
-}
-
-// Remark is what is kept of a chat message, until a turn has had it or it is deleted. One with no
-// MessageID and no Use is no message: it stands for those that are Missing, if any.
-type Remark struct {
-	Sender    session.Speaker `json:"sender,omitzero"`
-	Bot       bool            `json:"bot,omitempty"`
-	ByUs      bool            `json:"byUs,omitempty"`
-	MessageID string          `json:"messageId,omitempty"`
-	Edited    time.Time       `json:"edited,omitzero"`
-	// Lead is what the gateway puts before Text, such as the skill that a command names.
-	Lead        string                `json:"lead,omitempty"`
-	Text        string                `json:"text,omitempty"`
-	Forwards    []channels.Forward    `json:"forwards,omitempty"`
-	Album       string                `json:"album,omitempty"`
-	Attachments []channels.Attachment `json:"attachments,omitempty"`
-	Use         Use                   `json:"use,omitempty"`
-	// Missing counts messages that there was no room for. In the [Chatter], they are the ones that made room for it.
-	Missing int `json:"missing,omitempty"`
-}
-
-// Size returns the bytes of its words.
-func (r Remark) Size() int {
-	size := len(r.Text)
-	for _, forward := range r.Forwards {
-		size += len(forward.Text)
-	}
-	return size
-}
-
-// Use is what a [Remark] is to the turn that gets it.
-type Use string
-
-// The uses.
-const (
-	Overheard    Use = ""
-	BeginsThread Use = "begins-thread"
-	RepliedTo    Use = "replied-to"
-	Asks         Use = "asks"
-)
-
-// Chatter holds a room's unanswered messages until a mention takes them.
-type Chatter interface {
-	// Add drops all but the place's newest keep remarks, and counts those in the new one's Missing.
-	Add(place channels.Place, remark Remark, keep int) error
-	// Change replaces a message's remark, if there is one, but keeps its Missing.
-	Change(place channels.Place, messageID string, change func(Remark) Remark) error
-	// Take removes a place's remarks and returns them, oldest first.
-	Take(channels.Place) ([]Remark, error)
-	RemoveFrom(sender string) error
+	// Admins returns the people who were admins when they last used the bot, if that was since a moment.
+	Admins(since time.Time) ([]string, error)
+	// LastStaffTurn returns the last message by which a member or an admin got a turn from the agent.
+	LastStaffTurn(agent string) (Receipt, error)
 }
 
 // Coverage is the span during which an account has missed nothing.

@@ -56,6 +56,8 @@ type Outbox interface {
 	Oldest() ([]Outgoing, error)
 	// Count returns how many wait for an address's account, and how many of those for its chat.
 	Count(channels.Address) (ofAccount, ofChat int, err error)
+	// To returns those that wait for an address's chat, oldest first.
+	To(channels.Address) ([]Outgoing, error)
 	FileContent(key string) ([]byte, error)
 	// Has reports whether a message is still to be sent.
 	Has(key string) (bool, error)
@@ -77,4 +79,6 @@ type Previews interface {
 type Notices interface {
 	// First reports true the first time that it is given a day, such as "2006-01-02", and a subject.
 	First(day, subject string) (bool, error)
+	// Given reports whether First has been given them.
+	Given(day, subject string) (bool, error)
 }

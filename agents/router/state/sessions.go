@@ -16,6 +16,10 @@ type Conversation struct {
 	Session session.ID `json:"-"`
 	// Begun says that it has had a session.
 	Begun bool `json:"begun,omitempty"`
+	// ID marks its lines in the room's history. It is that of its first session, unless format 1 began it.
+	ID session.ID `json:"id,omitempty"`
+	// OfGuest says that it is one guest's own, in a room that has no threads.
+	OfGuest bool `json:"-"`
 	// Starter is the person for whose question the bot opened this thread.
 	Starter string `json:"starter,omitempty"`
 	// LastAlert is the id of the newest [Alert] that it has been given.
@@ -45,15 +49,17 @@ type Session struct {
 	// Parent is set for a sub-agent's.
 	Parent           session.ID
 	Created, Updated time.Time
+	// Empty says that its log has no event.
+	Empty bool
+	// Heard is how far it has been given its room's history.
+	Heard LineID
 }
 
 // SessionFilter selects sessions. An empty field selects all.
 type SessionFilter struct {
 	Owner          string
 	Folder, Parent session.ID
-	// IdleSince selects those that have had no event since, and have no turn to run.
-	IdleSince time.Time
-	Limit     int
+	Limit          int
 }
 
 // Sessions hold the logs.
@@ -62,6 +68,10 @@ type Sessions interface {
 	Get(session.ID) (Session, error)
 	// List returns the most recently used first.
 	List(SessionFilter) ([]Session, error)
+	// Expired returns some that have no turn to run, and have had no event since a moment or, in a room,
+	// began before it.
+	Expired(before time.Time, limit int) ([]Session, error)
+	SetHeard(session.ID, LineID) error
 	// Events returns a whole log, and Tail what is needed to go on with it: see [session.Log].
 	Events(session.ID) ([]session.Event, error)
 	Tail(session.ID) ([]session.Event, error)
@@ -90,6 +100,8 @@ type Item struct {
 	// from anew if one of them is edited or deleted while it waits.
 	Sources []Remark `json:"sources,omitempty"`
 
+	// Room is set for a question in a room.
+	Room RoomContext `json:"room,omitzero"`
 	// DecidesFor is the turn that asked for the approval which this input decides.
 	DecidesFor session.InputID `json:"decidesFor,omitempty"`
 
@@ -103,6 +115,19 @@ type Item struct {
 	Retry        Retry  `json:"retry,omitzero"`
 	// Uploads name files that are in the conversation's uploads already.
 	Uploads []string `json:"uploads,omitempty"`
+}
+
+// RoomContext says where a question stands in its room. Its turn gets what was said there before it.
+type RoomContext struct {
+	// Place is under the chat's first id.
+	Place channels.Place `json:"place"`
+	// Line is the question's own.
+	Line         LineID     `json:"line,omitempty"`
+	Conversation session.ID `json:"conversation"`
+	// Unaddressed says that it did not name the bot, and is answered only because the room needs no mention.
+	Unaddressed bool `json:"unaddressed,omitempty"`
+	// Borrowed says that the conversation is not one that the asker may start afresh.
+	Borrowed bool `json:"borrowed,omitempty"`
 }
 
 // Retry is an item's wait for models that have failed, or for its chat's outbox to shrink.

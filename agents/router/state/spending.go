@@ -15,20 +15,27 @@ type Amount struct {
 	USD    float64 `json:"usd"`
 	// Unpriced are those of the Tokens whose price is not known, and which USD leaves out.
 	Unpriced int `json:"unpricedTokens"`
+	// Assumed is what those would cost at a high price, unless their model is local.
+	Assumed float64 `json:"-"`
 }
+
+// assumedPrice is as high as that of the dearest models in common use.
+var assumedPrice = llm.Price{Input: 15, Output: 75, CacheRead: 15, CacheWrite: 15}
 
 // AmountOf returns what one call cost.
 func AmountOf(model llm.Spec, used llm.Usage) Amount {
 	amount := Amount{Tokens: used.Input + used.CacheRead + used.CacheWrite + used.Output, USD: model.Cost(used)}
 	if model.Price == nil && amount.USD == 0 {
-		amount.Unpriced = amount.Tokens
+		if amount.Unpriced = amount.Tokens; !model.Local {
+			amount.Assumed = assumedPrice.Cost(used)
+		}
 	}
 	return amount
 }
 
 // Plus returns the sum of two amounts.
 func (a Amount) Plus(b Amount) Amount {
-	return Amount{Tokens: a.Tokens + b.Tokens, USD: a.USD + b.USD, Unpriced: a.Unpriced + b.Unpriced}
+	return Amount{Tokens: a.Tokens + b.Tokens, USD: a.USD + b.USD, Unpriced: a.Unpriced + b.Unpriced, Assumed: a.Assumed + b.Assumed}
 }
 
 // PriceUnknown reports whether nothing is known of the cost.
@@ -63,7 +70,18 @@ type Payer struct {
 	Agent  string `json:"agent"`
 	Room   string `json:"room,omitempty"`
 	Person string `json:"person,omitempty"`
+	// Class is empty for a member or an admin who is asking now.
+	Class Class `json:"-"`
 }
+
+// Class is payers who share a budget. The names are stored.
+type Class string
+
+// The classes.
+const (
+	OfGuests Class = "guests"
+	OfJobs   Class = "jobs"
+)
 
 // Spend is what one payer has spent.
 type Spend struct {
@@ -75,6 +93,8 @@ type Spend struct {
 // Totals are a day's sums for each of a payer's budgets.
 type Totals struct {
 	Person, Room, Agent, Total Amount
+	// Guest is what the person has spent as one.
+	Guest, Class Amount
 }
 
 // HoldID names money that is set aside for a call under way.

@@ -58,7 +58,7 @@ func (p *Personal) Prefix() string { return Prefix(p.settings.Name) }
 // Tools returns those of the session that goes by key, which it opens with the tokens if need be.
 // They open it again if it has been closed meanwhile. If it refuses the tokens, the error is
 // [oauth.ErrUnauthorized], and that of a tool is a [tools.ConsentError].
-func (p *Personal) Tools(ctx context.Context, asker tools.Asker, key string, tokens oauth.Tokens) ([]tools.Tool, error) {
+func (p *Personal) Tools(ctx context.Context, asker tools.Asker, key string, tokens oauth.TokenSource) ([]tools.Tool, error) {
 	session, err := p.acquire(key, tokens)
 	if err != nil {
 		return nil, err
@@ -80,7 +80,7 @@ func (s *Server) whyNoTools() error {
 	return s.settings.masked(cmp.Or(s.failures.last, errors.New("it has not answered yet")))
 }
 
-func (p *Personal) caller(key string, tokens oauth.Tokens) toolCaller {
+func (p *Personal) caller(key string, tokens oauth.TokenSource) toolCaller {
 	return func(ctx context.Context, env tools.Env, params *sdk.CallToolParams) (*sdk.CallToolResult, error) {
 		session, err := p.acquire(key, tokens)
 		if err != nil {
@@ -95,7 +95,7 @@ func (p *Personal) caller(key string, tokens oauth.Tokens) toolCaller {
 	}
 }
 
-func (p *Personal) acquire(key string, tokens oauth.Tokens) (*personalSession, error) {
+func (p *Personal) acquire(key string, tokens oauth.TokenSource) (*personalSession, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.closed {

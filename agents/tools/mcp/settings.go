@@ -2,6 +2,9 @@
 package mcp
 
 import (
+	"maps"
+	"path/filepath"
+	"slices"
 	"time"
 
 	"parley/agents/tools/mcp/oauth"
@@ -20,6 +23,8 @@ type Settings struct {
 	Dir     string
 	// MakeDir says that Dir is the server's own, and is made if it is missing.
 	MakeDir bool
+	// Hidden are the paths that a local server must not see.
+	Hidden []string
 
 	// URL, Headers and OAuth are for the other transports.
 	URL     string
@@ -36,6 +41,11 @@ type Settings struct {
 	// choose the tools to offer; an empty Only means all. Each entry is a name as the server gives
 	// it, or a wildcard.
 	AutoApprove, Only, Except []string
+}
+
+// isPointedAtFiles reports whether it is a local server that was given a folder, which may be a workspace.
+func (s Settings) isPointedAtFiles() bool {
+	return s.Transport == Stdio && (!s.MakeDir || slices.ContainsFunc(slices.AppendSeq(slices.Clone(s.Args), maps.Values(s.Env)), filepath.IsAbs))
 }
 
 // Transport is the way to a server.

@@ -23,8 +23,8 @@ import (
 const maxMessageBytes = 32 << 20
 
 // Launcher starts a command from its Args. The command and all that it starts must end when cut is
-// called, and when this process dies.
-type Launcher func(cmd *exec.Cmd) (cut func(), err error)
+// called, and when this process dies. It keeps the hidden paths from it where it can.
+type Launcher func(cmd *exec.Cmd, hidden []string) (cut func(), err error)
 
 // inherited is all that a server gets of this process's environment. Without them npx, uvx and
 // docker find neither their programs nor their caches.
@@ -73,7 +73,7 @@ func (p program) Connect(ctx context.Context) (sdk.Connection, error) {
 	if err := errors.Join(inErr, outErr); err != nil {
 		return nil, err
 	}
-	if child.cut, err = p.launch(child.cmd); err != nil {
+	if child.cut, err = p.launch(child.cmd, p.settings.Hidden); err != nil {
 		return nil, err
 	}
 	child.lines = bufio.NewScanner(child.output)

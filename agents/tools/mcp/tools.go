@@ -60,6 +60,7 @@ func adopt(settings Settings, listed []*sdk.Tool, call toolCaller) []tools.Tool 
 		definition := tools.Definition{
 			Name: names[tool.Name], Description: describe(tool, masker), Group: tools.GroupMCP, ReadOnly: readOnly,
 			NeedsApproval: !readOnly && !selects(settings.AutoApprove, tool.Name), Personal: settings.OAuth != nil,
+			ChangesFiles: !readOnly && settings.isPointedAtFiles(),
 		}
 		schema, _ := json.Marshal(tool.InputSchema) // Adopt takes none for any arguments
 		name := tool.Name

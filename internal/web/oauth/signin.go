@@ -165,7 +165,7 @@ func (s signIn) Finish(ctx context.Context, callback url.Values, browser string)
 }
 
 // succeed does not revoke a grant that it replaces: at some providers that would end the new one too.
-func (v visit) succeed(ctx context.Context, grant oauth.Grant) (page Page, err error) {
+func (v visit) succeed(ctx context.Context, grant oauth.Tokens) (page Page, err error) {
 	person := v.link.Person
 	record := state.Grant{Person: person.ID, Name: person.Name, Service: v.service.Name, URL: v.service.URL, Since: time.Now(), Version: rand.Text()}
 	if record.Sealed, err = v.OAuth.Vault.Seal(record.Label(), grant); err != nil {

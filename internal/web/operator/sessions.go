@@ -15,6 +15,7 @@ import (
 	"parley/internal/models"
 	"parley/internal/store"
 	"parley/internal/web/route"
+	"parley/scope"
 )
 
 type sessionRecord struct {
@@ -113,13 +114,10 @@ func (a api) fork(w http.ResponseWriter, r *http.Request, _ route.Caller) error 
 	if body.At < 0 || body.At > int64(len(log.Events)) {
 		return route.Error(http.StatusUnprocessableEntity, "the session has the events 1 to %d", len(log.Events))
 	}
-	var fork state.Session
-	if err := a.Store.Update(r.Context(), func(tx store.Tx) (err error) {
-		if fork, err = sessions.Fork(tx, log.Session.ID, body.At); err == nil {
-			fork, err = tx.Sessions().Get(fork.ID)
-		}
-		return err
-	}); err != nil {
+	fork, _, err := sessions.Fork(r.Context(), a.Router.DB(), a.Setup().Storage, log.Session.ID, body.At)
+	if errors.Is(err, scope.ErrTooLargeToCopy) {
+		return route.Error(http.StatusUnprocessableEntity, "%v", err)
+	} else if err != nil {
 		return noSuchSession(err)
 	}
 	return route.Respond(w, http.StatusCreated, viewSession(fork))

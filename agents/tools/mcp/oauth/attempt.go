@@ -42,28 +42,28 @@ func OwnParams() []string {
 }
 
 // Finish takes the query of the callback, whose state the caller has checked.
-func (a Attempt) Finish(ctx context.Context, callback url.Values) (Grant, error) {
+func (a Attempt) Finish(ctx context.Context, callback url.Values) (Tokens, error) {
 	provider, issuer := a.Client.Provider, callback.Get("iss")
 	// Otherwise one provider could have another's code sent to itself.
 	if issuer == "" && provider.NamesItself ||
 		issuer != "" && provider.Issuer != "" && strings.TrimSuffix(issuer, "/") != strings.TrimSuffix(provider.Issuer, "/") {
-		return Grant{}, fmt.Errorf("the answer came from %.100q, not from the provider %s", issuer, provider.Issuer)
+		return Tokens{}, fmt.Errorf("the answer came from %.100q, not from the provider %s", issuer, provider.Issuer)
 	}
 	switch code := callback.Get("error"); {
 	case refusesResource(code, callback.Get("error_description")):
-		return Grant{}, ErrResource
+		return Tokens{}, ErrResource
 	case code == "access_denied":
-		return Grant{}, ErrDeclined
+		return Tokens{}, ErrDeclined
 	case code != "":
-		return Grant{}, fmt.Errorf("the provider answered %.60q: %.200q", code, callback.Get("error_description"))
+		return Tokens{}, fmt.Errorf("the provider answered %.60q: %.200q", code, callback.Get("error_description"))
 	case callback.Get("code") == "":
-		return Grant{}, errors.New("the provider sent no code")
+		return Tokens{}, errors.New("the provider sent no code")
 	}
 	return a.exchange(ctx, callback.Get("code"))
 }
 
-func (a Attempt) exchange(ctx context.Context, code string) (Grant, error) {
+func (a Attempt) exchange(ctx context.Context, code string) (Tokens, error) {
 	token, err := a.Client.config().Exchange(context.WithValue(ctx, oauth2.HTTPClient, secretClient()), code,
 		append(a.Client.Provider.resourceParam(), oauth2.VerifierOption(a.Verifier))...)
-	return newGrant(a.Client, token, err)
+	return newTokens(a.Client, token, err)
 }

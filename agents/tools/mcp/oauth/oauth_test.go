@@ -135,9 +135,9 @@ func TestASecretOpensOnlyWithItsKeyLabelAndKind(t *testing.T) {
 	t.Parallel()
 	vault := func(key string) oauth.Vault { return oauth.Vault{Key: func() (string, error) { return key, nil }} }
 	label := oauth.Label{Person: "ann", Service: "notes", URL: "https://one.invalid"}
-	sealed, err := vault("right").Seal(label, oauth.Grant{AccessToken: "token"})
+	sealed, err := vault("right").Seal(label, oauth.Tokens{AccessToken: "token"})
 	must(t, err)
-	var grant oauth.Grant
+	var grant oauth.Tokens
 	if must(t, vault("right").Open(label, sealed, &grant)); grant.AccessToken != "token" {
 		t.Errorf("got %+v", grant)
 	}

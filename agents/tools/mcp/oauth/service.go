@@ -1,5 +1,5 @@
 // Package oauth speaks OAuth 2.1 to the provider of a remote MCP server, as the protocol's
-// authorization rules ask. It stores nothing: its caller keeps each [Grant], sealed by a [Vault].
+// authorization rules ask. It stores nothing: its caller keeps each person's [Tokens], sealed by a [Vault].
 package oauth
 
 import (

@@ -18,8 +18,8 @@ var (
 	ErrUnauthorized = fmt.Errorf("%w: the service has to be connected", ErrNoToken)
 )
 
-// Tokens are one person's for one service.
-type Tokens interface {
+// TokenSource has one person's tokens for one service.
+type TokenSource interface {
 	// Token returns an access token other than refused, or [ErrUnauthorized], or an [ErrNoToken] that may pass.
 	Token(ctx context.Context, refused string) (string, error)
 	// Want notes scopes to ask for when the person next connects.
@@ -28,14 +28,14 @@ type Tokens interface {
 
 // Transport returns one that signs requests to the service's server with a person's token, renews a
 // token that the server refuses, and masks any that it echoes.
-func (s Service) Transport(next http.RoundTripper, tokens Tokens) http.RoundTripper {
+func (s Service) Transport(next http.RoundTripper, tokens TokenSource) http.RoundTripper {
 	return &transport{next: next, service: s, tokens: tokens}
 }
 
 type transport struct {
 	next    http.RoundTripper
 	service Service
-	tokens  Tokens
+	tokens  TokenSource
 
 	mu sync.Mutex
 	// sent are the latest tokens, any of which the server may remember.

@@ -29,7 +29,7 @@ type Secret interface{ kind() string }
 
 func (Client) kind() string  { return "client" }
 func (Attempt) kind() string { return "attempt" }
-func (Grant) kind() string   { return "grant" }
+func (Tokens) kind() string  { return "grant" }
 
 func (l Label) of(secret Secret) []byte {
 	return fmt.Appendf(nil, "%s %q %q %q", secret.kind(), l.Person, l.Service, l.URL)

@@ -1,4 +1,4 @@
-package sandbox
+package mask
 
 import (
 	"slices"
@@ -11,11 +11,11 @@ func FuzzMaskingDoesNotDependOnWrites(f *testing.F) {
 	f.Fuzz(func(t *testing.T, output, first, second string, size uint8) {
 		masked := func(size int) string {
 			var out strings.Builder
-			m := newMasker(&out, map[string]string{"A": first, "B": second})
+			m := NewWriter(&out, []string{first, second})
 			for piece := range slices.Chunk([]byte(output+first), size) {
 				_, _ = m.Write(piece) // a builder does not fail
 			}
-			_ = m.flush()
+			_ = m.Flush()
 			return out.String()
 		}
 		whole := masked(len(output+first) + 1)

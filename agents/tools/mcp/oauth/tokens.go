@@ -29,8 +29,8 @@ var (
 	errUnknownClient = errors.New("the provider does not accept the client")
 )
 
-// Grant is one person's tokens, with all that is needed to renew and revoke them.
-type Grant struct {
+// Tokens are one person's, with all that is needed to renew and revoke them.
+type Tokens struct {
 	Client       Client `json:"client"`
 	AccessToken  string `json:"accessToken"`
 	RefreshToken string `json:"refreshToken,omitempty"`
@@ -39,11 +39,11 @@ type Grant struct {
 	Expires   time.Time `json:"expires,omitzero"`
 }
 
-func newGrant(client Client, token *oauth2.Token, err error) (Grant, error) {
+func newTokens(client Client, token *oauth2.Token, err error) (Tokens, error) {
 	if err != nil {
-		return Grant{}, classify(client, err)
+		return Tokens{}, classify(client, err)
 	}
-	grant := Grant{Client: client, AccessToken: token.AccessToken, RefreshToken: token.RefreshToken, Expires: token.Expiry}
+	grant := Tokens{Client: client, AccessToken: token.AccessToken, RefreshToken: token.RefreshToken, Expires: token.Expiry}
 	if !token.Expiry.IsZero() {
 		grant.RefreshAt = token.Expiry.Add(-min(refreshAhead, max(time.Until(token.Expiry)/2, 0)))
 	}
@@ -79,15 +79,15 @@ func classify(client Client, err error) error {
 }
 
 // Due reports whether the access token should be replaced.
-func (g Grant) Due() bool { return !g.RefreshAt.IsZero() && !time.Now().Before(g.RefreshAt) }
+func (g Tokens) Due() bool { return !g.RefreshAt.IsZero() && !time.Now().Before(g.RefreshAt) }
 
 // Expired reports whether the access token has ended.
-func (g Grant) Expired() bool { return !g.Expires.IsZero() && !time.Now().Before(g.Expires) }
+func (g Tokens) Expired() bool { return !g.Expires.IsZero() && !time.Now().Before(g.Expires) }
 
 // Refresh returns the grant with new tokens. The old refresh token may not work again.
-func (g Grant) Refresh(ctx context.Context) (Grant, error) {
+func (g Tokens) Refresh(ctx context.Context) (Tokens, error) {
 	if g.RefreshToken == "" {
-		return Grant{}, ErrEnded
+		return Tokens{}, ErrEnded
 	}
 	// oauth2.Config cannot add the resource to a refresh, and this one lets the grant type be set.
 	request := clientcredentials.Config{
@@ -102,11 +102,11 @@ func (g Grant) Refresh(ctx context.Context) (Grant, error) {
 		request.Scopes = g.Client.Provider.Scopes
 	}
 	token, err := request.Token(context.WithValue(ctx, oauth2.HTTPClient, secretClient()))
-	return newGrant(g.Client, token, err)
+	return newTokens(g.Client, token, err)
 }
 
 // Revoke gives the tokens back (RFC 7009).
-func (g Grant) Revoke(ctx context.Context) error {
+func (g Tokens) Revoke(ctx context.Context) error {
 	if g.Client.Provider.RevocationURL == "" {
 		return ErrNoRevocation
 	}

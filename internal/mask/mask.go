@@ -1,8 +1,10 @@
-package sandbox
+// Package mask replaces secrets in text.
+package mask
 
 import (
 	"bytes"
 	"io"
+	"slices"
 	"strings"
 )
 
@@ -12,8 +14,8 @@ const (
 	minSecretBytes = 6
 )
 
-// masker replaces secrets in a stream, wherever its writes divide them and however they overlap.
-type masker struct {
+// Writer replaces secrets in a stream, wherever its writes divide them and however they overlap.
+type Writer struct {
 	out     io.Writer
 	secrets [][]byte
 	// opens says which bytes begin a secret.
@@ -23,9 +25,22 @@ type masker struct {
 	covered int
 }
 
-func newMasker(out io.Writer, env map[string]string) *masker {
-	m := &masker{out: out}
-	for _, value := range env {
+// Text returns a whole text with the secrets in it replaced.
+func Text(text string, secrets []string) string {
+	if !slices.ContainsFunc(secrets, func(secret string) bool { return strings.Contains(text, secret) }) {
+		return text
+	}
+	var masked strings.Builder
+	m := NewWriter(&masked, secrets)
+	m.held = []byte(text)
+	_ = m.Flush() // a Builder takes every write
+	return masked.String()
+}
+
+// NewWriter returns a Writer, which must be flushed.
+func NewWriter(out io.Writer, secrets []string) *Writer {
+	m := &Writer{out: out}
+	for _, value := range secrets {
 		// A shell drops the space around a value that is not quoted.
 		if secret := strings.TrimSpace(value); len(secret) >= minSecretBytes {
 			m.secrets = append(m.secrets, []byte(secret))
@@ -35,7 +50,7 @@ func newMasker(out io.Writer, env map[string]string) *masker {
 	return m
 }
 
-func (m *masker) Write(p []byte) (int, error) {
+func (m *Writer) Write(p []byte) (int, error) {
 	if len(m.secrets) == 0 {
 		return m.out.Write(p)
 	}
@@ -43,10 +58,10 @@ func (m *masker) Write(p []byte) (int, error) {
 	return len(p), m.pass(false)
 }
 
-// flush writes what was held back, once the stream has ended.
-func (m *masker) flush() error { return m.pass(true) }
+// Flush writes what was held back, once the stream has ended.
+func (m *Writer) Flush() error { return m.pass(true) }
 
-func (m *masker) pass(final bool) error {
+func (m *Writer) pass(final bool) error {
 	text := make([]byte, 0, len(m.held))
 	i := 0
 	for ; i < len(m.held); i++ {
@@ -72,7 +87,7 @@ func (m *masker) pass(final bool) error {
 }
 
 // match returns the length of the longest secret that text begins with, and whether more text could change that.
-func (m *masker) match(text []byte) (length int, undecided bool) {
+func (m *Writer) match(text []byte) (length int, undecided bool) {
 	if !m.opens[text[0]] {
 		return 0, false
 	}

@@ -1,20 +1,22 @@
-package sandbox
+package mask
 
 import (
+	"maps"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 )
 
 func masked(t *testing.T, env map[string]string, writes ...string) string {
 	var out strings.Builder
-	m := newMasker(&out, env)
+	m := NewWriter(&out, slices.Collect(maps.Values(env)))
 	for _, text := range writes {
 		if n, err := m.Write([]byte(text)); n != len(text) || err != nil {
 			t.Fatalf("wrote %d of %q: %v", n, text, err)
 		}
 	}
-	if err := m.flush(); err != nil {
+	if err := m.Flush(); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()
