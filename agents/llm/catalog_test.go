@@ -92,7 +92,7 @@ func TestSettingsOverrideTheCatalogFieldByField(t *testing.T) {
 	}}, withKeys("ANTHROPIC_API_KEY"))
 	want := Endpoint{BaseURL: "http://127.0.0.1:9/claude", APIKey: "key of ANTHROPIC_API_KEY", Spec: Spec{
 		Provider: "anthropic", ID: "claude-haiku-4-5", API: Anthropic, ContextWindow: 100_000, MaxOutputTokens: 25_000,
-		Price: &Price{Input: 1, Output: 5, CacheRead: 0.1, CacheWrite: 1.25}, ThinkingBudget: true, SeesImages: true,
+		Price: &Price{Input: 1, Output: 5, CacheRead: 0.1, CacheWrite: 1.25}, ThinkingBudget: true, SeesImages: true, Local: true,
 	}}
 	if diff := cmp.Diff(want, resolve(t, catalog, "anthropic/claude-haiku-4-5")); diff != "" {
 		t.Error(diff)

@@ -108,7 +108,7 @@ func (in *incoming) placeInRoom(e *entry) (err error) {
 	}
 	e.Room = state.RoomContext{
 		Place: in.Where.Home, Conversation: c.ID, Borrowed: in.Who.Rank == scope.Guest && c.Starter != in.Who.ID,
-		Unaddressed: m.Command == nil && !m.RepliesToUs && m.Place.Thread == "" && !gate.Mentions(m, in.For.GroupChat),
+		Unaddressed: m.Command == nil && !m.RepliesToUs && !gate.Mentions(m, in.For.GroupChat) && (m.Place.Thread == "" || in.Via.Channel.Limits().ThreadsAreTopics),
 	}
 	e.Room.Line, err = history.Keep(in.tx, in.Arrival, e.ReplyTo.Thread, c.ID)
 	return err

@@ -47,14 +47,18 @@ func TestMenuIsRegisteredAtTheNextConnectionAfterAFailure(t *testing.T) {
 	}
 }
 
-func TestACommandIsAcknowledgedWhileItsChannelIsBusy(t *testing.T) {
+func TestACommandIsAcknowledgedOnlyOnceItIsStored(t *testing.T) {
 	b := newBench(t)
 	b.listen()
 	release := b.receiver.Block()
 	b.Say(channeltest.Saying{From: ada, Text: "slow"})
 	b.Invoke(ada, 0, "stop")
-	channeltest.Until(t, "the command is acknowledged", func() bool { return b.Thinking() == 1 })
+	channeltest.Until(t, "the command is read", func() bool { return b.adapter.invocations.open.Len() == 1 })
+	if _ = b.adapter.Typing(t.Context(), channels.Address{Place: channels.Place{Chat: b.RoomID(1)}}); b.asked("POST", "/callback") > 0 {
+		t.Error("it was acknowledged, and a crash would have lost it")
+	}
 	release()
+	channeltest.Until(t, "the command is acknowledged", func() bool { return b.Thinking() == 1 })
 	got := b.receiver.Await(t, "/stop")
 	if !got.Command.Native || !got.Place.Direct || got.Sender.ID != b.UserID(ada) || got.CanStartThread {
 		t.Errorf("the message is %+v", got)
@@ -106,18 +110,15 @@ func TestASlashCommandNamesPeopleByID(t *testing.T) {
 	}
 }
 
-func TestAPressIsAcknowledgedAtOnceAndAnsweredBesideItsButtons(t *testing.T) {
+func TestAPressIsAnsweredBesideItsButtons(t *testing.T) {
 	b := newBench(t)
 	request := b.reply(b.question(), "May I?")
 	request.Buttons = []channels.Button{{Label: "Yes", Command: "/approve K7", Primary: true}, {Label: "No", Command: "/deny K7", Danger: true}}
 	asking := b.post(request)
 	b.restart()
 	b.listen()
-	release := b.receiver.Block()
-	b.Say(channeltest.Saying{From: ada, Room: 1, Thread: asking.Thread, Text: "slow"})
 	b.Press(ada, asking, "No")
 	channeltest.Until(t, "the press is acknowledged", func() bool { return b.asked("POST", "/callback") == 1 })
-	release()
 
 	press := b.receiver.Await(t, "/deny K7")
 	answer := b.post(b.reply(channels.Address{Place: press.Place, Invocation: press.ID}, "Denied."))

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"sync"
+	"time"
 
 	"github.com/bwmarrin/discordgo"
 
@@ -190,7 +191,10 @@ func (l *listener) onInteraction(event interaction) {
 		settle(true)
 		return
 	}
-	l.queue.add(event.ChannelID, l.link.received.Load(), func(ctx context.Context) (channels.Message, error) {
+	// It follows what was said before it, unless that would use up the time for its acknowledgement.
+	inTurn := l.queue.after(event.ChannelID, time.Second)
+	l.queue.add("commands in "+event.ChannelID, l.link.received.Load(), func(ctx context.Context) (channels.Message, error) {
+		<-inTurn
 		return l.facts.ofInteraction(ctx, l.self, event, *command)
 	}, settle)
 }

@@ -297,7 +297,7 @@ func TestAnIntentWithdrawnInUseDoesNotStopTheAccount(t *testing.T) {
 // awaitRead returns once the adapter has read all that was said so far.
 func (b *bench) awaitRead() {
 	b.Invoke(ada, 3, "help")
-	channeltest.Until(b.t, "a later event is read", func() bool { return b.Thinking() == 1 })
+	channeltest.Until(b.t, "a later event is read", func() bool { return b.adapter.invocations.open.Len() == 1 })
 }
 
 func TestQueuedMessagesAreHandedOverAfterCancel(t *testing.T) {

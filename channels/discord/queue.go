@@ -70,6 +70,15 @@ func (h *inboundQueue) add(channelID string, sequence int64, describe describeFu
 	}
 }
 
+// after returns a channel that is closed when a chat's messages so far are stored, or else at the time limit.
+func (h *inboundQueue) after(channelID string, limit time.Duration) <-chan struct{} {
+	ctx, reached := context.WithTimeout(h.retrying, limit)
+	if h.lanes.Go(ctx, channelID, reached) != nil {
+		reached()
+	}
+	return ctx.Done()
+}
+
 func (h *inboundQueue) lose(sequence int64) {
 	h.mu.Lock()
 	defer h.mu.Unlock()

@@ -220,11 +220,9 @@ func (r *faultRun) auditAnswer(a asking, logs logbook, shown map[string][]showin
 		}
 	case len(missing) == len(marks) && logs.failed[a.query]:
 		r.total.add("messages answered by a notice, the model's retries being spent", 1)
-	case r.discord.Acknowledged(a.commandLine()):
-		r.total.add("slash commands lost: acknowledged on Discord, and killed before they were stored", 1)
 	case r.slack.Acknowledged(a.commandLine()) && a.chat == r.slack.RoomID(unjoinedRoom):
 		r.total.add("slash commands lost: in a Slack channel without the bot, and killed before their answer", 1)
-	case a.is(commandQuestion) && a.service.Platform() != channels.Telegram && !r.slack.Acknowledged(a.commandLine()):
+	case a.is(commandQuestion) && a.service.Platform() != channels.Telegram && !r.slack.Acknowledged(a.commandLine()) && !r.discord.Acknowledged(a.commandLine()):
 		r.total.add("slash commands lost: never acknowledged, and not offered again", 1)
 	default:
 		r.t.Errorf("UNANSWERED: %s in %s on %s lacks %s", a.query, a.chat, a.service.Platform(), missing)

@@ -52,19 +52,23 @@ func TestDefaults(t *testing.T) {
 		equal(t, "log", c.Log, config.Log{Level: slog.LevelInfo, Format: config.LogText})
 		equal(t, "listen", c.Server.Listen, "127.0.0.1:8001")
 		equal(t, "database", c.Database, config.Database{Path: f.path(".parley/parley.db")})
-		equal(t, "limits", c.Limits, rules.Limits{TurnsPerMinute: 20, MaxConcurrentTurns: 512, MaxSteps: 50, SchedulesPerPerson: 20, StorageMibPerUser: 1024})
+		equal(t, "limits", c.Limits, rules.Limits{
+			TurnsPerMinute: 20, MaxConcurrentTurns: 512, MaxSteps: 50, SchedulesPerPerson: 20, StorageMibPerUser: 1024,
+			DailyUsd: rules.DollarBudget{Guest: 1, Guests: 10, Jobs: 10},
+		})
 		equal(t, "queue", c.Queue.Mode, rules.QueueSteer)
 		equal(t, "rank tools", c.Access.Tools, rules.RankTools{
 			Member: tools.Policy{Allow: []string{"*"}},
 			Guest:  tools.Policy{Allow: []string{"group:memory", "search_docs", "load_skill", "write_todos"}},
+			Hook:   tools.Policy{Allow: []string{"group:read", "memory_search", "search_docs", "load_skill", "write_todos"}},
 		})
 		equal(t, "agents", c.Agents, []config.Agent{{
 			ID: "main", Default: true, Model: llm.Choice{Primary: llm.Auto}, ThinkingDefault: llm.ThinkingOff,
 			Tools: config.AgentTools{Policy: tools.Policy{Allow: []string{"*"}}, Approval: tools.Approval{Ask: []string{"bash"}, ApprovalTimeout: 24 * time.Hour}},
-			Mode:  "agent", Sandbox: sandbox.Settings{Mode: sandbox.Auto, Timeout: 2 * time.Minute},
+			Mode:  "agent", Sandbox: sandbox.Settings{Mode: sandbox.Auto, Timeout: 2 * time.Minute, Limits: sandbox.Limits{Memory: 4 << 30, Processes: 512, FileSize: 1 << 30}},
 			Subagents: agents.Subagents{MaxConcurrent: 8, MaxSpawnDepth: 1},
 			Identity:  identity.Identity{Name: "main"},
-			GroupChat: rules.GroupChat{RespondToMentions: true, RespondToBotCommands: true, ThreadMode: rules.ThreadAuto, HistoryLimit: 50},
+			GroupChat: rules.GroupChat{RespondToMentions: true, RespondToBotCommands: true, ThreadMode: rules.ThreadAuto, HistoryLimit: 50, Keep: 7 * 24 * time.Hour},
 			Heartbeat: heartbeat.Settings{Target: heartbeat.Owner, CatchUpAge: time.Hour},
 		}})
 	}

@@ -1,6 +1,7 @@
 package config_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -25,6 +26,10 @@ func TestServersPastedFromOtherClients(t *testing.T) {
 	t.Parallel()
 	f, env := newFolder(t, pastedServers).with("server.js", ""), vars{"PATH_KEY": "key-in-a-path", "TOKEN": "key-in-a-variable"}
 	cfg := f.load(env)
+	for i, server := range cfg.MCPServers {
+		equal(t, "hides the state folder", slices.Contains(server.Hidden, cfg.StateDir), server.Transport == mcp.Stdio)
+		cfg.MCPServers[i].Hidden = nil
+	}
 	equal(t, "servers", cfg.MCPServers, []mcp.Settings{
 		{Name: "Desktop 1.x", Transport: mcp.Stdio, Command: "npx", Args: []string{"-y", "", " a ", "5432", "--api-key", "key-in-an-argument"},
 			Env: map[string]string{"Token": "key-in-a-variable", "a.b": "1"}, Dir: f.path(".parley/mcp/Desktop_1_x"), MakeDir: true,

@@ -59,7 +59,7 @@ agents:
 	a, b := c.Agents[0], c.Agents[1]
 	equal(t, "sandbox", a.Sandbox, sandbox.Settings{
 		Mode: sandbox.Auto, Network: true, Timeout: 5 * time.Second, ReadOnlyPaths: []string{f.path("handbook")},
-		Env: map[string]string{"Shared_Name": "shared-value", "BOTH": "secret-value"},
+		Env: map[string]string{"Shared_Name": "shared-value", "BOTH": "secret-value"}, Limits: sandbox.Limits{Memory: 4 << 30, Processes: 512, FileSize: 1 << 30},
 	})
 	equal(t, "inherited env", b.Sandbox.Env, map[string]string{"Shared_Name": "shared-value", "BOTH": "old-value"})
 	equal(t, "subagents", a.Subagents, agents.Subagents{AllowAgents: []string{"b"}, MaxConcurrent: 8, MaxSpawnDepth: 1})

@@ -277,9 +277,9 @@ func TestTheOutboxAndApprovals(t *testing.T) {
 		again.ID = "2"
 		c.do(c.Standing().Add(first), c.Standing().Add(again))
 		got(c.Standing().List()).is(c, []state.StandingApproval{again})
-		got(c.Standing().Has(state.StandingApproval{Agent: "main", Tool: "bash", Arguments: long.String(}))).is(c, true)
+		got(c.Standing().Has(state.StandingApproval{Agent: "main", Tool: "bash", Arguments: long.String()})).is(c, true)
 		c.do(c.Standing().Remove("2"))
-		got(c.Standing().Has(state.StandingApproval{Agent: "main", Tool: "bash", Arguments: long.String(}))).is(c, false)
+		got(c.Standing().Has(state.StandingApproval{Agent: "main", Tool: "bash", Arguments: long.String()})).is(c, false)
 	})
 }
 

@@ -23,7 +23,10 @@ type Bytes uint64
 
 func (b Bytes) String() string { return strings.ReplaceAll(humanize.IBytes(uint64(b)), ".0 ", " ") }
 
-// UnmarshalText refuses a bare number but 0, since nobody means so few bytes.
+// MarshalText writes the exact number, since a limit also travels to the supervisor as JSON.
+func (b Bytes) MarshalText() ([]byte, error) { return fmt.Append(nil, uint64(b)), nil }
+
+// UnmarshalText refuses a small number without a unit, since nobody means so few bytes.
 func (b *Bytes) UnmarshalText(text []byte) error {
 	size, err := humanize.ParseBytes(string(text))
 	if err != nil || size > 0 && size < 1<<10 {
