@@ -93,10 +93,11 @@ func TestNoWriteReadsAWholeTable(t *testing.T) {
 		for fill := range strings.SplitSeq(aged, ";") {
 			must(t, db.writer.do(t.Context(), func(t tx) error { return t.exec(fill) }))
 		}
-		scanned := sqliteScans(t, db)
+		planner := sqliteScans
 		if db.postgres != nil {
-			scanned = postgresScans(t, db)
+			planner = postgresScans
 		}
+		scanned := planner(t, db)
 		for _, s := range statements(t) {
 			tables := slices.DeleteFunc(scanned(s.sql), func(table string) bool { return slices.Contains(bounded, table) })
 			// The oldest receipts are found by walking their key, which ends at the limit.

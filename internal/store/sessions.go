@@ -38,7 +38,7 @@ const selectSessions = `SELECT ` + sessionColumns + `, bytes = 0 FROM sessions `
 // Add also fails, by a NULL key, for the id of an erased session whose folder is still in use.
 func (t sessions) Add(s state.Session) error {
 	return t.exec(`INSERT INTO sessions (`+sessionColumns+`) VALUES (
-		(SELECT CAST(?1 AS TEXT) WHERE NOT EXISTS (SELECT 1 FROM sessions WHERE folder = ?1) AND NOT EXISTS (SELECT 1 FROM jobs WHERE folder = ?1)),
+		(SELECT CAST(?1 AS TEXT) WHERE NOT EXISTS (SELECT 1 FROM sessions WHERE folder = ?1) AND NOT EXISTS (SELECT 1 FROM jobs WHERE folder = ?1 AND folder != '')),
 		?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?12, ?12, ?13)`,
 		s.ID, s.Agent, s.Place.Account.Platform, s.Place.Account.ID, s.Place.Chat, s.Place.Thread, s.Place.Direct,
 		s.Owner, s.Room, cmp.Or(s.Folder, s.ID), s.Parent, s.Created.UnixMilli(), s.Heard)
