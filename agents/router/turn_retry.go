@@ -128,8 +128,8 @@ func (r *routing) retryTurns(ctx context.Context) {
 		at := slices.IndexFunc(due, func(item state.Item) bool { return !item.Retry.Since.IsZero() })
 		err := txn.Update(ctx, r.db, func(c Change) error {
 			if at >= 0 && time.Since(lastOutage) > outageEnds {
-				retry := due[at].Retry // whose time in the subject keeps a restart from saying it again
-				if err := r.admins.Tell(c, budget.Today(r.setup.Timezone), fmt.Sprint("outage ", retry.Since.UnixMilli()),
+				retry := due[at].Retry // whose hour in the subject keeps a restart from saying it again
+				if err := r.admins.Tell(c, budget.Today(r.setup.Timezone), fmt.Sprint("outage ", retry.Since.Truncate(outageEnds).Unix()),
 					r.composer.Text(phrases.ModelsDown, phrases.Inline(retry.Model), int(r.setup.OutageWait.Minutes()))); err != nil {
 					return err
 				}

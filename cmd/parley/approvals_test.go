@@ -32,7 +32,7 @@ func (w *world) askInDM(from channeltest.Person, text string) string {
 
 func (w *world) askInRoom(from channeltest.Person, text string) string {
 	w.t.Helper()
-	return w.ask(saying{From: from, Room: 1, Mention: true, Text: text}).Text
+	return w.ask(saying{From: from, Room: 1, Thread: w.thread, Mention: true, Text: text}).Text
 }
 
 func (w *world) awaitPostsWith(text string, n int) {
@@ -189,7 +189,7 @@ func TestStopEndsAWaitingApproval(t *testing.T) {
 }
 
 func TestAWaitingApprovalBlocksNobodyAndIsDecidedLater(t *testing.T) {
-	w := onTelegram(t).startWithTools(shellConfig)
+	w := inSharedThread(t).startWithTools(shellConfig)
 	id := approvalIDIn(t, w.askInRoom(mia, bashCall))
 	has(t, w.askInRoom(gus, "hello"), "re: hello")
 	lacks(t, string(w.lastRequest().Body), "tool_calls")
@@ -237,10 +237,10 @@ func TestAutoRunIsForAdminsToSwitch(t *testing.T) {
 }
 
 func TestAutoRunOffHoldsForMessagesThatWait(t *testing.T) {
-	w := onTelegram(t).startWithTools(shellConfig)
+	w := inSharedThread(t).startWithTools(shellConfig)
 	w.askInRoom(ada, "/autorun on")
-	release := w.sayAndHold(saying{From: gus, Room: 1, Mention: true, Text: "slow"})
-	w.Say(saying{From: mia, Room: 1, Mention: true, Text: bashCall})
+	release := w.sayAndHold(saying{From: gus, Room: 1, Thread: w.thread, Mention: true, Text: "slow"})
+	w.Say(saying{From: mia, Room: 1, Thread: w.thread, Mention: true, Text: bashCall})
 	has(t, w.askInRoom(ada, "/autorun off"), "off")
 	release()
 	w.stop()

@@ -34,10 +34,10 @@ func (w *world) onTwoNodes(overrides string, script func(llmtest.Request) llmtes
 func TestAPreviewTypingAndStopCrossNodes(t *testing.T) {
 	onEachPlatform(t, func(_ *testing.T, w *world) {
 		_, second := w.onTwoNodes(streamingOn, func(r llmtest.Request) llmtest.Reply {
-			return llmtest.Reply{Text: "re: " + r.LastLine(), Stall: r.LastLine() == "endless"}
+			return llmtest.Reply{Text: "re: " + r.LastLine(), Stall: r.LastLine() == "endless?"}
 		})
-		w.Say(saying{From: mia, Room: 1, Mention: true, Text: "endless"})
-		half := w.await("re: endless")
+		w.Say(saying{From: mia, Room: 1, Mention: true, Text: "endless?"})
+		half := w.await("re: endless?")
 		w.until("the bot types", func() bool {
 			return slices.ContainsFunc(w.Typings(), func(sign channeltest.Typing) bool { return sign.Chat == half.Chat })
 		})

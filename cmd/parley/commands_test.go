@@ -27,15 +27,17 @@ func TestNewForgetsForThoseWhoMay(t *testing.T) {
 	onEachPlatform(t, func(t *testing.T, w *world) {
 		w.start("")
 		thread := w.ask(saying{From: gus, Room: 1, Mention: true, Text: "the code is plum"}).Thread
+		if thread == "" {
+			has(t, w.askInRoom(gil, "/new"), "new conversation") // which is Gil's own
+			w.askInRoom(gus, "and?")
+			has(t, w.lastRequest().Messages[0].Text, "plum")
+			return
+		}
 		has(t, w.ask(saying{From: gil, Room: 1, Thread: thread, Mention: true, Text: "/new"}).Text, "Only a member")
 		w.ask(saying{From: gil, Room: 1, Thread: thread, Mention: true, Text: "and?"})
 		has(t, string(w.lastRequest().Body), "plum")
 
-		entitled := gus // who started the thread
-		if thread == "" {
-			entitled = mia
-		}
-		has(t, w.ask(saying{From: entitled, Room: 1, Thread: thread, Mention: true, Text: "/new"}).Text, "new conversation")
+		has(t, w.ask(saying{From: gus, Room: 1, Thread: thread, Mention: true, Text: "/new"}).Text, "new conversation")
 		w.ask(saying{From: gil, Room: 1, Thread: thread, Mention: true, Text: "and now?"})
 		lacks(t, string(w.lastRequest().Body), "plum")
 	})
@@ -85,23 +87,23 @@ func TestStopEndsATurnForGood(t *testing.T) {
 }
 
 func TestALowerRankCannotStopAHigherOnesTurn(t *testing.T) {
-	w := onTelegram(t)
+	w := inSharedThread(t)
 	w.holdModel("slow")
 	w.start("")
 	say := func(s saying) string {
-		s.Room, s.Mention = 1, true
+		s.Room, s.Thread, s.Mention = 1, w.thread, true
 		return w.ask(s).Text
 	}
-	w.Say(saying{From: ada, Room: 1, Mention: true, Text: "slow one"})
+	w.Say(saying{From: ada, Room: 1, Thread: w.thread, Mention: true, Text: "slow one"})
 	w.awaitRequests(1)
 	has(t, say(saying{From: gus, Text: "/stop"}), "someone else's")
 	has(t, say(saying{From: mia, Text: "/stop"}), "someone else's")
 	has(t, say(saying{From: ada, Text: "/stop"}), "Stopped")
 
-	w.Say(saying{From: gus, Room: 1, Mention: true, Text: "slow two"})
+	w.Say(saying{From: gus, Room: 1, Thread: w.thread, Mention: true, Text: "slow two"})
 	w.awaitRequests(2)
-	w.Say(saying{From: gil, Room: 1, Mention: true, Text: "quick"})
-	w.Say(saying{From: mia, Room: 1, Mention: true, Text: "/stop"})
+	w.Say(saying{From: gil, Room: 1, Thread: w.thread, Mention: true, Text: "quick"})
+	w.Say(saying{From: mia, Room: 1, Thread: w.thread, Mention: true, Text: "/stop"})
 	w.await("re: quick")
 	has(t, string(w.lastRequest().Body), "ended unfinished")
 }

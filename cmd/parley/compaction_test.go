@@ -68,7 +68,7 @@ func TestWhenNothingCanShrinkTheTurnSaysSoAndTheNextTriesAgain(t *testing.T) {
 }
 
 func TestASummaryIsMadeFromWhatWasPosted(t *testing.T) {
-	w := onTelegram(t).startWithTools("")
+	w := inSharedThread(t).startWithTools("")
 	w.write("work/secret", "quince")
 	w.scriptCalls(toolCall("read_file", `{"path":"secret"}`), toolCall("write_todos", `{"todos":[{"content":"Hide the medlar"}]}`))
 	w.askInRoom(ada, "look")

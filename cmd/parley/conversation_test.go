@@ -67,7 +67,7 @@ func TestWithoutThreadsADiscordRoomIsOneConversation(t *testing.T) {
 func TestTurnsRunInOrderWithinASessionAndSideBySideAcrossThem(t *testing.T) {
 	w := onTelegram(t)
 	release := w.holdModel("slow")
-	w.start("")
+	w.start(fmt.Sprintf("access: {members: [%q, %q, %q]}", w.person(mia), w.person(gus), w.person(gil)))
 	people := []channeltest.Person{ada, gus, gil}
 	var questions []channeltest.Said
 	for i, person := range people {

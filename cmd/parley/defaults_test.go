@@ -237,8 +237,10 @@ func TestPauseInADMStopsHeartbeatsToTheOwner(t *testing.T) {
 	onEachPlatform(t, func(t *testing.T, w *world) {
 		w.start("agents: {defaults: {heartbeat: {every: 24h, message: beat}}}")
 		has(t, w.ask(saying{From: ada, Mention: true, Text: "/pause"}).Text, "Paused")
-		output, _ := w.cli("", "schedule", "run", "heartbeat:main")
-		has(t, output, "paused in its chat")
+		w.mustCLI("schedule", "run", "heartbeat:main")
+		w.until("the run is passed over", func() bool {
+			return strings.Contains(w.mustCLI("schedule", "history", "heartbeat:main"), "paused in its chat")
+		})
 	})
 }
 

@@ -207,7 +207,7 @@ func TestAnAlbumAcrossPollsIsOneTurn(t *testing.T) {
 			release := w.holdModel("slow")
 			w.start(`queue: {mode: followup}`)
 			// This gives the double its first file, and keeps the session busy however slowly the parts come.
-			w.Say(saying{From: mia, Room: 1, Mention: true, Text: "slow", File: "cat.png", Content: w.smallPicture()})
+			w.Say(saying{From: gus, Room: 1, Mention: true, Text: "slow", File: "cat.png", Content: w.smallPicture()})
 			w.awaitRequests(1)
 			for i := range 3 {
 				caption := fmt.Sprintf(`"caption":"part %d"`, i)

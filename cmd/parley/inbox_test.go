@@ -112,12 +112,12 @@ func TestDebounceJoinsOneSendersQuickMessages(t *testing.T) {
 }
 
 func TestOnlyItsOwnerOrAHigherRankSteersATurn(t *testing.T) {
-	w := onTelegram(t).startWithTools("")
-	release := w.sayAndHold(saying{From: mia, Room: 1, Mention: true, Text: "ls {}"})
+	w := inSharedThread(t).startWithTools("")
+	release := w.sayAndHold(saying{From: mia, Room: 1, Thread: w.thread, Mention: true, Text: "ls {}"})
 	has(t, w.askInRoom(gus, "/steer lime"), "someone else's")
 	has(t, w.askInRoom(mia, "/steer plum"), "into account")
 	has(t, w.askInRoom(ada, "/steer pear"), "into account")
-	w.sayAll(saying{From: gil, Room: 1, Mention: true}, "quince")
+	w.sayAll(saying{From: gil, Room: 1, Thread: w.thread, Mention: true}, "quince")
 	release()
 	w.await("re: quince")
 	equal(t, "requests", w.askedLines(), "ls {}, pear, quince")

@@ -74,7 +74,7 @@ func TestNoBudgetIsOvershotByABurstOrARestart(t *testing.T) {
 				for i := range 10 {
 					w.Say(question(i))
 				}
-				w.until("each has an answer or a refusal", func() bool { return len(w.Posts()) == 10 })
+				w.rules(10)
 				w.stop()
 				calls := len(w.model.Requests())
 				if calls < 2 || float64(calls)*unit.call > unit.limit+1e-9 {
@@ -82,7 +82,11 @@ func TestNoBudgetIsOvershotByABurstOrARestart(t *testing.T) {
 				}
 				equal(t, "tokens on record", w.totalSpent().Tokens, calls*1500)
 				w.restart()
-				has(t, w.ask(question(10)).Text, "limit")
+				late := question(10)
+				if scope == "person" {
+					late.Room = 2 // Gus has been told once in the first
+				}
+				has(t, w.ask(late).Text, "limit")
 				elsewhere := w.ask(saying{From: gil, Room: 2, Mention: true, Text: "hello"}).Text
 				equal(t, "another person is answered in another room", elsewhere == "re: hello", scope == "person" || scope == "room")
 			})
@@ -133,8 +137,10 @@ func TestAdminsAreToldOnceAtEightyPercentAndOnceAtTheLimit(t *testing.T) {
 	w.await("turning requests away")
 	w.stop()
 	w.restart()
-	has(t, w.ask(saying{From: gus, Text: "still more"}).Text, "tomorrow")
+	w.Say(saying{From: gus, Text: "still more"})
+	w.rules(3)
 	w.stop()
+	equal(t, "model requests", len(w.model.Requests()), 1)
 	equal(t, "notices", len(w.postsWith("80%"))+len(w.postsWith("turning requests away")), 2)
 }
 
@@ -215,7 +221,7 @@ func TestACostLimitNeedsAPrice(t *testing.T) {
 }
 
 func TestStartUpWarnsOfGuestsWithNoBudget(t *testing.T) {
-	for overrides, warned := range map[string]bool{"{}": true, "limits: {dailyUsd: {total: 5}}": false} {
+	for overrides, warned := range map[string]bool{"{}": false, "limits: {dailyUsd: {total: 0}}": true} {
 		t.Run(fmt.Sprint(warned), func(t *testing.T) {
 			w := onTelegram(t).start(overrides)
 			w.stop()

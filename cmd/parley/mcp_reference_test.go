@@ -174,6 +174,7 @@ func TestALocalServerGetsOnlyItsOwnEnvironment(t *testing.T) {
 	w.awaitTool("ref__get-env")
 	var env map[string]string
 	w.must(json.Unmarshal([]byte(w.callTool(`ref__get-env {}`)), &env))
+	delete(env, "PWD") // which bubblewrap sets
 	equal(t, "the variables", strings.Join(slices.Sorted(maps.Keys(env)), " "), "HOME Mixed_Case PATH PORT")
 	equal(t, "the value", env["Mixed_Case"], "given")
 }

@@ -256,7 +256,7 @@ func TestThePlaygroundTouchesNothingRealUnderARealRoomsID(t *testing.T) {
 	}
 	equal(t, "the real sessions", o.get("sessions"), sessions)
 	lacks(t, o.get("messages")+o.get("pairings"), "playground", `"blocked":true`)
-	o.awaitIn("usage", `{"key":"playground","calls":4,`)
+	o.awaitIn("usage", `:playground-admin","calls":4,`)
 
 	has(t, w.ask(saying{From: mia, Room: 1, Mention: true, Text: `memory_search {"query": "vault"}`}).Text, "walrus")
 	lacks(t, string(w.lastRequest().Body), "pelican")

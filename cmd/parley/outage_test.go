@@ -169,7 +169,7 @@ func TestASessionCompactsAt100KTokensUnlessItsWindowIsSet(t *testing.T) {
 			w.start(fmt.Sprintf(`{providers: [{id: anthropic, baseUrl: %q, apiKey: %s}], queue: {mode: followup},
 				agents: {defaults: {model: anthropic/claude-sonnet-4-6%s}}}`, w.model.URL(), modelKey, window))
 			for i := range 6 {
-				w.Say(saying{From: gus, Text: fmt.Sprint("message ", i)})
+				w.Say(saying{From: mia, Text: fmt.Sprint("message ", i)})
 			}
 			w.rules(6)
 			w.stop()

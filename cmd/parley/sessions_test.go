@@ -56,13 +56,13 @@ func (w *world) checkReplay(id string) {
 }
 
 func TestReplayNeedsOnlyTheLog(t *testing.T) {
-	w := onTelegram(t)
+	w := inSharedThread(t)
 	w.write("agent/SOUL.md", "Speak softly. \xff <b>")
 	w.write("work/a", "plum \xfe\x00")
 	w.startWithTools("")
 	w.askInRoom(ada, `read_file {"path":"a"}`)
 	w.askInRoom(gus, "你好 ⟦there⟧")
-	w.ask(saying{From: mia, Room: 1, Mention: true, Text: "look", File: "caf\u00e9.txt", Content: []byte("caf\xe9")})
+	w.ask(saying{From: mia, Room: 1, Thread: w.thread, Mention: true, Text: "look", File: "caf\u00e9.txt", Content: []byte("caf\xe9")})
 	w.askInRoom(ada, "/model other/three")
 	w.askInRoom(ada, "/think high")
 	w.askInRoom(ada, "ls {}")

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -66,19 +67,19 @@ func TestWhyExplainsAMentionThatGotNoAnswer(t *testing.T) {
 	})
 }
 
-func TestIgnoredTextIsKeptOnlyWhileItIsContext(t *testing.T) {
+func TestIgnoredTextIsKeptOnlyIfItCanBeContext(t *testing.T) {
 	needsSQLite(t)
-	w := onTelegram(t).start(`agents: {defaults: {groupChat: {historyLimit: 1}}}`)
-	w.Say(saying{From: gus, Room: 1, Text: strings.Repeat("an old remark ", 40)})
-	w.rules(1)
-	w.Say(saying{From: gus, Room: 1, Text: "the newest"})
-	w.rules(2)
-	w.stop()
-	kept := w.read("state/parley.db") + w.read("state/parley.db-wal") + w.output.String()
-	equal(t, "the newest is kept", strings.Contains(kept, "the newest"), true)
-	equal(t, "the old one is kept", strings.Contains(kept, "an old remark"), false)
+	for limit, want := range map[int]bool{0: false, 1: true} {
+		t.Run(fmt.Sprint(limit), func(t *testing.T) {
+			w := onTelegram(t).start(fmt.Sprintf(`agents: {defaults: {groupChat: {historyLimit: %d}}}`, limit))
+			w.Say(saying{From: gus, Room: 1, Text: "a passing remark"})
+			w.rules(1)
+			w.stop()
+			kept := w.read("state/parley.db") + w.read("state/parley.db-wal") + w.output.String()
+			equal(t, "it is kept", strings.Contains(kept, "a passing remark"), want)
+		})
+	}
 }
-
 func TestTheGatewaySpeaksChinese(t *testing.T) {
 	t.Parallel()
 	telegram := channeltest.NewTelegram(t)

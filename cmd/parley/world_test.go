@@ -60,6 +60,8 @@ type world struct {
 	env     []string
 	output  lockedBuffer
 	gateway *exec.Cmd
+	// thread is where askInRoom writes, if it is set.
+	thread string
 	// database is a line of the base config, and empty for SQLite.
 	database string
 }
@@ -86,6 +88,14 @@ func newWorld(t *testing.T, service channeltest.Service) *world {
 func onTelegram(t *testing.T) *world {
 	t.Parallel()
 	return newWorld(t, channeltest.NewTelegram(t))
+}
+
+// inSharedThread is for tests of a conversation that guests share with others, which takes a thread.
+func inSharedThread(t *testing.T) *world {
+	t.Parallel()
+	w := newWorld(t, channeltest.NewSlack(t))
+	w.thread = w.Say(saying{From: mia, Room: 1, Text: "a thread"}).ID
+	return w
 }
 
 func onEachPlatform(t *testing.T, test func(*testing.T, *world)) {

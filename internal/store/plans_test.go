@@ -82,7 +82,8 @@ const aged = `
 	SELECT 's' || i, 'main', 'p', 'a', 'c' || i, '', i % 2 = 0, 'o' || i, '', 's' || i, '', i, i FROM n;
 	INSERT INTO decisions (platform, account, bot, chat, message, thread, direct, space, at, sender, sender_name, rank, agent, rule, outcome, ending)
 	SELECT platform, account, 'b', chat, id, '', direct, '', created, owner, '', created % 3, agent, '', created % 2, '' FROM sessions;
-	INSERT INTO events (session, seq, at, type, data) SELECT id, 1, 1, '', '' FROM sessions;
+	INSERT INTO tool_lists (hash, data) VALUES ('h', '');
+	INSERT INTO events (session, seq, at, type, data, tools) SELECT id, 1, 1, '', '', 'h' FROM sessions;
 	INSERT INTO inbox (session, kind, speaker, platform, account, chat, status, data) SELECT id, '', owner, platform, account, chat, 0, '' FROM sessions;
 	INSERT INTO history (platform, account, chat, thread, message, sender, conversation, at, expires, data)
 	SELECT platform, account, chat, '', id, owner, '', created, created, '' FROM sessions`
@@ -175,7 +176,7 @@ func postgresScans(t *testing.T, db *Store) func(query string) []string {
 	conn, err := pgx.ConnectConfig(t.Context(), db.postgres.pool.Config().ConnConfig)
 	must(t, err)
 	t.Cleanup(func() { must(t, conn.Close(context.WithoutCancel(t.Context()))) })
-	_, err = conn.Exec(t.Context(), `ANALYZE; SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off; SET plan_cache_mode = force_generic_plan`)
+	_, err = conn.Exec(t.Context(), `ANALYZE sessions, decisions, events, inbox, history; SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off; SET plan_cache_mode = force_generic_plan`)
 	must(t, err)
 	return func(query string) []string {
 		if _, err := conn.PgConn().Exec(t.Context(), "DEALLOCATE ALL; PREPARE planned AS "+withDollars(query)).ReadAll(); err != nil {

@@ -373,7 +373,7 @@ func TestARefusedStatementFailsItsChangeAlone(t *testing.T) {
 				err := s.Update(t.Context(), func(tx Tx) error {
 					return errors.Join(addPerson(fmt.Sprint(i))(tx), tx.Sessions().Add(state.Session{ID: session.ID(fmt.Sprint(i / 2))}))
 				})
-				if err != nil && !strings.Contains(strings.ToLower(err.Error()), "unique") {
+				if err != nil && !strings.Contains(err.Error(), "constraint") {
 					t.Error(err)
 				}
 			})
