@@ -23,7 +23,7 @@ const (
 	outageEnds = time.Hour
 	// longestBacklog is how long an answer may have to wait for the platform's rates. A turn that is put
 	// off for that starts leadTime before its answer's slot.
-	longestBacklog, leadTime = time.Minute, 45 * time.Second
+	longestBacklog, leadTime = 2 * time.Minute, 105 * time.Second
 )
 
 // nextRetry returns when a turn is to be tried again, or false if it has waited long enough.
