@@ -108,9 +108,9 @@ func Start(ctx context.Context, gateway setup.Gateway) (*Router, error) {
 }
 
 // StartTrial is Start for a store that is thrown away. Its model calls cost real money all the same, so
-// they count against the budget that real returns at each reload.
-func StartTrial(ctx context.Context, gateway setup.Gateway, real func() *budget.Budget) (*Router, error) {
-	r := &Router{reloaded: make(chan struct{}, 1), refusals: newRefusalLimiter(), realBudget: real}
+// they count against the budget that spend returns at each reload.
+func StartTrial(ctx context.Context, gateway setup.Gateway, spend func() *budget.Budget) (*Router, error) {
+	r := &Router{reloaded: make(chan struct{}, 1), refusals: newRefusalLimiter(), realBudget: spend}
 	r.lifetime, r.abort = context.WithCancel(context.WithoutCancel(ctx))
 	r.db = &txn.DB{Store: gateway.Store, Registry: agents.NewRegistry(r.lifetime, 1, r.runTurn, gateway.Logger), Clustered: gateway.Cluster != nil}
 	r.courier = delivery.New(r.lifetime, r.db, gateway.Cluster, gateway.Logger)

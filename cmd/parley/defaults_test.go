@@ -248,7 +248,7 @@ func TestASentenceThatBeginsWithAPathIsNoCommand(t *testing.T) {
 	w := onTelegram(t).start("")
 	w.Say(saying{From: gus, Room: 1, Text: "/var is full again"})
 	has(t, w.askAndRead(saying{From: mia, Room: 1, Mention: true, Text: "/tmp is full, what now"}), "/var is full again", "/tmp is full")
-	has(t, w.askInRoom(mia, "/modle other"), "don't know that command")
+	has(t, w.askInRoom(mia, "/mdl other"), "don't know that command")
 }
 
 func TestAThreadIsFetchedThoughItsFirstQuestionIsDeleted(t *testing.T) {
@@ -264,4 +264,22 @@ func TestAThreadIsFetchedThoughItsFirstQuestionIsDeleted(t *testing.T) {
 		w.await("re: sum up")
 		has(t, readByModel(w.lastRequest()), "before the bot came")
 	})
+}
+
+func TestAModelThatOnceClosedUnopenedReasoningShowsItInNoLaterPreview(t *testing.T) {
+	w := onTelegram(t)
+	w.model.Script(func(r llmtest.Request) llmtest.Reply {
+		if r.LastLine() == "first" {
+			return llmtest.Reply{Text: "musing</think>one"}
+		}
+		return llmtest.Reply{Text: "private musing, and more of it", Stall: true}
+	})
+	w.start(streamingOn)
+	w.Say(saying{From: mia, Room: 1, Mention: true, Text: "first"})
+	w.await("one")
+	w.Say(saying{From: mia, Room: 2, Mention: true, Text: "second"})
+	w.awaitRequests(2)
+	typed := len(w.Typings())
+	w.until("the sign of typing is renewed, long after a preview was due", func() bool { return len(w.Typings()) > typed+1 })
+	equal(t, "previews of the reasoning", len(w.postsWith("private musing")), 0)
 }

@@ -33,11 +33,9 @@ var broadColumns = []string{"platform", "account", "bot"}
 
 type statement struct{ function, sql string }
 
-// statements finds every constant in the package's functions that is a whole statement on Parley's tables.
-func statements(t *testing.T) (found []statement) {
+// sharedFiles are those of the package whose statements run on both databases.
+func sharedFiles(t *testing.T, set *token.FileSet) (files []*ast.File) {
 	names, _ := filepath.Glob("*.go")
-	set := token.NewFileSet()
-	var files []*ast.File
 	for _, name := range names {
 		if !regexp.MustCompile(`_test|^(sqlite|postgres|copy|queue|presence|signals)`).MatchString(name) {
 			file, err := parser.ParseFile(set, name, nil, 0)
@@ -45,6 +43,13 @@ func statements(t *testing.T) (found []statement) {
 			files = append(files, file)
 		}
 	}
+	return files
+}
+
+// statements finds every constant in the package's functions that is a whole statement on Parley's tables.
+func statements(t *testing.T) (found []statement) {
+	set := token.NewFileSet()
+	files := sharedFiles(t, set)
 	info := &types.Info{Types: map[ast.Expr]types.TypeAndValue{}}
 	_, _ = (&types.Config{Error: func(error) {}}).Check("store", set, files, info) // constants need no imports
 	whole := regexp.MustCompile(`^(SELECT|INSERT|UPDATE|DELETE|WITH) `)

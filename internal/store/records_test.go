@@ -138,9 +138,10 @@ func TestHistory(t *testing.T) {
 		ids := map[string]state.LineID{}
 		for _, text := range []string{"heard", "old", "erased", "own", "expired", "deleted", "new", "question"} {
 			line := state.Line{Place: room, Time: noon, Expires: time.Now().Add(time.Hour), Remark: state.Remark{Sender: session.Speaker{ID: text}, MessageID: text, Text: text}}
-			if text == "expired" {
+			switch text {
+			case "expired":
 				line.Expires = time.Now()
-			} else if text == "own" {
+			case "own":
 				line.Conversation = "c"
 			}
 			id, err := c.History().Add(line)

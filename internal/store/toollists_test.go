@@ -16,7 +16,7 @@ func TestAListOfToolsIsStoredOnceAndErasedWithItsLastLog(t *testing.T) {
 			return session.Event{Seq: seq, Time: noon, Data: session.RequestHeader{System: "Be brief.", Tools: tools}}
 		}
 		stored := func(want int) {
-			inner := c.Tx.tx
+			inner := c.tx
 			got(one(inner, column[int], `SELECT count(*) FROM tool_lists`)).is(c, want)
 		}
 		first := []session.Event{header(1, "ab", "c"), header(2, "a", "bc"), {Seq: 3, Time: noon, Data: session.RequestHeader{System: "No tools."}}}

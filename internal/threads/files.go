@@ -186,7 +186,7 @@ func saveNext(ctx context.Context, agent *scope.Scope, c scope.Conversation, lim
 func (s *Service) RemoveUpload(ctx context.Context, user User, id, name string) error {
 	var uploads Folder
 	upload := store.Upload{Name: name}
-	if err := s.update(ctx, user, id, func(c Change, thread *store.Thread) error {
+	if err := s.update(ctx, user, id, func(_ Change, thread *store.Thread) error {
 		uploads, _ = s.foldersOf(*thread)
 		upload.Folder = thread.Session.Folder
 		thread.Uploads = slices.DeleteFunc(thread.Uploads, func(pending string) bool { return pending == name })

@@ -31,7 +31,7 @@ type Tx interface {
 	Change
 	Outbox() state.Outbox
 	Peers() state.Peers
-	effects() *Effects
+	Collected() *Effects
 }
 
 // Change is a write transaction, with what is to follow its commit.
@@ -121,7 +121,8 @@ type wake struct {
 	rank    scope.Rank
 }
 
-func (e *Effects) effects() *Effects { return e }
+// Collected implements [Tx].
+func (e *Effects) Collected() *Effects { return e }
 
 // Post implements [Change].
 func (e *Effects) Post(messages ...state.Outgoing) { e.posts = append(e.posts, messages...) }

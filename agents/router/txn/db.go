@@ -35,7 +35,7 @@ func (db *DB) Update(ctx context.Context, change func(Tx) error) error {
 		if err := change(tx); err != nil {
 			return err
 		}
-		e = tx.effects()
+		e = tx.Collected()
 		for i := range e.posts {
 			e.posts[i].Turn = e.turn
 			if err := tx.Outbox().Add(e.posts[i]); err != nil {
