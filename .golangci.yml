@@ -34,7 +34,7 @@ linters:
             - {pkg: parley/, desc: "imports go one way: see docs/architecture.md"}
         textfile:
           list-mode: lax
-          files: ["**/internal/textfile/*.go", "**/internal/mask/*.go"]
+          files: ["**/internal/textfile/*.go", "**/internal/mask/*.go", "**/internal/words/*.go"]
           deny: *ours
         sandbox-and-drive:
           list-mode: lax
@@ -61,7 +61,13 @@ linters:
             - parley/agents/tools/internal/
             - parley/agents/tools/mcp/oauth$
             - parley/internal/textfile$
+            - parley/internal/words$
             - parley/scope$
+          deny: *ours
+        knowledge:
+          list-mode: lax
+          files: ["**/agents/knowledge/**.go", "!$test"]
+          allow: [parley/agents/knowledge/internal/, parley/agents/tools/document$, parley/internal/textfile$, parley/internal/words$]
           deny: *ours
         agents:
           list-mode: lax
@@ -73,6 +79,7 @@ linters:
           files: ["**/agents/router/**.go", "!$test"]
           allow:
             - parley/agents$
+            - parley/agents/knowledge$
             - parley/agents/llm$
             - parley/agents/router/
             - parley/agents/session$
@@ -84,6 +91,7 @@ linters:
             - parley/heartbeat$
             - parley/identity$
             - parley/internal/mask$
+            - parley/internal/words$
             - parley/internal/textfile$
             - parley/scope$
           deny: *ours

@@ -163,9 +163,11 @@ func (w deltaWriter) Write(text []byte) (int, error) {
 // billed returns what a call used, or nil if it broke off after the provider may have begun to charge.
 func billed(step session.StepStart, response llm.Response, err error) *llm.Usage {
 	const bytesPerToken = 3 // on the dear side
-	switch {
+	switch failure, _ := errors.AsType[*llm.Error](err); {
 	case err != nil && llm.IsUnbilled(err):
 		return &llm.Usage{}
+	case failure != nil && failure.Early:
+		return &llm.Usage{Input: step.Size / bytesPerToken}
 	case err != nil:
 		return nil
 	case response.Usage == llm.Usage{}: // some servers report none

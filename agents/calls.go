@@ -101,6 +101,7 @@ func (t *Turn) run(ctx context.Context, calls []session.OpenCall) (results []too
 	env := tools.Env{
 		Scope: folders, Conversation: conversation, Files: folders.Files(conversation),
 		Speaker: t.opener.Speaker.ID, Rank: t.opener.Speaker.Rank, Network: t.options.Network,
+		AtRisk: t.beforeCalls.AtRisk(t.opener.Speaker.Rank),
 	}
 	runAll := func() {
 		results = make([]tools.Result, len(calls))

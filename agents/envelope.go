@@ -24,24 +24,41 @@ func quoteName(name string) string { return fmt.Sprintf("%.64q", unforgeable(nam
 
 // userMessage carries the clock, which would end every prompt cache if the system prompt held it.
 // Each quotation stays on one line, so that it cannot go on as another speaker.
-func (a *Agent) userMessage(input session.Input) session.UserMessage {
+func (t *Turn) userMessage(input session.Input) session.UserMessage {
 	var envelope strings.Builder
-	brings := session.Exposure{Private: input.Private}
+	brings := input.Inherits.Plus(session.Exposure{Private: input.Private})
+	for _, background := range input.Background {
+		envelope.WriteString(t.background(background))
+	}
 	for _, quote := range input.Context {
 		if quote.Missing == 0 {
 			brings = brings.Plus(session.WordsOf(quote.Rank))
 		}
 		envelope.WriteString(quotation(quote) + "\n")
 	}
-	when := input.Time.In(a.settings.Timezone).Format("Mon 2006-01-02 15:04 -07:00")
+	when := input.Time.In(t.agent.settings.Timezone).Format("Mon 2006-01-02 15:04 -07:00")
 	fmt.Fprintf(&envelope, "⟦%s, %s, %s", quoteName(input.Speaker.Name), input.Speaker.About(), when)
 	if input.Kind == session.Inject {
 		envelope.WriteString(", a note that asks for nothing")
 	}
 	return session.UserMessage{
 		Input: input.ID, Kind: input.Kind, Speaker: input.Speaker,
-		Envelope: envelope.String() + "⟧", Text: unforgeable(input.Text), Images: input.Images, Brings: brings,
+		Envelope: envelope.String() + "⟧", Text: unforgeable(input.Text), Images: input.Images, Brings: brings, Doubted: input.Inherits.AtRisk(input.Speaker.Rank),
 	}
+}
+
+// background leaves out what the conversation has been given before.
+func (t *Turn) background(b session.Background) string {
+	var fresh strings.Builder
+	for _, text := range b.Texts {
+		if text = unforgeable(text) + "\n"; !t.journal.state.Quotes(text) {
+			fresh.WriteString(text)
+		}
+	}
+	if fresh.Len() == 0 && len(b.Texts) > 0 {
+		return ""
+	}
+	return session.GatewayEnvelope + " " + b.Lead + "\n" + fresh.String()
 }
 
 func quotation(quote session.Quote) string {

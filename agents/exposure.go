@@ -18,7 +18,7 @@ func (t *Turn) started(call llm.ToolCall) session.ToolCall {
 	case tools.GroupRead, tools.GroupRuntime, tools.GroupMCP:
 		event.Brings.Private = true
 	case tools.GroupMemory:
-		event.Brings.Private = tool.ReadOnly
+		event.Brings = session.Exposure{Private: tool.ReadOnly, Members: tool.ReadOnly && t.session.Conversation.Owner == ""}
 	case tools.GroupAutomation: // a sub-agent's answer may come of anything
 		event.Brings = session.Exposure{Private: tool.Concurrent, Pages: tool.Concurrent, Rewritten: tool.Concurrent}
 	}
@@ -46,5 +46,5 @@ func (t *Turn) mayLeak(call llm.ToolCall) bool {
 			return false
 		}
 	}
-	return exposure.Plus(t.lineage.exposure).AtRisk(t.opener.Speaker.Rank)
+	return exposure.AtRisk(t.opener.Speaker.Rank)
 }

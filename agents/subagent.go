@@ -32,8 +32,6 @@ type lineage struct {
 	// ceiling and parent are nil for a turn that has none.
 	ceiling *tools.Set
 	parent  *Turn
-	// exposure is that of the turns above it, when it was given its task.
-	exposure session.Exposure
 }
 
 type spawnArguments struct {
@@ -83,7 +81,7 @@ func (t *Turn) spawn(ctx context.Context, _ tools.Env, args spawnArguments) (too
 }
 
 func (t *Turn) runChild(ctx context.Context, id, task string) (session.Answer, []tools.Artifact, error) {
-	input := session.Input{Kind: session.Followup, Speaker: t.opener.Speaker, Text: task, Time: time.Now()}
+	input := session.Input{Kind: session.Followup, Speaker: t.opener.Speaker, Text: task, Time: time.Now(), Inherits: t.beforeCalls}
 	ceiling := t.toolbox.free()
 	if id == t.agent.ID() {
 		input.Options = t.options
@@ -109,7 +107,7 @@ func (t *Turn) runChild(ctx context.Context, id, task string) (session.Answer, [
 		return session.Answer{Reason: session.Stopped}, nil, err
 	}
 	turn.lineage = lineage{depth: t.lineage.depth + 1, depthLeft: min(t.lineage.depthLeft-1, turn.lineage.depthLeft), ceiling: ceiling}
-	turn.lineage.parent, turn.lineage.exposure = t, t.beforeCalls.Plus(t.lineage.exposure)
+	turn.lineage.parent = t
 	err = turn.Run(ctx)
 	return turn.answer, turn.handedUp, err
 }

@@ -224,7 +224,7 @@ func (t *Turn) take(inputs ...session.Input) {
 		if input.Kind == session.Inject && input.Speaker.ID != t.opener.Speaker.ID {
 			input.Context, input.Text = append(input.Context, input.Speaker.Quote(input.Text)), "(see the quotation)"
 		}
-		t.journal.stage(t.agent.userMessage(input))
+		t.journal.stage(t.userMessage(input))
 	}
 }
 

@@ -57,3 +57,9 @@ type RoleReader interface {
 	// Roles returns those of [Options.Roles] that a person holds now.
 	Roles(ctx context.Context, userID string) ([]string, error)
 }
+
+// Linker knows the addresses of messages.
+type Linker interface {
+	// Link returns "" for a message that has none. It makes no call.
+	Link(place Place, space, messageID string) string
+}

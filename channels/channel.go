@@ -77,6 +77,8 @@ type Limits struct {
 	ThreadsAreChats bool
 	// ThreadsAreTopics says that a thread is a lasting part of its room, where many people ask unrelated things.
 	ThreadsAreTopics bool
+	// TellsOfThumbs says that the bot hears of reactions.
+	TellsOfThumbs bool
 	// PersonID matches the ids of its users, if those are not numbers.
 	PersonID *regexp.Regexp
 	// Transient says that its chats end with the process, so that nothing can be scheduled for them.

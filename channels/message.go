@@ -35,7 +35,7 @@ type Place struct {
 }
 
 // Message is something that a person or another bot wrote, changed or deleted. Adapters never report
-// the bot's own messages, or service notices such as "joined the room".
+// the bot's own messages, and only those service notices that have a field here.
 type Message struct {
 	// ID is unique within the chat, and the same each time the platform delivers the message.
 	ID string
@@ -61,6 +61,10 @@ type Message struct {
 	Time, Edited time.Time
 	// Deleted makes the message a notice that says only this: the one of this ID, BotID and Place is gone.
 	Deleted bool
+	// Joined makes it a notice that says only this: its Sender has joined the room.
+	Joined bool
+	// Thumb makes it a notice that says only this: its Sender has reacted so to the message of this ID.
+	Thumb *Thumb
 
 	Mentioned   bool
 	RepliesToUs bool
@@ -75,6 +79,9 @@ type Message struct {
 	// the message's.
 	CanStartThread bool
 }
+
+// Thumb is a reaction of 👍 or 👎, in any skin tone.
+type Thumb struct{ Up, Removed bool }
 
 // Sender is the author of a message.
 type Sender struct {

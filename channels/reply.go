@@ -45,6 +45,8 @@ type Reply struct {
 	Persona Persona `json:"persona,omitzero"`
 	// Buttons stand under the text, five at most.
 	Buttons []Button `json:"buttons,omitempty"`
+	// Mentions are all that its text may notify.
+	Mentions []Mention `json:"mentions,omitempty"`
 	// File is uploaded in place of any text.
 	File *File `json:"file,omitempty"`
 	// Preview is set while the reply is still being written. Edits follow, and the last has no Preview.
@@ -87,8 +89,11 @@ func Escape(text string) string { return markup.Escape(text) }
 
 // Render turns a model's Markdown into messages in the platform's markup, each within its limits.
 // The prefix is inline Markdown; it and a space lead the first message. Blank Markdown gives no
-// messages, and any other gives at least one.
-func Render(markdown, prefix string, limits Limits) []Chunk {
+// messages, and any other gives at least one. The mentions take the places of their [MentionMark].
+func Render(markdown, prefix string, limits Limits, mentions ...Mention) []Chunk {
+	if limits.MaxLength > 0 {
+		limits.MaxLength -= len(mentions) * longestMention
+	}
 	render := markup.Verbatim
 	switch limits.Markup {
 	case TelegramHTML:
@@ -100,7 +105,7 @@ func Render(markdown, prefix string, limits Limits) []Chunk {
 	}
 	var chunks []Chunk
 	for _, message := range render(markdown, prefix, limits.MaxLength) {
-		chunks = append(chunks, Chunk(message))
+		chunks = append(chunks, withMentions(Chunk(message), limits.Markup, mentions))
 	}
 	return chunks
 }

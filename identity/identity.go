@@ -11,8 +11,10 @@ type Identity struct {
 	Name string
 	// SystemPromptPrefix replaces the prompt's opening line.
 	SystemPromptPrefix string
-	AvatarURL          string
-	HumanDelay         Delay
+	// Greeting answers /start.
+	Greeting   string
+	AvatarURL  string
+	HumanDelay Delay
 	// PerChannelPrefix maps a platform's name to the Markdown that leads each reply there.
 	PerChannelPrefix map[string]string
 }

@@ -19,6 +19,9 @@ type Runner interface {
 	Run(ctx context.Context, command Command) (Exit, error)
 }
 
+// Confiner is a [Runner] that can tell whether its commands are really held to their reach.
+type Confiner interface{ Confines() bool }
+
 // Command is a script and what it may reach. All paths are real and absolute, and exist.
 type Command struct {
 	Script string
@@ -56,7 +59,8 @@ type Outcome struct {
 // Run runs a command on a conversation's files, and sets its Reach. If they are on a drive, it works on
 // a copy that is brought up to date before, and written back however the command ends.
 func (s *Scope) Run(ctx context.Context, runner Runner, c Conversation, command Command) (outcome Outcome, err error) {
-	endWatch, err := s.Watch(c)
+	confiner, mayConfine := runner.(Confiner)
+	endWatch, err := s.Watch(c, mayConfine && confiner.Confines())
 	if err != nil {
 		return outcome, fmt.Errorf("the command was not run: %w", err)
 	}

@@ -30,7 +30,7 @@ type disk struct {
 	readOnly bool
 }
 
-// ReadOnlyFolder returns the files of a folder, such as one of an agent's knowledge, for reading only.
+// ReadOnlyFolder returns the files of a folder for reading only.
 func ReadOnlyFolder(dir string) Files { return readOnlyDisk(dir) }
 
 // WritableFolder returns the files of a folder that is no agent's workspace.

@@ -38,11 +38,13 @@ type watch struct {
 	Versions map[string]string `json:"versions"`
 	// Folders are those in which any other instruction is new.
 	Folders []string `json:"folders"`
+	// Reach, unless it is empty, is the only folder with instructions that the command can write in.
+	Reach string `json:"reach,omitempty"`
 }
 
 func (w watch) changed(path, version string) bool {
 	if before, known := w.Versions[path]; known {
-		return version != before
+		return version != before && (w.Reach == "" || local.Within(w.Reach, path))
 	}
 	return slices.ContainsFunc(w.Folders, func(folder string) bool { return local.Within(folder, path) })
 }
@@ -71,11 +73,14 @@ func (s *Scope) instructionsNow() (files []Held) {
 
 // Watch begins to watch a conversation's command, unless it is an admin's. End returns the names of the
 // files that are held back because of it. The error holds no path.
-func (s *Scope) Watch(c Conversation) (end func() (held []string), err error) {
-	if c.Rank >= Admin {
+func (s *Scope) Watch(c Conversation, confined bool) (end func() (held []string), err error) {
+	if c.Rank >= Admin || confined && s.shared == nil {
 		return func() []string { return nil }, nil
 	}
 	w := watch{Versions: map[string]string{}}
+	if confined {
+		w.Reach = local.RealOrGiven(s.shared.dir)
+	}
 	for _, file := range s.instructionsNow() {
 		w.Versions[file.Path] = file.version
 	}

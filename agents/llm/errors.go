@@ -35,7 +35,9 @@ type Error struct {
 	MaxOutputTokens int
 	// Unbilled says that the provider refused the call outright, or was never reached.
 	Unbilled bool
-	Err      error
+	// Early says that it took the call, and gave up before it had begun to answer.
+	Early bool
+	Err   error
 }
 
 func (e *Error) Error() string { return string(e.Failure) + ": " + e.Err.Error() }

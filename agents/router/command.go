@@ -29,6 +29,8 @@ type command struct {
 	shows bool
 	// isTurn says that it leads to a model call.
 	isTurn bool
+	// hidden keeps it out of menus, since an app or a button sends it.
+	hidden bool
 }
 
 type write func(*incoming) error
@@ -53,13 +55,20 @@ type right int
 const (
 	anyone right = iota
 	owners       // of the DM or thread, and members anywhere
+	askers       // who have started the thread, and members anywhere
 	members
+	moderators
 	admins
 )
 
 func commands() []command {
 	return []command{
 		{name: "help", about: phrases.AboutHelp, write: help},
+		{name: "start", hidden: true, write: greet},
+		{name: "human", argument: "question", about: phrases.AboutHuman, read: human},
+		{name: "rate", hidden: true, write: rateAnswer},
+		{name: "teach", argument: "text", about: phrases.AboutTeach, right: members, write: teach},
+		{name: "taught", argument: "words | edit id text | remove id", about: phrases.AboutTaught, right: members, read: taught},
 		{name: "status", about: phrases.AboutStatus, read: viewing(status)},
 		{name: "whoami", about: phrases.AboutWhoAmI, write: whoAmI},
 		{name: "usage", about: phrases.AboutUsage, read: usage},
@@ -82,16 +91,16 @@ func commands() []command {
 		{name: "note", argument: "text", about: phrases.AboutNote, right: owners, write: note},
 		{name: "fork", about: phrases.AboutFork, right: owners, read: fork},
 		{name: "confirm", about: phrases.AboutConfirm, right: owners, isTurn: true, read: confirmPlan},
-		{name: "pause", about: phrases.AboutPause, right: members, write: pause},
-		{name: "resume", about: phrases.AboutResume, right: members, write: resume},
+		{name: "pause", about: phrases.AboutPause, right: askers, write: pause},
+		{name: "resume", about: phrases.AboutResume, right: askers, write: resume},
 		{name: "approve", argument: "id [always]", about: phrases.AboutApprove, read: approve},
 		{name: "deny", argument: "id", about: phrases.AboutDeny, read: deny},
 		{name: "approvals", argument: "revoke id", about: phrases.AboutApprovals, read: listApprovals},
 		{name: "accept", argument: "id", about: phrases.AboutAccept, right: admins, read: accept},
-		{name: gate.AllowCommand, about: phrases.AboutAllow, right: admins, write: allow},
+		{name: gate.AllowCommand, argument: "helpdesk", about: phrases.AboutAllow, right: admins, write: allow},
 		{name: "disallow", about: phrases.AboutDisallow, right: admins, write: disallow},
-		{name: "block", argument: "person", about: phrases.AboutBlock, right: admins, write: block},
-		{name: "unblock", argument: "person", about: phrases.AboutUnblock, right: admins, write: unblock},
+		{name: "block", argument: "person", about: phrases.AboutBlock, right: moderators, write: block},
+		{name: "unblock", argument: "person", about: phrases.AboutUnblock, right: moderators, write: unblock},
 		{name: "model", argument: "name", about: phrases.AboutModel, right: admins, shows: true, read: setModel},
 		{name: "agent", argument: "id", about: phrases.AboutAgent, right: admins, shows: true, read: setAgent},
 		{name: "autorun", argument: "on | off", about: phrases.AboutAutoRun, right: admins, shows: true, write: setAutoRun},
@@ -101,7 +110,7 @@ func commands() []command {
 // Commands describes the chat commands, for a platform's own list.
 func Commands(locale rules.Locale) []channels.CommandInfo {
 	var menu []channels.CommandInfo
-	for _, command := range commands() {
+	for _, command := range slices.DeleteFunc(commands(), func(c command) bool { return c.hidden }) {
 		argument, _, _ := strings.Cut(command.argument, " ")
 		menu = append(menu, channels.CommandInfo{Name: command.name, Argument: argument, Description: command.about.In(locale)})
 	}
@@ -122,9 +131,6 @@ type invocation struct {
 // the gate would turn away.
 func (in *incoming) readCommand(ctx context.Context) error {
 	name, all := in.Message.Command.Name, commands()
-	if name == "start" { // which some apps send by themselves when someone opens a DM
-		name = "help"
-	}
 	at := slices.IndexFunc(all, func(c command) bool { return c.name == name })
 	if in.command.known = true; at >= 0 {
 		in.command.command = all[at]
@@ -198,7 +204,16 @@ func (in *incoming) args() string { return strings.TrimSpace(in.Message.Command.
 // has reports whether the sender has a right, and tells them if they do not.
 func (in *incoming) has(needed right) (bool, error) {
 	switch rank := in.Who.Rank; {
-	case needed == admins && rank < scope.Admin:
+	case needed == moderators && in.Who.In(in.router.setup.Access.Moderators):
+		return true, nil
+	case needed == askers && rank < scope.Member:
+		conversation, err := in.conversation()
+		// Their pause must not replace a member's, which they could then lift.
+		if err == nil && (conversation.Starter != in.Who.ID || conversation.OfGuest || in.Where.Paused() && !in.Where.Here.PausedByAsker) {
+			return false, in.answer(phrases.MembersOnly)
+		}
+		return true, err
+	case needed >= moderators && rank < scope.Admin:
 		hasAdmin, err := in.router.gate.Roster.HasAdmin(in.tx)
 		if err == nil && !hasAdmin {
 			return false, in.answer(phrases.NoAdminYet, in.Who.ID)

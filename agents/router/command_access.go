@@ -2,8 +2,10 @@ package router
 
 import (
 	"cmp"
+	"errors"
 	"regexp"
 	"strings"
+	"time"
 
 	"parley/agents/router/delivery"
 	"parley/agents/router/gate"
@@ -13,6 +15,7 @@ import (
 	"parley/agents/router/state"
 	"parley/agents/session"
 	"parley/channels"
+	"parley/scope"
 )
 
 // numericID is what most platforms give their users. A user name is none, since no bot can look one up.
@@ -48,6 +51,8 @@ func block(in *incoming) error {
 		return err
 	} else if who.In(admins) {
 		return in.answer(phrases.NotAnAdmin)
+	} else if who.Rank > scope.Guest && in.Who.Rank < scope.Admin {
+		return in.answer(phrases.OnlyGuests)
 	}
 	items, err := in.tx.Inbox().From(who.ID, "")
 	if err != nil {
@@ -59,7 +64,7 @@ func block(in *incoming) error {
 	if err := sessions.CloseApprovals(in.tx, func(a state.Approval) bool { return a.Item.Input.Speaker.ID == who.ID }); err != nil {
 		return err
 	}
-	if err := in.tx.History().RemoveFrom(who.ID); err != nil {
+	if err := errors.Join(in.tx.History().RemoveFrom(who.ID), in.tx.Questions().RemoveFrom(who.ID)); err != nil {
 		return err
 	}
 	if err := in.disconnectAll(who.ID); err != nil {
@@ -73,6 +78,11 @@ func unblock(in *incoming) error {
 	person, named := in.namedPerson()
 	if !named {
 		return in.answer(phrases.WhoToBlock, in.prefix())
+	}
+	if who, err := in.router.gate.Roster.Identify(in.tx, person.Platform, channels.Sender{ID: person.ID}, nil); err != nil {
+		return err
+	} else if who.Rank > scope.Guest && in.Who.Rank < scope.Admin {
+		return in.answer(phrases.OnlyGuests)
 	}
 	in.tell(phrases.Unblocked, person)
 	return in.setBlocked(person, false)
@@ -95,6 +105,9 @@ func (in *incoming) setBlocked(person rules.Principal, blocked bool) error {
 // allow says what the guests that it lets in may spend.
 func allow(in *incoming) error {
 	limits, said := in.router.setup.Limits, []string{in.text(phrases.RoomAllowed)}
+	if in.wantsHelpDesk() {
+		said = append(said, in.text(phrases.HelpDeskOn))
+	}
 	usd, tokens := limits.DailyUsd, limits.DailyTokens
 	if each := tightest(usd.Guest, usd.Person); each > 0 {
 		said = append(said, in.text(phrases.GuestMaySpend, state.Dollars(each)))
@@ -109,6 +122,10 @@ func allow(in *incoming) error {
 		said = append(said, in.text(phrases.GuestsUnlimited))
 	}
 	return in.setAdmitted(true, strings.Join(said, " "))
+}
+
+func (in *incoming) wantsHelpDesk() bool {
+	return strings.HasPrefix(strings.ToLower(in.args()), "help")
 }
 
 // tightest returns the lowest of the limits that are set, or 0.
@@ -133,7 +150,9 @@ func (in *incoming) setAdmitted(admitted bool, confirmation string) error {
 		return in.answer(phrases.RoomsOnly)
 	}
 	in.tellText(confirmation)
-	return gate.ChangePlace(in.tx, in.Where.ChatPlace(), func(chat *state.PlaceSettings) { chat.Admitted = admitted })
+	return gate.ChangePlace(in.tx, in.Where.ChatPlace(), func(chat *state.PlaceSettings) {
+		chat.Admitted, chat.HelpDesk = admitted, admitted && in.wantsHelpDesk()
+	})
 }
 
 // pause also ends what the bot was about to say here, unless a higher rank asked for it.
@@ -160,7 +179,15 @@ func pause(in *incoming) error {
 // resume in a thread of a paused room makes an exception for that thread.
 func resume(in *incoming) error {
 	in.tell(phrases.Resumed)
-	if in.Where.Here.Paused = nil; in.Message.Place.Thread != "" && in.Where.Paused() {
+	if ticket, err := in.ticketOf(in.Message.Sender.ID); err != nil {
+		return err
+	} else if ticket.HasSteppedBack() {
+		ticket.SteppedBack = time.Time{}
+		if err := ticket.Save(in.tx); err != nil {
+			return err
+		}
+	}
+	if in.Where.Here.Paused = nil; in.Message.Place.Thread != "" && in.Where.Paused() && in.Who.Rank > scope.Guest {
 		return in.setPaused(new(false))
 	}
 	return in.setPaused(nil)
@@ -170,7 +197,9 @@ func (in *incoming) setPaused(paused *bool) error {
 	places := in.namesOfPlace()
 	places[0] = in.Where.Home
 	for _, place := range places {
-		if err := gate.ChangePlace(in.tx, place, func(here *state.PlaceSettings) { here.Paused = paused }); err != nil {
+		if err := gate.ChangePlace(in.tx, place, func(here *state.PlaceSettings) {
+			here.Paused, here.PausedByAsker = paused, paused != nil && *paused && in.Who.Rank == scope.Guest
+		}); err != nil {
 			return err
 		}
 	}

@@ -25,7 +25,8 @@ const receiptsShown, receiptsSearched = 10, 5000
 func help(in *incoming) error {
 	var lines []string
 	for _, command := range commands() {
-		if command.shows || in.Who.Rank == scope.Admin || command.right <= owners || command.right == members && in.Who.Rank == scope.Member {
+		if !command.hidden && (command.shows || in.Who.Rank == scope.Admin || command.right <= owners || command.right <= members && in.Who.Rank == scope.Member ||
+			command.right == moderators && in.Who.In(in.router.setup.Access.Moderators)) {
 			lines = append(lines, in.usageOf(command)+" – "+in.text(command.about))
 		}
 	}

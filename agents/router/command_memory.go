@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"parley/agents/router/delivery"
+	"parley/agents/router/helpdesk"
 	"parley/agents/router/phrases"
 	"parley/agents/router/rules"
 	"parley/agents/router/sessions"
@@ -121,7 +122,7 @@ func erasePerson(in *incoming) error {
 	if err := in.eraseSchedules(); err != nil {
 		return err
 	}
-	if err := errors.Join(in.disconnectAll(person), in.tx.History().RemoveFrom(person)); err != nil {
+	if err := errors.Join(in.disconnectAll(person), in.tx.History().RemoveFrom(person), helpdesk.Forget(in.tx, person)); err != nil {
 		return err
 	}
 	erasure := state.Erasure{Person: person, Answer: new(in.blankAnswer())}

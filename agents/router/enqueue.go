@@ -108,6 +108,7 @@ func (in *incoming) placeInRoom(e *entry) (err error) {
 	}
 	e.Room = state.RoomContext{
 		Place: in.Where.Home, Conversation: c.ID, Borrowed: in.Who.Rank == scope.Guest && c.Starter != in.Who.ID,
+		AtHelpDesk: in.Where.IsHelpDesk(), ForHelpDesk: in.forHelpDesk,
 		Unaddressed: m.Command == nil && !m.RepliesToUs && !gate.Mentions(m, in.For.GroupChat) && (m.Place.Thread == "" || in.Via.Channel.Limits().ThreadsAreTopics),
 	}
 	e.Room.Line, err = history.Keep(in.tx, in.Arrival, e.ReplyTo.Thread, c.ID)
@@ -151,7 +152,7 @@ func (in *incoming) queueUp(e *entry) error {
 		}
 	}
 	switch {
-	case !isRunning:
+	case !isRunning, e.Room.ForHelpDesk:
 	case e.conversation.Queue == rules.QueueInterrupt:
 		if err := sessions.Halt(in.tx, running); err != nil {
 			return err
@@ -184,6 +185,9 @@ func asked(item state.Item) (size int) {
 func (in *incoming) join(waiting, next state.Item) error {
 	waiting.Sources = append(waiting.Sources, next.Sources...)
 	history.Compose(&waiting, in.For.Model())
+	if next.Room.Conversation != "" {
+		waiting.Room.ForHelpDesk = waiting.Room.ForHelpDesk && next.Room.ForHelpDesk
+	}
 	waiting.Room.Line = max(waiting.Room.Line, next.Room.Line)
 	waiting.Album, waiting.NotBefore = cmp.Or(next.Album, waiting.Album), next.NotBefore
 	if err := in.tx.Inbox().Remove(waiting.Input.ID); err != nil {
@@ -192,14 +196,14 @@ func (in *incoming) join(waiting, next state.Item) error {
 	return txn.Enqueue(in.tx, waiting)
 }
 
-// waitingAlbum returns the item that holds the other parts of the message's album.
+// waitingAlbum returns the item that holds the other parts of the message's album, or the other lines of its question.
 func (in *incoming) waitingAlbum() (item state.Item, found bool, err error) {
-	if in.Message.Album == "" {
+	if in.Message.Album == "" && !in.Where.IsHelpDesk() {
 		return item, false, nil
 	}
 	items, err := in.tx.Inbox().From(in.Who.ID, "")
 	i := slices.IndexFunc(items, func(item state.Item) bool {
-		return item.Album == in.Message.Album && item.Input.Status == session.Waiting && item.ReplyTo.Account == in.Message.Place.Account &&
+		return in.continuesLines(item) || item.Album != "" && item.Album == in.Message.Album && item.Input.Status == session.Waiting && item.ReplyTo.Account == in.Message.Place.Account &&
 			len(item.Sources) > 0
 	})
 	if i < 0 {
@@ -212,6 +216,9 @@ func (in *incoming) waitingAlbum() (item state.Item, found bool, err error) {
 func (in *incoming) joinAlbum() error {
 	waiting, part := in.album, in.source(in.Message.Text)
 	next := state.Item{Sources: []state.Remark{part}, NotBefore: in.Now.Add(albumWait)}
+	if waiting.Room.ForHelpDesk {
+		next.NotBefore, waiting.Room.ForHelpDesk = in.Now.Add(linesWait), !gate.Mentions(in.Message, in.For.GroupChat)
+	}
 	if cutBefore := waiting.Sources[len(waiting.Sources)-1].Missing > 0; cutBefore || asked(waiting)+part.Size() > maxAlbumBytes {
 		if next.Sources[0], next.NotBefore = (state.Remark{Missing: 1}), waiting.NotBefore; !cutBefore {
 			in.tell(phrases.TextTooLong, maxAlbumBytes>>10)

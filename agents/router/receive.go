@@ -56,6 +56,8 @@ type incoming struct {
 	receipt state.ReceiptID
 	// album is the waiting item that has the other parts of the message's album.
 	album state.Item
+	// forHelpDesk says that it is taken up without having addressed the bot.
+	forHelpDesk bool
 	// lastMinute is what its sender has had lately.
 	lastMinute state.Activity
 	// answers are what the gateway itself has to say to it.
@@ -71,7 +73,12 @@ func (in *incoming) receive(ctx context.Context, message channels.Message) (err 
 	if in.Arrival, err = in.router.gate.Arrive(ctx, db, message); err != nil {
 		return err
 	}
-	if message.Command != nil {
+	switch {
+	case message.Thumb != nil:
+		return in.takeThumb(ctx)
+	case message.Joined:
+		return in.welcome(ctx)
+	case message.Command != nil:
 		if err := in.readCommand(ctx); err != nil {
 			return err
 		}
@@ -88,7 +95,7 @@ func (in *incoming) receive(ctx context.Context, message channels.Message) (err 
 		if in.receipt, err = in.record(verdict); err != nil || in.receipt == 0 {
 			return err // it is a second delivery
 		}
-		if err = in.act(verdict.Action); errors.Is(err, errTooManyWaiting) {
+		if err = in.act(verdict); errors.Is(err, errTooManyWaiting) {
 			in.refuse(in.text(phrases.TooManyWait))
 			err = c.Receipts().SetEnding(in.receipt, "too-many-waiting")
 		}
@@ -124,6 +131,9 @@ func (in *incoming) judge() (verdict gate.Verdict, err error) {
 			return verdict, err
 		}
 	}
+	if facts.Desk, err = in.deskFacts(); err != nil {
+		return verdict, err
+	}
 	in.lastMinute = facts.Sender.LastMinute
 	in.album, facts.InAlbum, err = in.waitingAlbum()
 	return gate.Decide(facts), err
@@ -147,9 +157,14 @@ func receiptOf(m channels.Message, rule string) state.Receipt {
 	return state.Receipt{Place: m.Place, Space: m.Space, BotID: m.BotID, MessageID: m.ID, Rule: rule}
 }
 
-func (in *incoming) act(action gate.Action) error {
-	if action == gate.RunCommand {
+func (in *incoming) act(verdict gate.Verdict) error {
+	action := verdict.Action
+	if in.forHelpDesk = verdict.Rule == gate.ForHelpDesk; action == gate.RunCommand {
 		return in.runCommand()
+	} else if action == gate.Answer || action == gate.KeepAsContext {
+		if err := in.stepBack(); err != nil {
+			return err
+		}
 	}
 	in.answers = nil // of a command that may not run after all
 	switch action {
@@ -195,6 +210,9 @@ func (in *incoming) ask(text string) error {
 	if wait > 0 {
 		e.NotBefore, e.JoinUntil = in.Now.Add(wait), in.Now.Add(maxDebounces*debounce)
 	}
+	if in.forHelpDesk {
+		e.NotBefore, e.JoinUntil = in.Now.Add(max(wait, linesWait)), in.Now.Add(longestLines)
+	}
 	return in.queueUp(e)
 }
 
@@ -212,7 +230,12 @@ func (in *incoming) takeRevision() (isNew bool, err error) {
 	if err := history.Revise(in.tx, in.Arrival, earlier); err != nil {
 		return false, err
 	}
-	unanswered := earlier.Rule == gate.NoMention && earlier.Ending == ""
+	if m.Deleted && earlier.Outcome == state.GotTurn {
+		if err := in.tx.Questions().RemoveMessage(m.Place, m.ID); err != nil {
+			return false, err
+		}
+	}
+	unanswered := earlier.Rule == gate.NoMention && earlier.Ending == "" || earlier.Ending == string(state.NothingFound)
 	switch {
 	case m.Deleted && earlier.ID == 0: // the platform may yet deliver it
 		_, err = in.record(gate.Verdict{Rule: state.Deleted})

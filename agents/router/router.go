@@ -15,6 +15,7 @@ import (
 	"parley/agents/router/delivery"
 	"parley/agents/router/gate"
 	"parley/agents/router/grants"
+	"parley/agents/router/helpdesk"
 	"parley/agents/router/jobs"
 	"parley/agents/router/node"
 	"parley/agents/router/sessions"
@@ -29,9 +30,9 @@ type Tx interface {
 	jobs.Tx
 	delivery.Tx
 	grants.Tx
+	helpdesk.Tx
 	Standing() state.Standing
 	Spending() state.Spending
-	Notices() state.Notices
 	APIUsers() state.APIUsers
 }
 
@@ -78,6 +79,7 @@ type routing struct {
 	budget        *budget.Budget
 	approvals     approvals.Approvals
 	grants        grants.Grants
+	desk          helpdesk.Desk
 	jobs          *jobs.Jobs
 }
 
@@ -89,6 +91,7 @@ func newRouting(g setup.Gateway, db *txn.DB, courier *delivery.Courier) *routing
 	r.budget = &budget.Budget{DB: db, Limits: g.Limits, Timezone: g.Timezone, Admins: &r.admins}
 	r.approvals = approvals.Approvals{DB: db, Gate: r.gate, Composer: r.composer, Logger: g.Logger}
 	r.grants = grants.Grants{DB: db, OAuth: g.OAuth, Composer: r.composer, Logger: g.Logger}
+	r.desk = helpdesk.Desk{Gate: r.gate, Composer: r.composer, Timezone: g.Timezone}
 	r.jobs = &jobs.Jobs{
 		DB: db, Configured: jobs.Configured(g.Agents.Configured, g.Schedules, g.Timezone), Gate: r.gate, Conversations: r.conversations,
 		Composer: r.composer, Timezone: g.Timezone, PerPerson: g.Limits.SchedulesPerPerson, Logger: g.Logger,

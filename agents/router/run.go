@@ -50,7 +50,11 @@ func (r *Router) Run(ctx context.Context) {
 
 func (r *routing) doTimedWork(ctx context.Context) {
 	retention := sessions.Retention{DB: r.db, After: r.setup.Sessions.Retention, Spared: r.jobs.LiveFolders, Logger: r.setup.Logger}
-	start(ctx, r.approvals.Expire, r.retryTurns, retention.Run, r.grants.KeepRevoking, r.jobs.Run, r.courier.Prune).wait()
+	work := []func(context.Context){r.approvals.Expire, r.retryTurns, retention.Run, r.grants.KeepRevoking, r.jobs.Run, r.courier.Prune}
+	if r.setup.KeepKnowledge != nil {
+		work = append(work, r.setup.KeepKnowledge)
+	}
+	start(ctx, work...).wait()
 }
 
 // listen stops a replaced account before it starts the new one, since a platform may allow only one connection.

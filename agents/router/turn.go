@@ -10,6 +10,7 @@ import (
 	"parley/agents"
 	"parley/agents/router/budget"
 	"parley/agents/router/delivery"
+	"parley/agents/router/helpdesk"
 	"parley/agents/router/history"
 	"parley/agents/router/sessions"
 	"parley/agents/router/setup"
@@ -40,6 +41,10 @@ type host struct {
 	meter    *budget.Meter
 	models   modelWatch
 	progress *delivery.Progress
+	// reference is nil for an agent without knowledge. question is the opener's, until its first commit.
+	reference  *helpdesk.Reference
+	question   state.Question
+	handedOver bool
 	// heard says how far into the room's history the context of each prepared input reaches.
 	heard map[session.InputID]state.LineID
 	// standingRun is set while a command runs by a standing approval, and ends that.
@@ -77,6 +82,9 @@ func (h *host) run(ctx context.Context, id session.ID) (more bool, err error) {
 	if ready, more, err := h.admit(ctx); !ready {
 		return more, err
 	}
+	if h.reference, err = helpdesk.OpenIn(ctx, h.router.db, h.agent); err != nil {
+		return false, err
+	}
 	h.open()
 	defer h.close()
 	if h.opener.Input.Status == session.Waiting {
@@ -104,7 +112,8 @@ func (h *host) session() agents.Session {
 	}
 	return agents.Session{
 		ID: h.record.ID, Conversation: h.conversation(), Log: h, Meter: h.meter, Host: h, Emit: h.router.db.Registry.Emit,
-		Tools: append(h.tools(), h.router.jobs.Tools(h.record, h.opener)...), Sources: sources, Unattended: h.opener.Unattended,
+		Tools:   slices.Concat(h.tools(), h.reference.Tools(), h.handOverTool(), h.router.jobs.Tools(h.record, h.opener)),
+		Sources: sources, Unattended: h.opener.Unattended,
 	}
 }
 
@@ -136,7 +145,7 @@ func (h *host) Append(ctx context.Context, batch session.Batch) error {
 	}); err != nil {
 		return err
 	}
-	h.notices, h.ended = nil, ends
+	h.notices, h.question, h.ended = nil, state.Question{}, ends
 	for i := range h.items {
 		if input := &h.items[i].Input; slices.Contains(batch.Claims, input.ID) {
 			input.Status = h.statusOnceClaimed(input.ID)
@@ -151,6 +160,11 @@ func (h *host) Append(ctx context.Context, batch session.Batch) error {
 func (h *host) store(c Change, batch session.Batch, ends bool) error {
 	if err := c.Sessions().Append(h.record.ID, batch.Events); err != nil {
 		return err
+	}
+	if h.question.ID != 0 {
+		if err := c.Questions().Put(h.question); err != nil {
+			return err
+		}
 	}
 	heard := h.record.Heard
 	for _, id := range batch.Claims {
@@ -194,8 +208,11 @@ func (h *host) answer(ctx context.Context, answer session.Answer) (post func(Cha
 	return func(c Change) error { return h.post(c, item, answer, draft, messages) }, h.endProgress(ctx, len(messages) > 0)
 }
 
-func (h *host) post(c Change, item state.Item, answer session.Answer, draft delivery.Draft, messages []state.Outgoing) (err error) {
-	switch {
+func (h *host) post(c Change, item state.Item, answer session.Answer, draft delivery.Draft, messages []state.Outgoing) error {
+	question, err := h.endQuestion(c, answer, draft)
+	messages = slices.Clone(messages)
+	switch h.offerFeedback(messages, question); {
+	case err != nil:
 	case answer.Reason == session.Answered && len(messages) == 0:
 		err = c.Receipts().SetEnding(item.Receipt, "silent")
 	case answer.Reason != session.Answered && answer.Reason != session.Compacted:

@@ -94,7 +94,7 @@ func (h *host) draft(item state.Item, answer session.Answer) delivery.Draft {
 func (h *host) unlessSaid(c Change, item state.Item, answer session.Answer, notice []state.Outgoing) ([]state.Outgoing, error) {
 	subject := fmt.Sprint(item.ReplyTo.Account, " ", item.ReplyTo.Chat, " ", notice[0].Chunk.Plain)
 	switch {
-	case item.Room.Unaddressed:
+	case isOverheard(item) && (answer.Reason != session.OverBudget || !h.meter.OwnLimit):
 	case answer.Reason == session.OverBudget && item.Input.Speaker.Rank < scope.Admin:
 		subject += item.Input.Speaker.ID
 	default:
@@ -104,6 +104,11 @@ func (h *host) unlessSaid(c Change, item state.Item, answer session.Answer, noti
 		return nil, err
 	}
 	return notice, nil
+}
+
+// isOverheard reports whether an item's speaker may not be waiting for the bot at all.
+func isOverheard(item state.Item) bool {
+	return item.Room.Unaddressed && item.Input.Speaker.Rank == scope.Guest || item.Room.ForHelpDesk
 }
 
 // Notice returns the sentence for a logged turn that ended with no text to show.

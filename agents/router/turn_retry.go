@@ -40,6 +40,7 @@ func nextRetry(since, now time.Time, limit time.Duration, outage *llm.Outage) (a
 // Postpone implements [agents.Host].
 func (h *host) Postpone(outage *llm.Outage) bool {
 	now, retry := time.Now(), &h.opener.Retry
+	h.models.answered = false // an earlier step's answer ends no wait that begins now
 	if retry.Since.IsZero() {
 		retry.Since = now
 	}
@@ -67,7 +68,7 @@ func (h *host) postpone(c Change) error {
 	}
 	for _, item := range items {
 		if asker := item.Input.Speaker.ID; !item.Unattended && item.Input.Kind != session.Inject {
-			if item.Retry.Told = true; !slices.Contains(told, asker) && !item.Room.Unaddressed {
+			if item.Retry.Told = true; !slices.Contains(told, asker) && !isOverheard(item) {
 				told = append(told, asker)
 				text := h.router.composer.Text(phrases.ModelAway, int(h.router.setup.OutageWait.Minutes()), h.router.composer.Prefix(item.ReplyTo))
 				notices = append(notices, h.router.composer.Compose(delivery.Draft{To: item.ReplyTo, From: h.agent.Identity(), Text: text})...)

@@ -116,6 +116,23 @@ func (h *host) prepare(ctx context.Context) (ready bool, err error) {
 	if h.opener.ThreadBefore != "" && h.record.Empty {
 		h.fetchThread(ctx)
 	}
+	// A help desk downloads nothing for a message that it stays out of. Any other may have its question in a voice note.
+	steps := []func(context.Context) (bool, error){h.openFiles, h.consult}
+	if h.opener.Room.ForHelpDesk {
+		slices.Reverse(steps)
+	}
+	for _, step := range steps {
+		if ready, err := step(ctx); !ready {
+			return false, err
+		}
+	}
+	if h.opener.Input.Kind != session.Decision {
+		h.opener.Input.Text = cmp.Or(h.opener.Input.Text, "(a mention, with no text)")
+	}
+	return true, nil
+}
+
+func (h *host) openFiles(ctx context.Context) (ready bool, err error) {
 	if len(h.opener.Attachments) > 0 {
 		g := h.router.setup
 		via, _ := g.Accounts.Get(h.opener.ReplyTo.Account)
@@ -137,9 +154,6 @@ func (h *host) prepare(ctx context.Context) (ready bool, err error) {
 				return false, err
 			}
 		}
-	}
-	if h.opener.Input.Kind != session.Decision {
-		h.opener.Input.Text = cmp.Or(h.opener.Input.Text, "(a mention, with no text)")
 	}
 	return true, nil
 }

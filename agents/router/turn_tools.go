@@ -16,6 +16,7 @@ import (
 	"parley/agents"
 	"parley/agents/llm"
 	"parley/agents/router/delivery"
+	"parley/agents/router/helpdesk"
 	"parley/agents/router/setup"
 	"parley/agents/router/state"
 	"parley/agents/router/txn"
@@ -107,6 +108,10 @@ func (h *host) Spawn(ctx context.Context, agentID string, input session.Input) (
 		}
 		return err
 	}); err != nil {
+		return nil, agents.Session{}, nil, err
+	}
+	var err error
+	if child.reference, err = helpdesk.OpenIn(ctx, h.router.db, agent); err != nil {
 		return nil, agents.Session{}, nil, err
 	}
 	child.open()

@@ -60,7 +60,7 @@ func (s *State) Names(address string, inMessages bool) bool {
 	holds := func(text string) bool { return strings.Contains(text, strings.TrimSuffix(address, "/")) }
 	written := false
 	for _, e := range s.history.exchanges {
-		if e.message.Role == llm.User && inMessages && !e.restated && (holds(e.message.Text) || holds(e.message.Envelope)) {
+		if e.message.Role == llm.User && inMessages && !e.restated && !e.doubted && (holds(e.message.Text) || holds(e.message.Envelope)) {
 			return true
 		}
 		written = written || slices.ContainsFunc(e.message.Calls, func(call llm.ToolCall) bool {
@@ -73,4 +73,9 @@ func (s *State) Names(address string, inMessages bool) bool {
 		}
 	}
 	return holds(s.header.System)
+}
+
+// Quotes reports whether an earlier message has brought this text along already.
+func (s *State) Quotes(text string) bool {
+	return slices.ContainsFunc(s.history.exchanges, func(e exchange) bool { return !e.hidden && strings.Contains(e.message.Envelope, text) })
 }

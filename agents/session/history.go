@@ -30,7 +30,7 @@ type exchange struct {
 	// restated marks what a compaction carried over from tool calls, and is as private as they were.
 	restated bool
 	hidden   bool
-	// doubted says that its results may hold what the model wrote earlier.
+	// doubted says that its message or its results may hold what the model wrote earlier.
 	doubted bool
 }
 

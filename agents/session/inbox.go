@@ -59,10 +59,21 @@ type Input struct {
 	Images  []llm.Image `json:"-"`
 	// Private says that its text holds that of files or notes.
 	Private bool `json:"-"`
+	// Inherits is the exposure under which a model has written it, as a task or a schedule's prompt.
+	Inherits Exposure `json:"inherits,omitzero"`
+	// Background is what the gateway has looked up for it, such as passages of the agent's knowledge.
+	Background []Background `json:"-"`
 	// Joins lets a Steer join the turn of this person, who has a lower rank.
 	Joins    string           `json:"joins,omitempty"`
 	Decision *ApprovalDecided `json:"decision,omitempty"`
 	Options  Options          `json:"options,omitzero"`
+}
+
+// Background is quoted texts of one kind.
+type Background struct {
+	// Lead says what they are.
+	Lead  string
+	Texts []string
 }
 
 // Options apply to the turn that an input opens. What is empty comes from the agent's settings.

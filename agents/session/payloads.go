@@ -62,6 +62,8 @@ type UserMessage struct {
 	Images   []llm.Image `json:"images,omitempty"`
 	// Brings is what it adds to the conversation's, besides its speaker's words.
 	Brings Exposure `json:"brings,omitzero"`
+	// Doubted says that a model has written it while its own conversation was at risk.
+	Doubted bool `json:"doubted,omitempty"`
 }
 
 // StepStart is logged before each request to a model, a repeated one too.

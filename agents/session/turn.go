@@ -131,6 +131,7 @@ func (e TurnEnd) apply(s *State) {
 func (e UserMessage) apply(s *State) {
 	s.exposure = s.exposure.Plus(e.Brings).Plus(WordsOf(e.Speaker.Rank))
 	s.history.add(llm.Message{Role: llm.User, Envelope: e.Envelope, Text: e.Text, Images: e.Images})
+	s.history.exchanges[len(s.history.exchanges)-1].doubted = e.Doubted
 	if t := s.turn; t != nil && e.Kind != Inject {
 		t.ReplyTo, t.Steps, t.Repeats = e.Input, 0, 0
 		t.Steered = t.Steered || e.Speaker.ID != t.Speaker.ID

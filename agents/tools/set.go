@@ -48,9 +48,9 @@ func (s *Set) With(tools ...Tool) *Set {
 func (s *Set) InMode(mode scope.Mode) *Set {
 	switch mode {
 	case scope.AskMode:
-		return s.Where(func(d Definition) bool { return d.ReadOnly && d.Group != GroupMemory })
+		return s.Where(func(d Definition) bool { return d.AnyMode || d.ReadOnly && d.Group != GroupMemory })
 	case scope.PlanMode:
-		return s.Where(func(d Definition) bool { return d.ReadOnly })
+		return s.Where(func(d Definition) bool { return d.AnyMode || d.ReadOnly })
 	default:
 		return s
 	}
@@ -110,13 +110,19 @@ func (s *Set) Concurrent(name string) bool {
 }
 
 // Run checks a call and carries it out. Whatever goes wrong is a failed result that tells the model why.
-func (s *Set) Run(ctx context.Context, env Env, call llm.ToolCall) Result {
+func (s *Set) Run(ctx context.Context, env Env, call llm.ToolCall) (result Result) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			slog.ErrorContext(ctx, "a tool panicked", "tool", call.Name, "panic", cause, "stack", string(debug.Stack()))
+			result = Result{Output: Output{Text: "Error: " + errCrashed.Error()}, Failed: true}
+		}
+	}()
 	output, err := s.attempt(ctx, env, call)
 	if s.Personal(call.Name) {
 		env.Scope = nil // so a long output is cut, and not saved where others could read it
 	}
 	if err != nil {
-		result := Result{Output: Output{Text: presentable(ctx, env, "Error: "+err.Error())}, Failed: true}
+		result = Result{Output: Output{Text: presentable(ctx, env, "Error: "+err.Error())}, Failed: true}
 		if lack, ok := errors.AsType[*ConsentError](err); ok {
 			result.Lacks = lack.Service
 		}
@@ -131,12 +137,6 @@ var (
 )
 
 func (s *Set) attempt(ctx context.Context, env Env, call llm.ToolCall) (output Output, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			slog.ErrorContext(ctx, "a tool panicked", "tool", call.Name, "panic", cause, "stack", string(debug.Stack()))
-			err = errCrashed
-		}
-	}()
 	tool, ok := s.toolFor(call.Name)
 	if !ok {
 		return Output{}, s.unavailable(call.Name)
@@ -149,7 +149,7 @@ func (s *Set) attempt(ctx context.Context, env Env, call llm.ToolCall) (output O
 		return Output{}, errStopped
 	}
 	if tool.ChangesFiles && tool.Group == GroupMCP && env.Scope != nil { // a command is watched where it is run
-		end, err := env.Scope.Watch(env.Conversation)
+		end, err := env.Scope.Watch(env.Conversation, false)
 		if err != nil {
 			return Output{}, err
 		}

@@ -22,6 +22,8 @@ type Env struct {
 	Rank    scope.Rank
 	// Network grants commands the network even if the sandbox's settings do not.
 	Network bool
+	// AtRisk says that untrusted text could have had the model put something private into the call.
+	AtRisk bool
 }
 
 // Output is what a call has to show.
@@ -49,6 +51,8 @@ type Definition struct {
 	Group Group
 	// ReadOnly says that a call changes nothing, and so may run beside others and in every mode.
 	ReadOnly bool
+	// AnyMode offers a tool that is not ReadOnly in every mode all the same.
+	AnyMode bool
 	// Concurrent lets the calls of a tool that is not ReadOnly run side by side too.
 	Concurrent bool
 	// NeedsApproval makes a call wait for consent even if [Approval].Ask does not select the tool.

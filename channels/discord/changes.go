@@ -3,6 +3,7 @@ package discord
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/bwmarrin/discordgo"
@@ -65,9 +66,34 @@ func (l *listener) onDeletion(event deletion) {
 		if id == "" || l.posted.has(id) {
 			continue
 		}
-		l.enqueue(event.ChannelID, func(ctx context.Context) (channels.Message, error) {
-			place, _, err := l.facts.place(ctx, event.GuildID, event.ChannelID)
-			return channels.Message{ID: id, BotID: l.self.ID, Place: place, Space: event.GuildID, Time: time.Now(), Deleted: true}, err
+		l.notice(event.GuildID, event.ChannelID, channels.Message{ID: id, Time: time.Now(), Deleted: true})
+	}
+}
+
+// notice fills in where something has happened, and reports it.
+func (l *listener) notice(guildID, channelID string, notice channels.Message) {
+	notice.BotID, notice.Space = l.self.ID, guildID
+	l.enqueue(channelID, func(ctx context.Context) (_ channels.Message, err error) {
+		notice.Place, _, err = l.facts.place(ctx, guildID, channelID)
+		return notice, err
+	})
+}
+
+type reaction struct {
+	UserID    string `json:"user_id"`
+	ChannelID string `json:"channel_id"`
+	MessageID string `json:"message_id"`
+	GuildID   string `json:"guild_id"`
+	Member    member `json:"member"`
+	Emoji     struct {
+		Name string `json:"name"`
+	} `json:"emoji"`
+}
+
+func (l *listener) onReaction(event reaction, removed bool) {
+	if up := strings.HasPrefix(event.Emoji.Name, "👍"); (up || strings.HasPrefix(event.Emoji.Name, "👎")) && event.UserID != l.self.ID {
+		l.notice(event.GuildID, event.ChannelID, channels.Message{
+			ID: event.MessageID, Sender: channels.Sender{ID: event.UserID, Bot: event.Member.User.Bot}, Time: time.Now(), Thumb: &channels.Thumb{Up: up, Removed: removed},
 		})
 	}
 }

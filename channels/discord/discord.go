@@ -114,6 +114,15 @@ func (a *adapter) Roles(ctx context.Context, userID string) ([]string, error) {
 	return a.roles.current(ctx, userID)
 }
 
+func (a *adapter) Link(place channels.Place, space, messageID string) string {
+	if place.Direct || space == "" {
+		return ""
+	} else if place.Thread == messageID { // a thread's own link leads to its first message, wherever that stands
+		messageID = ""
+	}
+	return strings.TrimSuffix(publicAPI+"/channels/"+space+"/"+channelOf(place)+"/"+messageID, "/")
+}
+
 func (a *adapter) Limits() channels.Limits {
 	perChannel := channels.Rate{Every: time.Second, Burst: 5}
 	return channels.Limits{
@@ -123,6 +132,7 @@ func (a *adapter) Limits() channels.Limits {
 		TypingLasts:     10 * time.Second,
 		DeliversOnce:    true,
 		ThreadsAreChats: true,
+		TellsOfThumbs:   true,
 		DirectRate:      perChannel,
 		RoomRate:        perChannel,
 		// Burst and refill together stay within the 50 requests that a bot may make in any second.

@@ -20,8 +20,8 @@ const (
 
 // draft is a message to post, or an edit.
 type draft struct {
-	Content         string  `json:"content"`
-	AllowedMentions noPings `json:"allowed_mentions"`
+	Content         string          `json:"content"`
+	AllowedMentions allowedMentions `json:"allowed_mentions"`
 	// Flags keep links from getting previews. Uploaded pictures show all the same.
 	Flags discordgo.MessageFlags `json:"flags"`
 	// Components that are empty but not nil take a message's buttons away.
@@ -32,10 +32,12 @@ type draft struct {
 	Reference    reference   `json:"message_reference,omitzero"`
 }
 
-// noPings has no other value, so no draft can notify anyone.
-type noPings struct{}
-
-func (noPings) MarshalJSON() ([]byte, error) { return []byte(`{"parse":[]}`), nil }
+// allowedMentions has Discord parse none by itself, so @everyone never notifies.
+type allowedMentions struct {
+	Parse [0]string `json:"parse"`
+	Users []string  `json:"users,omitempty"`
+	Roles []string  `json:"roles,omitempty"`
+}
 
 type buttonRow struct {
 	Type    discordgo.ComponentType `json:"type"`
@@ -58,6 +60,14 @@ type fileSlot struct {
 
 func draftOf(reply channels.Reply) draft {
 	made := draft{Content: textOf(reply), Flags: discordgo.MessageFlagsSuppressEmbeds}
+	for _, mention := range reply.Mentions {
+		switch allowed := &made.AllowedMentions; mention.Kind {
+		case channels.OfPerson:
+			allowed.Users = append(allowed.Users, mention.ID)
+		case channels.OfRole:
+			allowed.Roles = append(allowed.Roles, mention.ID)
+		}
+	}
 	if len(reply.Buttons) > 0 {
 		made.Components = []buttonRow{rowOf(reply.Buttons)}
 	}

@@ -13,7 +13,8 @@ import (
 )
 
 const (
-	basicIntents = discordgo.IntentGuilds | discordgo.IntentGuildMessages | discordgo.IntentDirectMessages
+	basicIntents = discordgo.IntentGuilds | discordgo.IntentGuildMessages | discordgo.IntentDirectMessages |
+		discordgo.IntentGuildMessageReactions | discordgo.IntentDirectMessageReactions
 
 	readyWithin = 10 * time.Second
 	// Discord acknowledges a heartbeat about every 41 s.

@@ -77,6 +77,8 @@ func (l *listener) dispatch(kind string, data json.RawMessage) {
 		err = decodeFor(l.onUpdate, data)
 	case "MESSAGE_DELETE", "MESSAGE_DELETE_BULK":
 		err = decodeFor(l.onDeletion, data)
+	case "MESSAGE_REACTION_ADD", "MESSAGE_REACTION_REMOVE":
+		err = decodeFor(func(event reaction) { l.onReaction(event, kind == "MESSAGE_REACTION_REMOVE") }, data)
 	case "INTERACTION_CREATE":
 		err = decodeFor(l.onInteraction, data)
 	case "GUILD_CREATE":
@@ -154,6 +156,8 @@ func (l *listener) onMessage(event message) {
 	l.overview.addMessage(event)
 	if event.Author.ID == l.self.ID {
 		l.posted.note(event.ID, string(event.Nonce))
+	} else if event.Type == discordgo.MessageTypeGuildMemberJoin {
+		l.notice(event.GuildID, event.ChannelID, channels.Message{ID: event.ID, Sender: event.author(), Time: idTime(event.ID), Joined: true})
 	} else if l.facts.isWorthReporting(l.self, event) {
 		l.report(event)
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/slack-go/slack/slackevents"
@@ -15,9 +16,11 @@ import (
 // event holds what the adapter reads of any event.
 type event struct {
 	post
-	Type    slackevents.EventsAPIType `json:"type"`
-	Channel string                    `json:"channel"`
-	Group   string                    `json:"subteam_id"`
+	Type     slackevents.EventsAPIType    `json:"type"`
+	Channel  string                       `json:"channel"`
+	Group    string                       `json:"subteam_id"`
+	Reaction string                       `json:"reaction"`
+	Item     struct{ Channel, TS string } `json:"item"`
 	// These tell of a change or a deletion.
 	Now       post   `json:"message"`
 	Previous  post   `json:"previous_message"`
@@ -33,6 +36,9 @@ type callback struct {
 var eventReaders = map[slackevents.EventsAPIType]func(*listener, context.Context, callback, func()){
 	slackevents.Message:               (*listener).takePost,
 	slackevents.AppMention:            (*listener).takePost,
+	slackevents.ReactionAdded:         (*listener).takeReaction,
+	slackevents.ReactionRemoved:       (*listener).takeReaction,
+	slackevents.MemberJoinedChannel:   (*listener).takeJoin,
 	slackevents.SubteamMembersChanged: (*listener).takeGroupChange,
 	slackevents.TokensRevoked:         (*listener).takeRevocation,
 	slackevents.AppUninstalled:        (*listener).takeRevocation,
@@ -64,6 +70,30 @@ func (l *listener) takeGroupChange(_ context.Context, c callback, acknowledge fu
 	acknowledge()
 }
 
+func (l *listener) takeReaction(ctx context.Context, c callback, acknowledge func()) {
+	e := c.Event
+	name, _, _ := strings.Cut(e.Reaction, "::") // and its skin tone
+	thumb := channels.Thumb{Up: name == "+1" || name == "thumbsup", Removed: e.Type == slackevents.ReactionRemoved}
+	if !thumb.Up && name != "-1" && name != "thumbsdown" {
+		acknowledge()
+		return
+	}
+	l.takeNotice(ctx, c, e.Item.Channel, channels.Message{ID: e.Item.TS, Thumb: &thumb}, acknowledge)
+}
+
+func (l *listener) takeJoin(ctx context.Context, c callback, acknowledge func()) {
+	l.takeNotice(ctx, c, c.Event.Channel, channels.Message{ID: "joined:" + c.Event.User, Joined: true}, acknowledge)
+}
+
+func (l *listener) takeNotice(ctx context.Context, c callback, chat string, notice channels.Message, acknowledge func()) {
+	if chat == "" || c.Event.User == "" || l.self.is(c.Event.User) {
+		acknowledge()
+		return
+	}
+	notice.BotID, notice.Place, notice.Space, notice.Time, notice.Sender.ID = l.self.userID, l.place(chat, ""), c.TeamID, time.Now(), c.Event.User
+	l.deliver(ctx, chat, func(context.Context) channels.Message { return notice }, acknowledge)
+}
+
 func (l *listener) takePost(ctx context.Context, c callback, acknowledge func()) {
 	e := c.Event
 	p, isNews := e.post, true
@@ -78,6 +108,8 @@ func (l *listener) takePost(ctx context.Context, c callback, acknowledge func())
 			place := l.place(e.Channel, e.Previous.thread())
 			return channels.Message{ID: gone, BotID: l.self.userID, Place: place, Space: c.TeamID, Time: time.Now(), Deleted: true}
 		}, acknowledge)
+	case p.Subtype == "channel_join": // all that an app gets whose manifest lacks member_joined_channel
+		l.takeJoin(ctx, c, acknowledge)
 	case !isNews, !p.written():
 		acknowledge()
 	case l.self.wrote(p):

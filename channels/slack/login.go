@@ -19,6 +19,8 @@ import (
 // bot is who the app is in its workspace.
 type bot struct {
 	userID, botID, teamID, name string
+	// url is the workspace's, with a slash at its end.
+	url string
 	// scopes has commas between them.
 	scopes string
 }
@@ -68,7 +70,7 @@ func (a *adapter) authenticate(ctx context.Context) (bot, error) {
 	if err != nil {
 		return bot{}, err
 	}
-	self := bot{userID: auth.UserID, botID: auth.BotID, teamID: auth.TeamID, name: auth.User, scopes: auth.Header.Get("X-OAuth-Scopes")}
+	self := bot{userID: auth.UserID, botID: auth.BotID, teamID: auth.TeamID, name: auth.User, url: auth.URL, scopes: auth.Header.Get("X-OAuth-Scopes")}
 	a.identity.Store(&self)
 	return self, nil
 }

@@ -30,6 +30,7 @@ oauth_config:
       - im:history
       - im:write # start a DM, as a heartbeat does
       - mpim:history
+      - reactions:read # ratings of answers
       - usergroups:read # ranks by user group
       - users:read # people's display names
 settings:
@@ -37,10 +38,13 @@ settings:
     bot_events:
       - app_mention
       - app_uninstalled
+      - member_joined_channel
       - message.channels
       - message.groups
       - message.im
       - message.mpim
+      - reaction_added
+      - reaction_removed
       - subteam_members_changed
       - tokens_revoked
   interactivity:

@@ -118,6 +118,23 @@ func New(settings Settings, options channels.Options) (channels.Channel, error) 
 
 func (a *adapter) Account() channels.Account { return a.account }
 
+func (a *adapter) Link(place channels.Place, _, messageID string) string {
+	if place.Direct {
+		return ""
+	}
+	link := publicAPI + "/archives/" + place.Chat
+	if self := a.identity.Load(); self != nil && self.url != "" {
+		link = self.url + "archives/" + place.Chat
+	}
+	if messageID = cmp.Or(messageID, place.Thread); messageID != "" {
+		link += "/p" + strings.Replace(messageID, ".", "", 1)
+	}
+	if place.Thread != "" && place.Thread != messageID {
+		link += "?thread_ts=" + place.Thread
+	}
+	return link
+}
+
 var personID = regexp.MustCompile(`^[UW][A-Z0-9]{2,}$`)
 
 func (a *adapter) Limits() channels.Limits {
@@ -130,6 +147,7 @@ func (a *adapter) Limits() channels.Limits {
 		MaxUpload:     largestFile,
 		MaxDownload:   largestFile,
 		TypingLasts:   typingLasts,
+		TellsOfThumbs: true,
 		PersonID:      personID,
 		CommandPrefix: commandPrefix,
 		DirectRate:    perChat,

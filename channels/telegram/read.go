@@ -33,6 +33,8 @@ func (r reader) read(m *message, edited time.Time) *channels.Message {
 		return r.migration(m.Chat.ID, m.MigratedTo, m.Date)
 	case m.MigratedFrom != 0:
 		return r.migration(m.MigratedFrom, m.Chat.ID, m.Date)
+	case len(m.Joined) > 0 && m.Joined[0].ID != r.bot.ID:
+		return &channels.Message{ID: formatID(m.ID), BotID: formatID(r.bot.ID), Place: r.place(m), Sender: person(m.Joined[0]), Time: time.Unix(m.Date, 0), Joined: true}
 	case m.From.ID == r.bot.ID || (m.From.ID == 0 && m.SenderChat == nil):
 		return nil
 	}

@@ -4,6 +4,8 @@ package telegram
 import (
 	"cmp"
 	"log/slog"
+	"path"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -55,6 +57,14 @@ func New(settings Settings, options channels.Options) (channels.Channel, error) 
 func (a *adapter) Account() channels.Account { return a.account }
 
 // Limits allows no bursts: a burst on top of the full rate would pass what Telegram permits.
+// Link knows only supergroups, since no other chat has links to its messages.
+func (a *adapter) Link(place channels.Place, _, messageID string) string {
+	if id, isSupergroup := strings.CutPrefix(place.Chat, "-100"); isSupergroup && messageID != "" {
+		return "https://t.me/" + path.Join("c", id, place.Thread, messageID)
+	}
+	return ""
+}
+
 func (a *adapter) Limits() channels.Limits {
 	return channels.Limits{
 		Markup:      channels.TelegramHTML,

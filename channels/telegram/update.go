@@ -57,9 +57,10 @@ type message struct {
 	Keyboard        keyboard `json:"reply_markup"`
 	media
 
-	TopicCreated *marker `json:"forum_topic_created"`
-	MigratedTo   int64   `json:"migrate_to_chat_id"`
-	MigratedFrom int64   `json:"migrate_from_chat_id"`
+	TopicCreated *marker         `json:"forum_topic_created"`
+	Joined       []tgbotapi.User `json:"new_chat_members"`
+	MigratedTo   int64           `json:"migrate_to_chat_id"`
+	MigratedFrom int64           `json:"migrate_from_chat_id"`
 
 	// raw is for what no struct can hold: a rich message, and kinds that we do not know.
 	raw gjson.Result

@@ -65,7 +65,7 @@ func (c *cli) archiving(use, short string, work func(context.Context, backup.Sit
 		}
 		site := backup.Site{StateDir: cfg.StateDir, Database: cfg.Database.Path, Leave: []string{filepath.Join(cfg.StateDir, playground.Folder)}}
 		site.Leave = append(site.Leave, cfg.KeyFile()) // beside the database it would protect nothing
-		site.Leave = append(site.Leave, filepath.Join(cfg.StateDir, drive.CopiesFolder))
+		site.Leave = append(site.Leave, filepath.Join(cfg.StateDir, drive.CopiesFolder), cfg.IndexDir())
 		if files, err := gateway.OpenStorage(cfg, slog.New(slog.DiscardHandler)); err != nil {
 			return err
 		} else if bucket, ok := files.Drive.(*drive.Drive); ok {

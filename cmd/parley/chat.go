@@ -20,7 +20,6 @@ import (
 	"parley/channels"
 	"parley/internal/config"
 	"parley/internal/custom"
-	"parley/internal/database"
 	"parley/internal/store"
 	"parley/internal/terminal"
 )
@@ -29,17 +28,10 @@ func (c *cli) chatCommand() *cobra.Command {
 	var agentID, sessionID string
 	command := &cobra.Command{
 		Use: "chat", Short: "Talk to an agent in the terminal, or answer piped input and exit", Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) (err error) {
-			cfg, err := c.loadConfig()
-			if err != nil {
-				return err
-			}
-			kept, err := database.Open(command.Context(), cfg.Database)
-			if err != nil {
-				return err
-			}
-			defer func() { err = errors.Join(err, kept.Close()) }()
-			return c.chat(command.Context(), cfg, kept, agentID, session.ID(sessionID))
+		RunE: func(command *cobra.Command, _ []string) error {
+			return c.withAnyStore(command.Context(), func(cfg *config.Config, kept *store.Store) error {
+				return c.chat(command.Context(), cfg, kept, agentID, session.ID(sessionID))
+			})
 		},
 	}
 	command.Flags().StringVar(&agentID, "agent", "", "the agent's `ID`, or a custom agent's name (default: the default agent)")

@@ -42,6 +42,7 @@ func (c *cli) initCommand() *cobra.Command {
 	flags.StringVar(&given.ModelKey, "model-key", "", "the provider's `KEY` (or its variable, such as OPENAI_API_KEY)")
 	flags.StringVar(&given.ModelURL, "model-url", "", "the `URL` of an OpenAI-compatible server")
 	flags.StringVar(&given.Admin, "admin", "", "make a `PERSON` such as telegram:1001 an admin, without pairing")
+	flags.StringVar(&given.Docs, "knowledge", "", "set up a help desk on a `SOURCE`: a folder, a site, or a git address")
 	flags.BoolVar(&guide.SkipChecks, "skip-checks", false, "contact neither the platforms nor the model")
 	apiURLs := flags.StringArray("api-url", nil, "reach a platform at another server: `PLATFORM=URL`")
 	noInput := flags.Bool("no-input", false, "ask nothing, even in a terminal")

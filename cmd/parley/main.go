@@ -75,6 +75,7 @@ func (c *cli) rootCommand() *cobra.Command {
 	root.AddCommand(
 		&cobra.Command{Use: "serve", Short: "Run the gateway", Args: cobra.NoArgs, RunE: c.serve},
 		c.initCommand(), c.doctorCommand(), c.configCommand(), c.importCommand(), c.chatCommand(), c.pairCommand(), c.tokenCommand(),
+		c.knowledgeCommand(), c.questionsCommand(), c.evalCommand(),
 		c.whyCommand(), c.usageCommand(), c.sessionsCommand(), c.scheduleCommand(), c.oauthCommand(), c.connectCommand(), c.connectorCommand(),
 		c.backupCommand(), c.restoreCommand(), c.migrateCommand(), c.healthCommand(), c.versionCommand())
 	return root

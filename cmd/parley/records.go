@@ -19,12 +19,19 @@ import (
 
 // withStore runs a command on the gateway's database, whether or not the gateway is running.
 func (c *cli) withStore(ctx context.Context, use func(*config.Config, *store.Store) error) error {
+	return c.withAnyStore(ctx, func(cfg *config.Config, db *store.Store) error {
+		if cfg.Database.InMemory {
+			return errors.New("database.backend is memory, which no other process can reach: use sqlite, or list people under access")
+		}
+		return use(cfg, db)
+	})
+}
+
+// withAnyStore makes do with an empty database, if the gateway's is in memory.
+func (c *cli) withAnyStore(ctx context.Context, use func(*config.Config, *store.Store) error) error {
 	cfg, err := c.loadConfig()
 	if err != nil {
 		return err
-	}
-	if cfg.Database.InMemory {
-		return errors.New("database.backend is memory, which no other process can reach: use sqlite, or list people under access")
 	}
 	db, err := database.Open(ctx, cfg.Database)
 	if err != nil {
@@ -38,13 +45,8 @@ type tabular interface{ cells() []string }
 
 // list prints records as aligned columns or as a JSON array.
 func list[R tabular](c *cli, records []R, asJSON bool, ifNone string) error {
-	if asJSON {
-		encoder := json.NewEncoder(c.out)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(append([]R{}, records...))
-	}
-	if len(records) == 0 {
-		c.printf("%s", ifNone)
+	if asJSON || len(records) == 0 {
+		return printJSON(c, records, asJSON, ifNone)
 	}
 	table := tabwriter.NewWriter(c.out, 0, 0, 2, ' ', 0)
 	for _, record := range records {
@@ -57,6 +59,17 @@ func list[R tabular](c *cli, records []R, asJSON bool, ifNone string) error {
 		}
 	}
 	return table.Flush()
+}
+
+// printJSON prints records as an array, or else says that there are none.
+func printJSON[R any](c *cli, records []R, asJSON bool, ifNone string) error {
+	if !asJSON {
+		c.printf("%s", ifNone)
+		return nil
+	}
+	encoder := json.NewEncoder(c.out)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(append([]R{}, records...))
 }
 
 // oneLine makes a stranger's display name safe to print.

@@ -32,7 +32,7 @@ func (c *cli) withSchedules(ctx context.Context, use func(*jobs.Jobs) error) err
 		if err != nil {
 			return err
 		}
-		built, err := gateway.Assemble(cfg, db, files, nil, quiet)
+		built, err := gateway.Supplies{Files: files, Knowledge: gateway.OpenKnowledge(cfg, db, quiet), Logger: quiet}.Assemble(cfg, db) // which searches nothing
 		if err != nil {
 			return err
 		}

@@ -70,6 +70,9 @@ func (c *cli) runGateway(ctx context.Context, cfg *config.Config, db *store.Stor
 	}
 	defer func() { _ = listener.Close() }() // the server has closed it, if it came to that
 	cfg.Bound = listener.Addr().String()
+	if _, err := web.AdminToken(cfg); err != nil { // made now, so that replies are kept free of it from the start
+		return err
+	}
 	running, err := gateway.Serve(ctx, cfg, db, logger)
 	if err != nil {
 		return err

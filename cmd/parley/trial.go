@@ -34,16 +34,21 @@ func (c *cli) openTrial(ctx context.Context, cfg *config.Config, kept *store.Sto
 		return t, err
 	}
 	servers := mcp.Pool{}.Next(cfg.MCPServers, sandbox.Tether, logger)
+	supplies := gateway.Supplies{Files: files, Sources: servers.Sources(), Knowledge: c.openKnowledge(cfg, kept), Logger: logger}
 	t.kept, t.close = kept, func() {
+		supplies.Knowledge.Close()
 		c.finishErasures(ctx, t.db, files, "some files stay on the drive")
 		servers.Close()
 		_ = t.db.Close() // it holds nothing that is to last
 	}
-	if t.Gateway, err = gateway.Assemble(cfg, t.db, files, servers.Sources(), logger); err != nil {
+	if t.Gateway, err = supplies.Assemble(cfg, t.db); err == nil {
+		err = t.db.CopyLessons(ctx, kept)
+	}
+	if err != nil {
 		t.close()
 		return t, err
 	}
-	t.Agents.Custom = gateway.CustomAgents(cfg, new(custom.Storage).Library(cfg, kept), files.Drive, servers.Sources(), logger)
+	t.Agents.Custom = supplies.CustomAgents(cfg, new(custom.Storage).Library(cfg, kept))
 	t.ArtifactsURL = "" // no server has this database
 	return t, nil
 }

@@ -30,7 +30,8 @@ func (r *resolver) agents() []Agent {
 func (r *resolver) agent(i int, entry *agentEntry) Agent {
 	entry.Workspace = r.absolute(r.agentKey(i, "workspace"), entry.Workspace)
 	entry.AgentDir = r.absolute(r.agentKey(i, "agentDir"), entry.AgentDir)
-	entry.Knowledge = r.allAbsolute(r.agentKey(i, "knowledge"), entry.Knowledge)
+	entry.Knowledge = r.sources(r.agentKey(i, "knowledge"), entry.Knowledge)
+	r.checkStaffRoom(r.agentKey(i, "handoff.room"), entry.Handoff.Room)
 	entry.Sandbox.ReadOnlyPaths = r.allAbsolute(r.agentKey(i, "sandbox.readOnlyPaths"), entry.Sandbox.ReadOnlyPaths)
 	entry.Model.Primary = cmp.Or(entry.Model.Primary, llm.Auto)
 	entry.Identity.Name = cmp.Or(entry.Identity.Name, entry.Name, entry.ID)
@@ -48,6 +49,8 @@ func (r *resolver) agent(i int, entry *agentEntry) Agent {
 		SystemPrompt:    entry.SystemPrompt,
 		Mode:            entry.Mode,
 		Knowledge:       entry.Knowledge,
+		Handoff:         entry.Handoff,
+		Questions:       entry.Questions,
 		Tools:           entry.Tools,
 		Sandbox:         entry.Sandbox,
 		Subagents:       entry.Subagents,

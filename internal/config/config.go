@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"parley/agents"
+	"parley/agents/knowledge"
 	"parley/agents/llm"
 	"parley/agents/router/rules"
 	"parley/agents/tools"
@@ -47,6 +48,8 @@ type Config struct {
 	Search   web.SearchSettings
 	// TranscriptionModel is empty if voice notes are not understood.
 	TranscriptionModel string
+	// EmbeddingsModel is empty if knowledge is searched by its words alone.
+	EmbeddingsModel string
 	// Platforms are those that it was loaded for.
 	Platforms channels.Platforms
 	// Accounts are those that have a token.
@@ -128,7 +131,9 @@ type Agent struct {
 	ThinkingDefault llm.Thinking
 	Mode            scope.Mode
 	SystemPrompt    string
-	Knowledge       []string
+	Knowledge       []knowledge.Settings
+	Handoff         rules.Handoff
+	Questions       rules.Questions
 	Tools           AgentTools
 	Sandbox         sandbox.Settings
 	Subagents       agents.Subagents

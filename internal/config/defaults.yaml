@@ -10,8 +10,8 @@ agentStorage: {backend: file}
 access:
   tools:
     member: {allow: ["*"]}
-    guest: {allow: ["group:memory", search_docs, load_skill, write_todos]}
-    hook: {allow: ["group:read", memory_search, search_docs, load_skill, write_todos]}
+    guest: {allow: ["group:memory", search_docs, read_doc, hand_over, load_skill, write_todos]}
+    hook: {allow: ["group:read", memory_search, search_docs, read_doc, load_skill, write_todos]}
 
 limits: {turnsPerMinute: 20, maxConcurrentTurns: 512, maxSteps: 50, schedulesPerPerson: 20, storageMibPerUser: 1024}
 session: {dmScope: per-channel-peer}

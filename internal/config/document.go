@@ -2,6 +2,7 @@ package config
 
 import (
 	"parley/agents"
+	"parley/agents/knowledge"
 	"parley/agents/llm"
 	"parley/agents/router/rules"
 	"parley/agents/tools/web"
@@ -42,6 +43,7 @@ type document struct {
 	Providers     []llm.ProviderSettings
 	Search        web.SearchSettings
 	Transcription struct{ Model string }
+	Embeddings    struct{ Model string }
 	Channels      map[string]*channelSection
 	Access        rules.Access
 	Limits        rules.Limits
@@ -96,7 +98,9 @@ type agentKeys struct {
 	ThinkingDefault llm.Thinking
 	Mode            scope.Mode
 	SystemPrompt    string
-	Knowledge       []string
+	Knowledge       []knowledge.Settings
+	Handoff         rules.Handoff
+	Questions       rules.Questions
 	Tools           AgentTools
 	Sandbox         sandbox.Settings
 	Subagents       agents.Subagents

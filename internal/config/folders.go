@@ -60,9 +60,12 @@ func (r *resolver) checkWorkspaces(agents []Agent, database Database) {
 	}, paths[len(paths)-len(agents):]...)
 	for i, agent := range agents {
 		r.checkApart(r.agentKey(i, "workspace"), agent.Scope.Workspace, paths, private)
-		for n, folder := range agent.Knowledge {
+		for n, source := range agent.Knowledge {
+			if source.Git != "" {
+				continue
+			}
 			// Knowledge is only read, and only its prose, so it may lie in an agentDir or beside the config.
-			r.checkApart(item(r.agentKey(i, "knowledge"), n), folder, []guarded{state}, private[:len(private)-len(agents)])
+			r.checkApart(item(r.agentKey(i, "knowledge"), n), source.Path, []guarded{state}, private[:len(private)-len(agents)])
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 	"unicode"
 
+	"parley/agents/knowledge"
 	"parley/agents/tools"
 )
 
@@ -26,7 +27,7 @@ func stringParser(key string) parser {
 		return trimmed(parseID)
 	case "allowFrom":
 		return trimmed(parseUserID)
-	case "apiUrl", "baseUrl", "avatarUrl", "publicUrl", "url", "serverUrl", "httpUrl":
+	case "apiUrl", "baseUrl", "avatarUrl", "publicUrl", "url", "site", "serverUrl", "httpUrl":
 		return trimmed(parseWebURL)
 	case "issuer", "authServerMetadataUrl", "authorizationUrl", "authorizationEndpoint", "tokenUrl", "tokenEndpoint",
 		"registrationUrl", "registrationEndpoint", "revocationUrl", "revocationEndpoint":
@@ -45,6 +46,8 @@ func stringParser(key string) parser {
 		return trimmed(parseListen)
 	case "timezone":
 		return trimmed(parseZone)
+	case "include", "exclude":
+		return trimmed(func(v scalar) (string, error) { return v.text, knowledge.CheckPattern(v.text) })
 	case "allow", "deny", "ask":
 		return trimmed(parseToolPattern)
 	case "systemPrompt", "systemPromptPrefix", "prompt", "message", "args":

@@ -30,7 +30,10 @@ func (r *resolver) catalog(agents []Agent) *llm.Catalog {
 		r.checkIDs(join(item("providers", i), "models"), idsOf(provider.Models, func(m llm.ModelSettings) string { return m.ID }))
 	}
 	if name := r.doc.Transcription.Model; name != "" {
-		check.transcriber("transcription.model", name)
+		check.onOpenAI("transcription.model", name, "openai/gpt-transcribe")
+	}
+	if name := r.doc.Embeddings.Model; name != "" {
+		check.onOpenAI("embeddings.model", name, "openai/text-embedding-3-small")
 	}
 	check.needsPrice = r.doc.Limits.NeedsPrices()
 	for i, agent := range agents {
@@ -75,10 +78,10 @@ func (c *modelCheck) required(path, name string) {
 	}
 }
 
-func (c *modelCheck) transcriber(path, name string) {
+func (c *modelCheck) onOpenAI(path, name, example string) {
 	c.required(path, name)
 	if endpoint, err := c.catalog.Resolve(name); err == nil && endpoint.Spec.API != llm.OpenAI && endpoint.Spec.API != llm.OpenAIResponses {
-		c.fail(path, "is not on an OpenAI-compatible endpoint; write one such as openai/gpt-transcribe")
+		c.fail(path, "is not on an OpenAI-compatible endpoint; write one such as %s", example)
 	}
 }
 

@@ -66,6 +66,7 @@ func (r *resolver) resolve() *Config {
 		Locale:             r.doc.Locale,
 		Search:             r.doc.Search,
 		TranscriptionModel: r.doc.Transcription.Model,
+		EmbeddingsModel:    r.doc.Embeddings.Model,
 		Bindings:           r.doc.Bindings,
 		Agents:             agents,
 		Schedules:          r.doc.Schedules,

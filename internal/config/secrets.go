@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"parley/scope"
 )
 
 const (
@@ -85,6 +87,9 @@ func (c *Config) TokenFile() string { return filepath.Join(c.StateDir, "api-toke
 // PrivatePaths are the gateway's own, which no command or MCP server may see.
 func (c *Config) PrivatePaths() []string {
 	paths := []string{c.StateDir}
+	if dir := c.IndexDir(); !scope.Contains(c.StateDir, dir) {
+		paths = append(paths, dir)
+	}
 	if c.File != "" {
 		paths = append(paths, c.File, filepath.Join(filepath.Dir(c.File), ".env"))
 	} else if dotEnv, err := filepath.Abs(".env"); err == nil && len(c.DotEnv) > 0 {

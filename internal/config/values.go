@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"parley/agents/knowledge"
 	"parley/agents/llm"
 	"parley/agents/router/rules"
 	"parley/channels"
@@ -81,7 +82,8 @@ var shorthands = map[reflect.Type]parser{
 	reflect.TypeFor[llm.Choice](): typed(func(v scalar) (tree, error) {
 		return tree{"primary": v.text, "fallbacks": []any{}}, nil
 	}),
-	reflect.TypeFor[oauthEntry](): typed(parseOAuthSwitch),
+	reflect.TypeFor[knowledge.Settings](): typed(parseSource),
+	reflect.TypeFor[oauthEntry]():         typed(parseOAuthSwitch),
 	reflect.TypeFor[rules.Room](): typed(func(v scalar) (tree, error) {
 		id, err := parseID(v)
 		return tree{"id": id}, err

@@ -24,6 +24,7 @@ func Examine(ctx context.Context, cfg *config.Config) Report {
 		func() Report { return settings(cfg) },
 		func() Report { return append(storage(ctx, cfg), storedGrants(ctx, cfg)...) },
 		func() Report { return cloudDrive(ctx, cfg) },
+		func() Report { return sources(ctx, cfg) },
 	}
 	if len(cfg.Accounts) == 0 {
 		checks = append(checks, func() Report {

@@ -20,16 +20,28 @@ import (
 	"parley/scope/sandbox"
 )
 
-func newAgent(cfg *config.Config, configured config.Agent, drive scope.Drive, sources []tools.Source, logger *slog.Logger) (setup.Agent, error) {
+// Supplies are what all agents share.
+type Supplies struct {
+	Files     scope.Storage
+	Sources   []tools.Source
+	Knowledge Knowledge
+	Logger    *slog.Logger
+}
+
+func (s Supplies) newAgent(cfg *config.Config, configured config.Agent) (setup.Agent, error) {
 	folders, err := scope.New(configured.ID, cfg.StateDir, configured.Scope)
 	if err != nil {
 		return setup.Agent{}, fmt.Errorf("agent %s: %w", configured.ID, err)
 	}
-	return equipAgent(cfg, configured, folders.OnDrive(drive), nil, sources, logger)
+	return s.equip(cfg, configured, folders, nil)
 }
 
-func equipAgent(cfg *config.Config, configured config.Agent, folders *scope.Scope, soul *string, sources []tools.Source, logger *slog.Logger) (agent setup.Agent, err error) {
-	agent = setup.Agent{GroupChat: configured.GroupChat, Heartbeat: configured.Heartbeat, Approvers: configured.Tools.Approvers}
+func (s Supplies) equip(cfg *config.Config, configured config.Agent, folders *scope.Scope, soul *string) (agent setup.Agent, err error) {
+	logger := s.Logger.With("agent", configured.ID)
+	agent = setup.Agent{
+		GroupChat: configured.GroupChat, Heartbeat: configured.Heartbeat, Approvers: configured.Tools.Approvers,
+		Knowledge: s.Knowledge.Of(cfg, configured.Knowledge), Handoff: configured.Handoff, Questions: configured.Questions,
+	}
 	// A sandbox's trial run takes as long as all the rest of a start.
 	runner := sync.OnceValue(func() scope.Runner {
 		box, err := sandbox.New(configured.Sandbox, privatePaths(cfg))
@@ -40,13 +52,13 @@ func equipAgent(cfg *config.Config, configured config.Agent, folders *scope.Scop
 		return box
 	})
 	agent.Runner = runner
-	installed := sync.OnceValue(func() *tools.Set { return builtInTools(cfg, configured, runner()) })
+	installed := sync.OnceValue(func() *tools.Set { return builtInTools(cfg, runner()) })
 	agent.Agent, err = agents.New(agents.Settings{
-		ID: configured.ID, Identity: configured.Identity, Scope: folders.Beside(neighbours(cfg)), SystemPrompt: configured.SystemPrompt, Soul: soul,
+		ID: configured.ID, Identity: configured.Identity, Scope: folders.OnDrive(s.Files.Drive).Beside(neighbours(cfg)), SystemPrompt: configured.SystemPrompt, Soul: soul,
 		Models: models.Source{Catalog: cfg.Catalog, ContextWindow: configured.ContextWindow},
 		Model:  configured.Model, Thinking: configured.ThinkingDefault, Mode: configured.Mode,
 		Tools: agents.Tools{
-			Installed: installed, Sources: sources, Approval: configured.Tools.Approval,
+			Installed: installed, Sources: s.Sources, Approval: configured.Tools.Approval,
 			Unconfined: configured.Sandbox.Mode == sandbox.Off, Networked: configured.Sandbox.Network,
 			Own: configured.Tools.Policy, Member: cfg.Access.Tools.Member, Guest: cfg.Access.Tools.Guest, Hook: cfg.Access.Tools.Hook,
 		},
@@ -55,11 +67,8 @@ func equipAgent(cfg *config.Config, configured config.Agent, folders *scope.Scop
 	return agent, err
 }
 
-func builtInTools(cfg *config.Config, configured config.Agent, runner scope.Runner) *tools.Set {
+func builtInTools(cfg *config.Config, runner scope.Runner) *tools.Set {
 	installed := slices.Concat(tools.Files(), memory.Tools(), []tools.Tool{tools.LoadSkill(), tools.CreateArtifact(), web.Fetch()})
-	if len(configured.Knowledge) > 0 {
-		installed = append(installed, memory.SearchDocs(configured.Knowledge))
-	}
 	if cfg.Search.Backend != "" {
 		installed = append(installed, web.Search(cfg.Search))
 	}

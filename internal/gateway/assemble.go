@@ -10,18 +10,16 @@ import (
 	"parley/agents/router/gate"
 	"parley/agents/router/rules"
 	"parley/agents/router/setup"
-	"parley/agents/tools"
 	"parley/channels"
 	"parley/internal/config"
 	"parley/internal/store"
-	"parley/scope"
 )
 
-// Assemble returns the gateway that a config describes, but for its accounts. Every agent gets the sources.
-func Assemble(cfg *config.Config, db *store.Store, files scope.Storage, sources []tools.Source, logger *slog.Logger) (setup.Gateway, error) {
+// Assemble returns the gateway that a config describes, but for its accounts.
+func (s Supplies) Assemble(cfg *config.Config, db *store.Store) (setup.Gateway, error) {
 	gateway := setup.Gateway{
 		Bindings: cfg.Bindings, Schedules: cfg.Schedules, Access: cfg.Access, Limits: cfg.Limits, Queue: cfg.Queue, Sessions: cfg.Sessions,
-		Locale: cfg.Locale, Timezone: cfg.Timezone, Storage: files, Store: db.ForRouter(), Secrets: secretsOf(cfg), Logger: logger,
+		Locale: cfg.Locale, Timezone: cfg.Timezone, Storage: s.Files, Store: db.ForRouter(), Secrets: secretsOf(cfg), Logger: s.Logger,
 	}
 	if base := strings.TrimRight(cfg.Server.PublicURL, "/"); base != "" {
 		gateway.ArtifactsURL = base + "/artifacts/"
@@ -34,7 +32,7 @@ func Assemble(cfg *config.Config, db *store.Store, files scope.Storage, sources 
 		gateway.Transcriber = openai.NewTranscriber(endpoint)
 	}
 	for _, configured := range cfg.Agents {
-		agent, err := newAgent(cfg, configured, files.Drive, sources, logger.With("agent", configured.ID))
+		agent, err := s.newAgent(cfg, configured)
 		if err != nil {
 			return gateway, err
 		}

@@ -2,11 +2,9 @@ package gateway
 
 import (
 	"fmt"
-	"log/slog"
 	"strings"
 
 	"parley/agents/router/setup"
-	"parley/agents/tools"
 	"parley/internal/config"
 	"parley/internal/custom"
 	"parley/scope"
@@ -38,17 +36,12 @@ func (g *Gateway) AgentFor(user, name string) (setup.Agent, bool) {
 }
 
 // CustomAgents returns a library's agents, ready to run.
-func CustomAgents(cfg *config.Config, library *custom.Library, drive scope.Drive, sources []tools.Source, logger *slog.Logger) setup.CustomAgents {
-	build := func(plan custom.Blueprint) (setup.Agent, error) {
-		return newCustomAgent(cfg, plan, drive, sources, logger.With("agent", plan.ID))
-	}
-	return custom.NewCast(library, build, logger)
-}
-
-func newCustomAgent(cfg *config.Config, plan custom.Blueprint, drive scope.Drive, sources []tools.Source, logger *slog.Logger) (setup.Agent, error) {
-	folders, err := scope.NewOwned(plan.ID, cfg.StateDir, plan.User, plan.Name, plan.Scope)
-	if err != nil {
-		return setup.Agent{}, fmt.Errorf("agent %s: %w", plan.ID, err)
-	}
-	return equipAgent(cfg, plan.Agent, folders.OnDrive(drive), plan.Soul, sources, logger)
+func (s Supplies) CustomAgents(cfg *config.Config, library *custom.Library) setup.CustomAgents {
+	return custom.NewCast(library, func(plan custom.Blueprint) (setup.Agent, error) {
+		folders, err := scope.NewOwned(plan.ID, cfg.StateDir, plan.User, plan.Name, plan.Scope)
+		if err != nil {
+			return setup.Agent{}, fmt.Errorf("agent %s: %w", plan.ID, err)
+		}
+		return s.equip(cfg, plan.Agent, folders, plan.Soul)
+	}, s.Logger)
 }

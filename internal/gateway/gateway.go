@@ -35,6 +35,7 @@ type Gateway struct {
 	Playground *playground.Playground
 	Metrics    *metrics.Metrics
 	Connectors *connector.Dock
+	Knowledge  Knowledge
 
 	definitions custom.Storage
 	files       scope.Storage
@@ -76,7 +77,8 @@ func start(ctx context.Context, cfg *config.Config, g *Gateway) (_ *Gateway, err
 	if g.files, err = OpenStorage(cfg, logger.Logger); err != nil {
 		return nil, err
 	}
-	g.Playground = playground.New(g)
+	g.Playground, g.Knowledge = playground.New(g), OpenKnowledge(cfg, db, logger.Logger)
+	g.Knowledge.Follows = g.node != nil
 	board := new(cluster.Switchboard)
 	if g.node != nil {
 		board = g.node.Switchboard
@@ -106,6 +108,11 @@ func (g *Gateway) Setup() setup.Gateway {
 // Budget returns the budget in force.
 func (g *Gateway) Budget() *budget.Budget { return g.Router.Budget() }
 
+// CopyLessons implements [playground.Source].
+func (g *Gateway) CopyLessons(ctx context.Context, to *store.Store) error {
+	return to.CopyLessons(ctx, g.Store)
+}
+
 // Threads returns the way in for the users of the HTTP API.
 func (g *Gateway) Threads() *threads.Service {
 	return &threads.Service{Router: g.Router, Setup: g.Setup}
@@ -129,11 +136,14 @@ func (g *Gateway) apply(cfg *config.Config, use func(setup.Gateway) error) error
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	servers := g.servers.Next(cfg.MCPServers, sandbox.Tether, g.Logger.Logger)
-	built, err := Assemble(cfg, g.Store, g.files, servers.Sources(), g.Logger.Logger)
+	supplies := Supplies{Files: g.files, Sources: servers.Sources(), Knowledge: g.Knowledge, Logger: g.Logger.Logger}
+	built, err := supplies.Assemble(cfg, g.Store)
 	if err != nil {
 		return err
 	}
-	built.Agents.Custom = CustomAgents(cfg, g.definitions.Library(cfg, g.Store), g.files.Drive, servers.Sources(), g.Logger.Logger)
+	built.Agents.Custom = supplies.CustomAgents(cfg, g.definitions.Library(cfg, g.Store))
+	sources := g.Knowledge.All(cfg)
+	built.KeepKnowledge = func(ctx context.Context) { g.Knowledge.Run(ctx, sources) }
 	built.Connectors = connector.Directory{Dock: g.Connectors, BaseURL: cfg.BaseURL(), Reserved: ReservedNames(cfg), Links: cfg.Sessions.IdentityLinks}
 	personal, built.OAuth = g.personal.next(cfg, g.Logger.Logger)
 	if g.node != nil {
@@ -163,6 +173,7 @@ func (g *Gateway) apply(cfg *config.Config, use func(setup.Gateway) error) error
 func (g *Gateway) Close() {
 	g.Playground.Close()
 	g.Router.Close()
+	g.Knowledge.Close()
 	g.Connectors.Close()
 	if g.node != nil {
 		g.node.Close()

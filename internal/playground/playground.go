@@ -34,6 +34,8 @@ type Source interface {
 	Config() *config.Config
 	Setup() setup.Gateway
 	Budget() *budget.Budget
+	// CopyLessons gives a store what the real agents have been taught.
+	CopyLessons(ctx context.Context, to *store.Store) error
 }
 
 // Playground starts its router at the first message.
@@ -114,7 +116,7 @@ func (p *Playground) start(ctx context.Context, cfg *config.Config) (err error) 
 		return err
 	}
 	p.setup = p.mirror(cfg)
-	if err = scope.EraseIsolated(p.setup.StateDir); err == nil { // what a crash has left
+	if err = errors.Join(scope.EraseIsolated(p.setup.StateDir), p.source.CopyLessons(ctx, p.db)); err == nil { // a crash may have left files
 		p.router, err = router.StartTrial(ctx, p.setup, p.source.Budget)
 	}
 	if err != nil {

@@ -28,6 +28,10 @@ func (t history) Replace(id state.LineID, remark state.Remark) error {
 	return t.exec(`UPDATE history SET data = ? WHERE id = ?`, jsonColumn{remark}, id)
 }
 
+func (t history) Detach(id state.LineID, thread string) error {
+	return t.exec(`UPDATE history SET thread = ?, conversation = '' WHERE id = ?`, thread, id)
+}
+
 func (t history) Remove(id state.LineID) error { return t.exec(`DELETE FROM history WHERE id = ?`, id) }
 
 func (t history) RemoveFrom(sender string) error {
@@ -36,7 +40,7 @@ func (t history) RemoveFrom(sender string) error {
 }
 
 func (t history) Latest(s state.Span, limit int) (lines []state.Line, others int, err error) {
-	const inSpan = `WHERE chat = ? AND thread = ? AND id > ? AND id < ? AND platform = ? AND account = ? AND at >= ? AND expires > ? AND conversation != ?
+	const inSpan = `WHERE chat = ? AND thread = ? AND id > ? AND id < ? AND platform = ? AND account = ? AND at >= ? AND expires > ? AND (conversation != ? OR conversation = '')
 		ORDER BY id DESC LIMIT ?`
 	span := func(before state.LineID, limit int) []any {
 		p := s.Place

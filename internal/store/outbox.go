@@ -55,6 +55,10 @@ func (t outbox) Done(message state.Outgoing, messageID string) error {
 	if err == nil && message.Replaces != "" {
 		err = t.exec(`DELETE FROM kept_messages WHERE key = ?`, message.Replaces)
 	}
+	if err == nil && message.Question != 0 && messageID != "" {
+		err = t.exec(`INSERT INTO answers (chat, message, question) SELECT CAST(? AS TEXT), CAST(? AS TEXT), id FROM questions WHERE id = ? ON CONFLICT DO NOTHING`,
+			chatKey(message.To.Place), messageID, message.Question)
+	}
 	if err == nil && message.Keep && messageID != "" {
 		err = t.exec(`INSERT INTO kept_messages (key, message, created) VALUES (?, ?, ?) ON CONFLICT (key) DO UPDATE SET message = excluded.message`,
 			message.Key, messageID, message.Created.UnixMilli())

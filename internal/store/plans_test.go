@@ -24,7 +24,7 @@ var bounded = strings.Fields(`approvals standing_approvals pairings holds erasur
 // outsideWrites may read a whole table, since only views call them.
 var outsideWrites = []string{
 	"people.List", "receipts.Recent", "sessions.List", "sessions.Expired", "listening.Known", "inbox.Busy", "outbox.Oldest", "outbox.After",
-	"outbox.Count", "Store.Backlog", "Threads.List", "Threads.Revoked",
+	"outbox.Count", "Store.Backlog", "Threads.List", "Threads.Revoked", "lessons.All",
 	"jobs.List", // which the scheduler also calls once for each config, to compare
 }
 
@@ -37,7 +37,7 @@ type statement struct{ function, sql string }
 func sharedFiles(t *testing.T, set *token.FileSet) (files []*ast.File) {
 	names, _ := filepath.Glob("*.go")
 	for _, name := range names {
-		if !regexp.MustCompile(`_test|^(sqlite|postgres|copy|queue|presence|signals)`).MatchString(name) {
+		if !regexp.MustCompile(`_test|^(sqlite|postgres|copy|knowledge|queue|presence|signals)`).MatchString(name) {
 			file, err := parser.ParseFile(set, name, nil, 0)
 			must(t, err)
 			files = append(files, file)

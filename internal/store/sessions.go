@@ -170,6 +170,10 @@ func (t sessions) insert(id session.ID, event session.Event) (added int, err err
 		id, event.Seq, event.Time.UnixMilli(), event.Type(), string(data), tools)
 }
 
+func (t sessions) RemoveUnused(id session.ID) error {
+	return t.exec(`DELETE FROM sessions WHERE id = ?1 AND bytes = 0 AND NOT EXISTS (SELECT 1 FROM inbox WHERE session = ?1)`, id)
+}
+
 func (t sessions) Remove(id session.ID) error {
 	t.after.erased = true
 	lists := toolLists(t)

@@ -51,6 +51,9 @@ func (t Tx) Inbox() state.Inbox { return inbox{t.tx} }
 // Jobs returns that table.
 func (t Tx) Jobs() state.Jobs { return jobs{t.tx} }
 
+// Lessons returns that table.
+func (t Tx) Lessons() state.Lessons { return lessons{t.tx} }
+
 // Listening returns that table.
 func (t Tx) Listening() state.Listening { return listening{t.tx} }
 
@@ -74,6 +77,9 @@ func (t Tx) Places() state.Places { return places{t.tx} }
 
 // Previews returns that table.
 func (t Tx) Previews() state.Previews { return previews{t.tx} }
+
+// Questions returns that table.
+func (t Tx) Questions() state.Questions { return questions{t.tx} }
 
 // Receipts returns that table.
 func (t Tx) Receipts() state.Receipts { return receipts{t.tx} }

@@ -12,7 +12,7 @@ import (
 // takeGiven makes a plan of the answers given in advance, and of the tokens in the environment.
 func (w *Wizard) takeGiven() (err error) {
 	given := w.Given
-	w.plan = plan{secrets: map[string]string{}, apiURLs: given.APIURLs}
+	w.plan = plan{secrets: map[string]string{}, apiURLs: given.APIURLs, budget: config.DefaultBudget, docs: given.Docs}
 	for _, p := range w.Platforms {
 		for _, token := range p.Tokens {
 			if w.plan, err = w.plan.withSecret(token.Variable, cmp.Or(given.Tokens[token.Variable], w.exported(token.Variable))); err != nil {

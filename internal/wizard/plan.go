@@ -21,6 +21,7 @@ type plan struct {
 	model   modelChoice
 	shell   shellChoice
 	budget  rules.DollarBudget
+	docs    string
 }
 
 // These are the visible ASCII characters that mean nothing between single quotes in .env.
@@ -54,7 +55,7 @@ func (p plan) configText(platforms channels.Platforms) string {
 agents:
   defaults:
     model: ` + scalar(cmp.Or(p.model.name, llm.Auto)) + `
-` + p.shell.configText() + `
+` + p.docsText() + p.shell.configText() + `
 # Dollars a day for each guest, all guests, and all heartbeats, schedules and hooks. 0 is no limit.
 limits:
   dailyUsd: ` + fmt.Sprintf("{guest: %v, guests: %v, jobs: %v}\n", p.budget.Guest, p.budget.Guests, p.budget.Jobs)

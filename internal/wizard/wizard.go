@@ -32,6 +32,8 @@ type Answers struct {
 	ModelURL string
 	// Admin is a person, such as "telegram:1001".
 	Admin string
+	// Docs is a source of knowledge.
+	Docs string
 }
 
 // Wizard is one run of the set-up.
@@ -73,7 +75,6 @@ func (w *Wizard) Run(ctx context.Context) error {
 	if w.keepsConfig = err == nil; err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	w.plan.budget = config.DefaultBudget
 	if err := w.takeGiven(); err != nil {
 		return err
 	}
@@ -82,7 +83,7 @@ func (w *Wizard) Run(ctx context.Context) error {
 	} else {
 		w.say("This writes %s, and puts the secrets into %s.", w.Path, w.dotEnvPath())
 	}
-	for _, step := range []func(context.Context) error{w.chooseAccounts, w.chooseModel, w.chooseShell, w.chooseBudget} {
+	for _, step := range []func(context.Context) error{w.chooseAccounts, w.chooseModel, w.chooseShell, w.chooseBudget, w.chooseDocs} {
 		if err := step(ctx); errors.Is(err, errStopped) {
 			return fmt.Errorf("%w, and nothing was written", err)
 		} else if err != nil {
@@ -104,6 +105,9 @@ func (w *Wizard) Run(ctx context.Context) error {
 	for _, p := range w.Platforms {
 		if slices.ContainsFunc(cfg.Accounts, func(a config.Account) bool { return a.ID.Platform == p.Name }) {
 			w.say("To use the bot in a room on %s, add it there and type %sallow.", p.Title, cmp.Or(p.CommandPrefix, "/"))
+			if w.plan.docs != "" {
+				w.say("To have it answer questions there without a mention, type %sallow helpdesk.", cmp.Or(p.CommandPrefix, "/"))
+			}
 		}
 	}
 	w.say("If something does not work, run: %s doctor", w.Command)

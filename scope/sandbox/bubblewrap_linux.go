@@ -68,7 +68,8 @@ func (j job) bubblewrapOptions(v *view) []string {
 		"--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL", "--seccomp", strconv.Itoa(filterFD),
 		// Root needs no capability to write to /proc/sys.
 		"--proc", "/proc", "--remount-ro", "/proc",
-		"--dev", "/dev", "--bind", j.Scratch.tmp(), "/tmp",
+		// Files in /dev would take up memory that no limit counts.
+		"--dev", "/dev", "--bind", j.Scratch.tmp(), "/dev/shm", "--remount-ro", "/dev", "--bind", j.Scratch.tmp(), "/tmp",
 	}
 	if j.Network {
 		options = append(options, "--share-net")

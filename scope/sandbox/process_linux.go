@@ -28,18 +28,23 @@ func adoptOrphans() error {
 func children() []int { return childrenOf(os.Getpid()) }
 
 // descendantsUse counts this process's descendants, up to a little more than most, and the memory that is
-// theirs alone.
+// theirs alone or shared among them.
 func descendantsUse(most int) (processes int, memory Bytes) {
+	var own, shared Bytes
 	for pending := children(); len(pending) > 0 && (most == 0 || processes <= most); processes++ {
 		pid := pending[0]
 		pending = append(pending[1:], childrenOf(pid)...)
-		var size, resident, shared int
-		if text, err := os.ReadFile(fmt.Sprintf("/proc/%d/statm", pid)); err == nil { // or it has ended
-			_, _ = fmt.Sscan(string(text), &size, &resident, &shared)
-		}
-		memory += Bytes(max(resident-shared, 0) * os.Getpagesize())
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid)) // it may have ended
+		own, shared = own+kibibytes(status, "RssAnon:"), max(shared, kibibytes(status, "RssShmem:"))
 	}
-	return processes, memory
+	return processes, own + shared
+}
+
+func kibibytes(status []byte, field string) Bytes {
+	var amount uint64
+	_, rest, _ := strings.Cut(string(status), field)
+	_, _ = fmt.Sscan(rest, &amount)
+	return Bytes(amount << 10)
 }
 
 // taskLimit leaves room for the threads of that many processes, beside all that the machine has already.

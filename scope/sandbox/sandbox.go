@@ -51,6 +51,9 @@ func New(settings Settings, hidden []string) (*Sandbox, error) {
 // Backend names what confines the commands: "bubblewrap", "landlock" or "off".
 func (s *Sandbox) Backend() string { return string(s.backend.Mode) }
 
+// Confines implements [scope.Confiner].
+func (s *Sandbox) Confines() bool { return s.backend.Mode != Off }
+
 // maxScriptBytes is what Linux takes as one argument of a program.
 const maxScriptBytes = 128<<10 - 1
 

@@ -31,6 +31,8 @@ type Budget struct {
 	DB       *txn.DB
 	Limits   rules.Limits
 	Timezone *time.Location
+	// Cap, unless it is 0, is the dollars that each person may spend besides. An unknown price counts as a high one.
+	Cap float64
 	// Admins is nil in a process that cannot post.
 	Admins *delivery.Admins
 }
@@ -80,8 +82,11 @@ func Cost(locale rules.Locale, a state.Amount) string {
 
 const eachGuest = "guest"
 
-func limitsOf(payer state.Payer, all rules.Limits) []limit {
+func (b *Budget) limitsOf(payer state.Payer) []limit {
 	var limits []limit
+	if b.Cap > 0 {
+		limits = append(limits, limit{scope: "person", name: payer.Person, inUSD: true, assumes: true, allowed: b.Cap, of: func(t state.Totals) state.Amount { return t.Person }})
+	}
 	add := func(scope, name string, usd float64, tokens int, of func(state.Totals) state.Amount) {
 		applies := name != "" || scope == "total"
 		if applies && usd > 0 {
@@ -91,7 +96,7 @@ func limitsOf(payer state.Payer, all rules.Limits) []limit {
 			limits = append(limits, limit{scope: scope, name: name, allowed: float64(tokens), of: of})
 		}
 	}
-	usd, tokens := all.DailyUsd, all.DailyTokens
+	usd, tokens := b.Limits.DailyUsd, b.Limits.DailyTokens
 	add("total", "", usd.Total, tokens.Total, func(t state.Totals) state.Amount { return t.Total })
 	add("agent", payer.Agent, usd.Agent, tokens.Agent, func(t state.Totals) state.Amount { return t.Agent })
 	add("room", payer.Room, usd.Room, tokens.Room, func(t state.Totals) state.Amount { return t.Room })

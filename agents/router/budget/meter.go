@@ -28,6 +28,8 @@ type Meter struct {
 	payer  state.Payer
 	// unrecorded are settled calls that are not on disk yet.
 	unrecorded []settlement
+	// Total is what its calls have cost.
+	Total state.Amount
 	// OwnLimit says that the last refusal was by the person's own budget, and TooLarge that a smaller call might fit.
 	OwnLimit, TooLarge bool
 }
@@ -70,7 +72,7 @@ func (m *Meter) Reserve(ctx context.Context, model llm.Spec, inputTokens int) (a
 		c := call{payer: m.payer, model: model, input: inputTokens, output: model.MaxOutputTokens}
 		c.payer.Day = Today(b.Timezone)
 		// A call that is free to the budgets of guests and jobs needs no commit of its own.
-		c.limits = slices.DeleteFunc(limitsOf(c.payer, b.Limits), func(l limit) bool { return l.assumes && l.measure(c.most(c.output)) == 0 })
+		c.limits = slices.DeleteFunc(b.limitsOf(c.payer), func(l limit) bool { return l.assumes && l.measure(c.most(c.output)) == 0 })
 		if len(c.limits) == 0 {
 			return m.reservation(c), nil
 		} else if slices.ContainsFunc(c.limits, func(l limit) bool { return l.scope == string(state.OfGuests) }) {
@@ -140,7 +142,7 @@ func (m *Meter) reservation(c call) agents.Reservation {
 		} else if c.hold == 0 {
 			cost = c.most(0) // with no limit to keep, the worst case would only distort the figures
 		}
-		m.unrecorded = append(m.unrecorded, settlement{c.payer, c.hold, cost})
+		m.unrecorded, m.Total = append(m.unrecorded, settlement{c.payer, c.hold, cost}), m.Total.Plus(cost)
 	}}
 	if c.output < c.model.MaxOutputTokens {
 		reservation.MaxOutputTokens = c.output
@@ -181,7 +183,7 @@ func (m *Meter) record(change Change, s settlement) error {
 	if err == nil {
 		err = m.budget.tellOfTotal(change, s.payer.Day, spent.Total)
 	}
-	for _, l := range limitsOf(s.payer, m.budget.Limits) {
+	for _, l := range m.budget.limitsOf(s.payer) {
 		if err == nil && l.used(spent) >= warnAtShare*l.allowed {
 			err = m.budget.alert(change, s.payer.Day, l, spent, nearly)
 		}

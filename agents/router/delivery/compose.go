@@ -25,6 +25,8 @@ type Draft struct {
 	ByAgent bool
 	// Buttons go under the last chunk.
 	Buttons []channels.Button
+	// Mentions belong to the marks in Text: see [channels.MentionMark].
+	Mentions []channels.Mention
 	// Lane is set for the answer to a command: see [state.Outgoing].
 	Lane string
 	// Answers is the message that it answers, if any.
@@ -85,9 +87,9 @@ func (c Composer) Compose(draft Draft) []state.Outgoing {
 		prefix = draft.From.PerChannelPrefix[string(draft.To.Account.Platform)]
 	}
 	var messages []state.Outgoing
-	for _, chunk := range channels.Render(mask.Text(draft.Text, c.Secrets), prefix, limits) {
+	for _, chunk := range channels.Render(mask.Text(draft.Text, c.Secrets), prefix, limits, draft.Mentions...) {
 		message := Blank(draft.To, draft.From)
-		message.Chunk, message.Lane, message.Answers = chunk, draft.Lane, draft.Answers
+		message.Chunk, message.Lane, message.Answers, message.Mentions = chunk, draft.Lane, draft.Answers, draft.Mentions
 		messages = append(messages, message)
 	}
 	if len(messages) > 0 {

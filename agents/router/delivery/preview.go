@@ -207,7 +207,8 @@ func EndPreview(tx Tx, id session.ID, messages []state.Outgoing) ([]state.Outgoi
 	} else if err != nil {
 		return nil, err
 	}
-	if len(messages) == 0 || messages[0].To.Place != shown.To.Place {
+	// An edit notifies nobody.
+	if len(messages) == 0 || messages[0].To.Place != shown.To.Place || len(messages[0].Mentions) > 0 {
 		messages = append([]state.Outgoing{Blank(shown.To, identity.Identity{})}, messages...)
 	}
 	messages[0].To, messages[0].Replaces = shown.To, shown.Key

@@ -70,6 +70,9 @@ type Where struct {
 // Paused reports whether someone has taken over the place.
 func (w Where) Paused() bool { return *cmp.Or(w.Here.Paused, w.Chat.Paused, new(bool)) }
 
+// IsHelpDesk reports whether the config or an admin has made the room one.
+func (w Where) IsHelpDesk() bool { return *cmp.Or(w.Room.HelpDesk, &w.Chat.HelpDesk) }
+
 // Admitted reports whether the config or an admin has named the room.
 func (w Where) Admitted() bool { return w.InConfig || w.Chat.Admitted }
 

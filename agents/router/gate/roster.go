@@ -58,7 +58,7 @@ func (r Roster) Identify(tx Tx, platform channels.Platform, sender channels.Send
 		who.Rank = scope.Admin
 		return who, nil
 	}
-	if who.In(r.Access.Members) || slices.Contains(allowFrom, sender.ID) {
+	if who.In(r.Access.Members) || who.In(r.Access.Moderators) || slices.Contains(allowFrom, sender.ID) {
 		who.Rank = scope.Member
 	}
 	for _, account := range who.accounts {
@@ -156,7 +156,7 @@ func (g Gate) DirectAddresses(people []rules.Principal, preferred channels.Accou
 // RolesOn returns the ids of a platform's roles or user groups that any setting names.
 func (g Gate) RolesOn(platform channels.Platform) []string {
 	var roles []string
-	principals := slices.Concat(g.Roster.Access.Admins, g.Roster.Access.Members)
+	principals := slices.Concat(g.Roster.Access.Admins, g.Roster.Access.Members, g.Roster.Access.Moderators)
 	for _, agent := range g.Agents.Configured {
 		principals = append(principals, agent.Approvers...)
 	}

@@ -20,6 +20,9 @@ const NoMention = "no-mention"
 // NoMentionNeeded is the rule of all questions in a room that needs no mention.
 const NoMentionNeeded = "no-mention-needed"
 
+// ForHelpDesk is the rule of a message that is answered if the knowledge has something for it.
+const ForHelpDesk = "help-desk"
+
 // maxBotTurns is how many turns in a row other bots get in one chat.
 const maxBotTurns = 5
 
@@ -38,6 +41,7 @@ type Facts struct {
 	GroupChat rules.GroupChat
 	Sender    Sender
 	Place     Place
+	Desk      Desk
 	// KnownCommand says that the message's command is one of ours, and CommandIsTurn that it calls a model.
 	KnownCommand, CommandIsTurn bool
 	// InAlbum says that another part of the message's album has been given a turn, which still waits.
@@ -62,6 +66,17 @@ type Place struct {
 	// SendersThread says that the bot opened this thread for the sender's question.
 	SendersThread bool
 	BotTurns      int
+}
+
+// Desk is what a message is to a help desk.
+type Desk struct {
+	// Staffed says that the room is one.
+	Staffed bool
+	// Opens says that the message could be a new question, FollowsUp that its sender has just been answered
+	// outside any thread, and Thanks that it asks for nothing.
+	Opens, FollowsUp, Thanks bool
+	// SteppedBack says that its sender is left to a person, which a hand-over does in any room.
+	SteppedBack bool
 }
 
 // Action is what the router does with a message.
@@ -137,7 +152,7 @@ func throttle(f Facts, verdict Verdict) Verdict {
 	switch {
 	case !over:
 		return verdict
-	case command.AwaitsAnswer(), used.SlowDowns == 0 && !f.Message.Sender.Bot:
+	case command.AwaitsAnswer(), used.SlowDowns == 0 && !f.Message.Sender.Bot && verdict.Rule != ForHelpDesk:
 		return Verdict{SlowDown, "throttled"}
 	case command == nil:
 		return Verdict{KeepAsContext, "throttled"}
@@ -207,7 +222,7 @@ func roomText(f Facts) Verdict {
 	switch {
 	case rule == "":
 		return Verdict{KeepAsContext, NoMention}
-	case rule != NoMentionNeeded && !f.GroupChat.RespondToMentions:
+	case rule != NoMentionNeeded && rule != ForHelpDesk && !f.GroupChat.RespondToMentions:
 		return Verdict{KeepAsContext, "mentions-off"}
 	case f.Place.Paused:
 		return Verdict{KeepAsContext, "paused"}
@@ -226,7 +241,7 @@ func Mentions(m channels.Message, groupChat rules.GroupChat) bool {
 // addressing returns the rule by which a message is meant for the bot, or "".
 func addressing(f Facts) string {
 	switch m := f.Message; {
-	case f.Place.MentionOptional:
+	case f.Place.MentionOptional && !f.Desk.SteppedBack && !f.Desk.Staffed:
 		return NoMentionNeeded
 	case m.Mentioned:
 		return "mention"
@@ -234,7 +249,11 @@ func addressing(f Facts) string {
 		return "mention-pattern"
 	case m.RepliesToUs:
 		return "reply-to-bot"
-	case f.Place.SendersThread && !m.AddressesOthers:
+	case m.AddressesOthers, f.Desk.SteppedBack, f.Desk.Thanks:
+		return ""
+	case f.Desk.Staffed && (f.Desk.Opens || f.Desk.FollowsUp || f.Place.SendersThread):
+		return ForHelpDesk
+	case f.Place.SendersThread:
 		return "own-thread"
 	default:
 		return ""

@@ -4,6 +4,7 @@ package history
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 	"parley/agents/router/state"
 	"parley/agents/session"
 	"parley/channels"
+	"parley/internal/words"
 )
 
 const (
@@ -173,4 +175,33 @@ func quoted(tx Tx, g gate.Gate, on channels.Account, message channels.Quote) (re
 	who, err := g.Identify(tx, on, message.Sender)
 	remark.Sender = who.Speaker
 	return remark, who.Blocked, err
+}
+
+// Detach makes ordinary talk of the messages of an item that gets no turn after all.
+func Detach(tx Tx, item state.Item) error {
+	for _, source := range item.Sources {
+		if source.Use != state.Asks {
+			continue
+		}
+		line, err := tx.History().Of(item.Room.Place, source.MessageID)
+		if line.ID != 0 {
+			err = tx.History().Detach(line.ID, item.Room.Place.Thread)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// LastAnswer returns the last thing that a person other than the asker has written in a thread, or "".
+func LastAnswer(tx Tx, thread channels.Place, asker string) (string, error) {
+	const lookedAt = 20
+	lines, _, err := tx.History().Latest(state.Span{Place: thread, Before: math.MaxInt64}, lookedAt)
+	for _, line := range slices.Backward(lines) {
+		if !line.ByUs && !line.Bot && line.Sender.ID != asker && !words.IsThanks(line.Text) {
+			return line.Text, err
+		}
+	}
+	return "", err
 }

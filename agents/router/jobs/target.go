@@ -156,6 +156,7 @@ func (e *entry) admitMaker(item *state.Item) error {
 	}
 	input := &item.Input
 	input.Speaker, input.Options = who.Speaker, session.Options{Mode: scope.AgentMode, Instructions: where.Room.SystemPrompt}
+	input.Inherits = session.Exposure{Private: maker.AtRisk, Pages: maker.AtRisk, Rewritten: maker.AtRisk}
 	input.Speaker.Rank = min(who.Rank, maker.Speaker.Rank)
 	routed := arrival.For.ID() == agent.ID()
 	arrival.For = agent

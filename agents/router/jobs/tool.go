@@ -63,7 +63,8 @@ type tool struct {
 
 func (t tool) viewer() Viewer { return Viewer{Speaker: t.maker.Speaker, Room: t.maker.Room} }
 
-func (t tool) call(ctx context.Context, _ tools.Env, args toolArguments) (string, error) {
+func (t tool) call(ctx context.Context, env tools.Env, args toolArguments) (string, error) {
+	t.maker.AtRisk = env.AtRisk
 	switch strings.ToLower(strings.TrimSpace(args.Action)) {
 	case "add":
 		return t.add(ctx, args)

@@ -28,8 +28,8 @@ var (
 	AboutApprovals = Phrase{"List or revoke approvals (approvers)", "列出或撤销批准（审批人）"}
 	AboutAllow     = Phrase{"Let everyone in this room use the bot (admins)", "允许本群所有人使用机器人（管理员）"}
 	AboutDisallow  = Phrase{"Stop answering in this room (admins)", "不再在本群回答（管理员）"}
-	AboutBlock     = Phrase{"Shut a person out (admins)", "屏蔽某人（管理员）"}
-	AboutUnblock   = Phrase{"Let a person in again (admins)", "解除屏蔽（管理员）"}
+	AboutBlock     = Phrase{"Shut a person out (moderators)", "屏蔽某人（版主）"}
+	AboutUnblock   = Phrase{"Let a person in again (moderators)", "解除屏蔽（版主）"}
 	AboutModel     = Phrase{"Show the model, or change it here (admins)", "查看模型，或在这里更换（管理员）"}
 	AboutAgent     = Phrase{"Show the agent, or change it here (admins)", "查看智能体，或在这里更换（管理员）"}
 	AboutAutoRun   = Phrase{"Run tools here without approval (admins)", "在这里运行工具时无需审批（管理员）"}

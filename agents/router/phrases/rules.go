@@ -21,6 +21,8 @@ var endings = map[string]Phrase{
 	"paused":            {"its answer was withdrawn by /pause before it was sent", "回答发出前已被 /pause 撤回"},
 	"not-erased":        {"its records are deleted, but some files could not be; see the log", "记录已删除，但部分文件未能删除；见日志"},
 	"deleted":           {"it was deleted before any turn had it", "在处理之前已被删除"},
+	"nothing-found":     {"not answered, since the knowledge has nothing on it (helpDesk)", "知识库中没有相关内容，未作回答（helpDesk）"},
+	"stepped-back":      {"not answered, since a person had taken it up (helpDesk)", "已有人接手，未作回答（helpDesk）"},
 	"too-many-waiting":  {"refused, since its sender had 200 messages waiting", "发送者已有 200 条消息排队，已拒绝"},
 }
 
@@ -39,6 +41,7 @@ var explanations = map[string]Phrase{
 	"mention-pattern":    {"answered, since it matches groupChat.mentionPatterns", "匹配 groupChat.mentionPatterns，已回答"},
 	"own-thread":         {"answered in a thread opened for its sender (groupChat.threadMode)", "在为发送者开启的话题中，已回答（groupChat.threadMode）"},
 	"no-mention-needed":  {"answered, since the room has requireMention: false", "本群设置了 requireMention: false，已回答"},
+	"help-desk":          {"taken up without a mention, since the room has helpDesk: true", "本群设置了 helpDesk: true，无需提及即处理"},
 	"api-run":            {"answered as a run of the HTTP API", "HTTP API 的运行，已回答"},
 	"album":              {"joined with the rest of its album or long text", "已与同一相册或长文的其他部分合并"},
 	"command":            {"taken as a command", "作为命令处理"},
@@ -47,7 +50,7 @@ var explanations = map[string]Phrase{
 	"dms-disabled":       {"ignored under dmPolicy: disabled", "dmPolicy: disabled，已忽略"},
 	"groups-disabled":    {"ignored under groupPolicy: disabled", "groupPolicy: disabled，已忽略"},
 	"room-not-allowed":   {"the room is not admitted; use /allow, rooms, or groupPolicy: open", "本群未开通；可用 /allow、rooms 或 groupPolicy: open"},
-	"no-mention":         {"ignored, since it does not mention the bot; requireMention: false on the room would answer it", "未提及机器人，已忽略；为本群设置 requireMention: false 即会回答"},
+	"no-mention":         {"ignored, since it does not mention the bot; see requireMention and helpDesk on the room", "未提及机器人，已忽略；见本群的 requireMention 和 helpDesk"},
 	"mentions-off":       {"ignored under groupChat.respondToMentions: false", "groupChat.respondToMentions: false，已忽略"},
 	"commands-off":       {"ignored under groupChat.respondToBotCommands: false", "groupChat.respondToBotCommands: false，已忽略"},
 	"unknown-command":    {"ignored as a command that this bot does not have; /help lists its own", "不是本机器人的命令，已忽略；/help 可列出命令"},

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 
 	"parley/channels"
@@ -30,11 +31,7 @@ func (a Account) RoomFor(on channels.Limits, space string, places ...channels.Pl
 }
 
 func (r Room) over(wider Room) Room {
-	if r.RequireMention == nil {
-		r.RequireMention = wider.RequireMention
-	}
-	if r.SystemPrompt == "" {
-		r.SystemPrompt = wider.SystemPrompt
-	}
+	r.RequireMention, r.HelpDesk = cmp.Or(r.RequireMention, wider.RequireMention), cmp.Or(r.HelpDesk, wider.HelpDesk)
+	r.SystemPrompt, r.Welcome = cmp.Or(r.SystemPrompt, wider.SystemPrompt), cmp.Or(r.Welcome, wider.Welcome)
 	return r
 }

@@ -58,14 +58,20 @@ type Room struct {
 	ID string
 	// RequireMention is true if it is nil.
 	RequireMention *bool
-	SystemPrompt   string
+	// HelpDesk answers opening questions without a mention. It is false if it is nil.
+	HelpDesk *bool
+	// Welcome greets those who join.
+	Welcome      string
+	SystemPrompt string
 }
 
 // Access gives people their ranks, and ranks their tools.
 type Access struct {
 	Admins  []Principal
 	Members []Principal
-	Tools   RankTools
+	// Moderators are members who may also block guests.
+	Moderators []Principal
+	Tools      RankTools
 }
 
 // RankTools narrow an agent's tools by the rank of whoever started the turn.
@@ -119,6 +125,21 @@ type GroupChat struct {
 	// HistoryLimit is how many of the room's messages travel with a mention, and Keep how long they are stored.
 	HistoryLimit int
 	Keep         time.Duration
+}
+
+// Handoff says whom an agent calls when it cannot help.
+type Handoff struct {
+	To []Principal
+	// Room is "<channel>:<chat>", where they are told too.
+	Room string
+}
+
+// IsSet reports whether there is anybody to call.
+func (h Handoff) IsSet() bool { return len(h.To) > 0 || h.Room != "" }
+
+// Questions says which of those that are put to an agent with knowledge are listed for the operator.
+type Questions struct {
+	IncludeDirect bool
 }
 
 // ThreadMode says whether an answer in a room goes under the question.

@@ -103,7 +103,7 @@ func (s Conversations) Open(tx Tx, a gate.Arrival, to channels.Address) (c state
 		if c.Session, c.Begun = record.ID, true; first {
 			c.ID = record.ID
 		}
-		if to.NewThread != "" || c.OfGuest {
+		if opensPost := a.Where.IsHelpDesk() && a.Message.ID == to.Thread; to.NewThread != "" || c.OfGuest || opensPost {
 			c.Starter = a.Who.ID
 		}
 		if err := tx.Sessions().Add(record); err != nil {

@@ -198,6 +198,12 @@ func (r Retention) eraseExpired(ctx context.Context, before time.Time) error {
 			err = cmp.Or(err, txn.Update(ctx, r.DB, func(c Change) error { return eraseUnused(c, some, spared) }))
 		}
 	}
+	for more := true; more && err == nil; {
+		err = txn.Update(ctx, r.DB, func(tx Tx) (err error) {
+			more, err = tx.Questions().RemoveBefore(before)
+			return err
+		})
+	}
 	return err
 }
 

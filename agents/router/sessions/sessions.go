@@ -22,6 +22,7 @@ type Tx interface {
 	Approvals() state.Approvals
 	Artifacts() state.Artifacts
 	Erasures() state.Erasures
+	Questions() state.Questions
 }
 
 // Change is a [Tx] that may post and wake.

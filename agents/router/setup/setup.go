@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"parley/agents"
+	"parley/agents/knowledge"
 	"parley/agents/router/rules"
 	"parley/agents/router/txn"
 	"parley/agents/tools"
@@ -41,6 +42,8 @@ type Gateway struct {
 
 	scope.Storage
 	Store txn.Store
+	// KeepKnowledge, unless it is nil, keeps the agents' knowledge up to date until ctx ends.
+	KeepKnowledge func(ctx context.Context)
 	// Cluster is nil for the only gateway on its store.
 	Cluster Cluster
 	// Transcriber is nil if voice notes are not understood.
@@ -63,6 +66,10 @@ type Agent struct {
 	*agents.Agent
 	GroupChat rules.GroupChat
 	Heartbeat heartbeat.Settings
+	// Knowledge has no sources unless the config gives it some, but can always be taught.
+	Knowledge *knowledge.Base
+	Handoff   rules.Handoff
+	Questions rules.Questions
 	// Approvers may decide besides the admins.
 	Approvers []rules.Principal
 	// Runner returns what runs its commands, or nil where no sandbox works. The first call finds that out.

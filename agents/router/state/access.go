@@ -47,8 +47,14 @@ type Pairings interface {
 type PlaceSettings struct {
 	Admitted bool `json:"admitted,omitempty"`
 	// Paused is nil in a thread that goes by its chat.
-	Paused *bool  `json:"paused,omitempty"`
-	Agent  string `json:"agent,omitempty"`
+	Paused *bool `json:"paused,omitempty"`
+	// PausedByAsker says that the guest who started the thread has paused it, and so may resume it.
+	PausedByAsker bool   `json:"pausedByAsker,omitempty"`
+	Agent         string `json:"agent,omitempty"`
+	HelpDesk      bool   `json:"helpDesk,omitempty"`
+	Ticket        Ticket `json:"ticket,omitzero"`
+	// Welcomed is when the chat's last welcome was posted.
+	Welcomed time.Time `json:"welcomed,omitzero"`
 	// BotTurns counts the turns that bots have had in a chat since a person had one.
 	BotTurns    int       `json:"botTurns,omitempty"`
 	LastBotTurn time.Time `json:"lastBotTurn,omitzero"`

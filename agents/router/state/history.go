@@ -73,6 +73,8 @@ type History interface {
 	// Of returns the zero Line for a message that has none.
 	Of(chat channels.Place, messageID string) (Line, error)
 	Replace(LineID, Remark) error
+	// Detach takes a line out of its conversation, and puts it into a thread.
+	Detach(id LineID, thread string) error
 	Remove(LineID) error
 	RemoveFrom(sender string) error
 	// Latest returns a span's newest lines, oldest first, and counts the others up to 1,000.

@@ -76,6 +76,8 @@ type Maker struct {
 	Space   string           `json:"space,omitempty"`
 	// Asks says that /autorun was off there.
 	Asks bool `json:"asks,omitempty"`
+	// AtRisk says that untrusted text could have had a model put something private into its prompt.
+	AtRisk bool `json:"atRisk,omitempty"`
 	// Room and Folder are those of their [Session].
 	Room   string     `json:"room,omitempty"`
 	Folder session.ID `json:"folder"`

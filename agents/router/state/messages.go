@@ -38,6 +38,9 @@ const Undelivered = "undelivered"
 // Paused is the Ending of a message whose answer was withdrawn by /pause before it was sent.
 const Paused = "paused"
 
+// SteppedBack is the Ending of a message that a person took up before the help desk did.
+const SteppedBack = "stepped-back"
+
 // ReceiptID names a [Receipt].
 type ReceiptID int64
 

@@ -28,6 +28,8 @@ type Outgoing struct {
 	Urgent bool `json:"urgent,omitempty"`
 	// Answers is the message that counts as undelivered if this one is.
 	Answers ReceiptID `json:"answers,omitempty"`
+	// Question is the one that a reaction to it rates.
+	Question session.InputID `json:"question,omitempty"`
 	// Turn is the one that posted it, for the log.
 	Turn TurnRef `json:"turn,omitzero"`
 }

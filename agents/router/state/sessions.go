@@ -72,6 +72,8 @@ type Sessions interface {
 	// began before it.
 	Expired(before time.Time, limit int) ([]Session, error)
 	SetHeard(session.ID, LineID) error
+	// RemoveUnused removes a session if it has neither events nor inputs.
+	RemoveUnused(session.ID) error
 	// Events returns a whole log, and Tail what is needed to go on with it: see [session.Log].
 	Events(session.ID) ([]session.Event, error)
 	Tail(session.ID) ([]session.Event, error)
@@ -126,6 +128,9 @@ type RoomContext struct {
 	Conversation session.ID `json:"conversation"`
 	// Unaddressed says that it did not name the bot, and is answered only because the room needs no mention.
 	Unaddressed bool `json:"unaddressed,omitempty"`
+	// AtHelpDesk says that its room is one, and ForHelpDesk that it is taken up only for that reason.
+	AtHelpDesk  bool `json:"atHelpDesk,omitempty"`
+	ForHelpDesk bool `json:"forHelpDesk,omitempty"`
 	// Borrowed says that the conversation is not one that the asker may start afresh.
 	Borrowed bool `json:"borrowed,omitempty"`
 }

@@ -8,7 +8,6 @@ import (
 	"io"
 	"io/fs"
 	"path"
-	"slices"
 	"strings"
 
 	"parley/scope"
@@ -23,9 +22,8 @@ const (
 	maxTextBytes = 32 << 20
 )
 
-// scan finds the files to read, in one folder or in several under the same bounds.
+// scan finds the files to read.
 type scan struct {
-	extensions     []string
 	entries, files int
 	bytes          int64
 	// skipped counts the files and folders that were unreadable or beyond the bounds.
@@ -65,7 +63,7 @@ func (s *scan) find(ctx context.Context, files scope.Files, folder string) ([]sc
 				s.skip(err)
 			}
 			found = append(found, below...)
-		case entry.Kind == scope.File && slices.Contains(s.extensions, strings.ToLower(path.Ext(name))):
+		case entry.Kind == scope.File && strings.EqualFold(path.Ext(name), ".md"):
 			found = append(found, entry)
 		}
 	}

@@ -1,5 +1,4 @@
-// Package memory is what an agent can look up: the notes that it keeps for one person or one room,
-// and the documents in its knowledge folders. Both are plain files that people may edit.
+// Package memory is the notes that an agent keeps for one person or one room, as plain files that people may edit.
 package memory
 
 import (
@@ -75,7 +74,7 @@ func bestNotes(notes []Note, query fulltext.Query) []Note {
 	var parts, best []Note
 	for _, note := range notes {
 		for _, piece := range split(note.Text, maxNoteRunes) {
-			note.Text = piece.text
+			note.Text = piece
 			parts = append(parts, note)
 		}
 	}

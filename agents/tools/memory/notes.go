@@ -17,7 +17,7 @@ const notesFile = "notes.md"
 
 // findNoteFiles puts notesFile first, where no bound cuts it off.
 func findNoteFiles(ctx context.Context, files scope.Files) ([]scope.Entry, *scan, error) {
-	s := &scan{extensions: []string{".md"}}
+	s := new(scan)
 	entries, err := s.find(ctx, files, "")
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, nil, fmt.Errorf("read the memory folder: %w", err)

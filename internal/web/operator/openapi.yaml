@@ -98,6 +98,90 @@ paths:
                   by_agent: {type: array, items: {$ref: "#/components/schemas/UsageSum"}}
                   by_room: {type: array, items: {$ref: "#/components/schemas/UsageSum"}}
                   by_person: {type: array, items: {$ref: "#/components/schemas/UsageSum"}}
+  /api/operator/questions:
+    get:
+      tags: [operator]
+      summary: What was asked of agents with knowledge, and the last week's totals
+      parameters:
+        - {name: days, in: query, schema: {type: integer, default: 30}}
+        - {name: limit, in: query, description: Open questions are listed beyond it., schema: {type: integer, default: 100}}
+      responses:
+        "200":
+          description: The newest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [week, questions, more]
+                properties:
+                  week: {type: object, required: [asked, answered, cost]}
+                  questions: {type: array, items: {type: object, required: [id, question, answer, sources, outcome, rating, open]}}
+                  more: {type: integer}
+        "422": {description: A parameter is out of range.}
+  /api/operator/questions/export:
+    get:
+      tags: [operator]
+      summary: The questions as a table for a spreadsheet
+      parameters:
+        - {name: days, in: query, schema: {type: integer, default: 30}}
+      responses:
+        "200":
+          description: The newest first.
+          content: {text/csv: {schema: {type: string}}}
+  /api/operator/questions/close:
+    post:
+      tags: [operator]
+      summary: Take questions off the open list
+      requestBody:
+        content: {application/json: {schema: {type: object, properties: {closes: {type: array, items: {type: integer}}}}}}
+      responses:
+        "204": {description: They are closed.}
+  /api/operator/knowledge:
+    get:
+      tags: [operator]
+      summary: The sources of knowledge, and all lessons
+      responses:
+        "200":
+          description: Both lists.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [sources, lessons]
+                properties:
+                  sources: {type: array, items: {type: object, required: [source, pages]}}
+                  lessons: {type: array, items: {$ref: "#/components/schemas/Lesson"}}
+  /api/operator/lessons:
+    post:
+      tags: [operator]
+      summary: Teach an agent, and close the questions that this answers
+      requestBody:
+        content: {application/json: {schema: {$ref: "#/components/schemas/LessonRequest"}}}
+      responses:
+        "200":
+          description: The lesson as it is stored.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Lesson"}}}
+        "422": {description: "The text is empty or too long, or there is no such agent."}
+  /api/operator/lessons/{id}:
+    parameters:
+      - {name: id, in: path, required: true, schema: {type: string}}
+    put:
+      tags: [operator]
+      summary: Change a lesson
+      requestBody:
+        content: {application/json: {schema: {$ref: "#/components/schemas/LessonRequest"}}}
+      responses:
+        "200":
+          description: The lesson as it is stored.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Lesson"}}}
+        "404": {description: There is no such lesson.}
+        "422": {description: The text is empty or too long.}
+    delete:
+      tags: [operator]
+      summary: Remove a lesson
+      responses:
+        "204": {description: It is removed.}
+        "404": {description: There is no such lesson.}
   /api/operator/schedules:
     get:
       tags: [operator]
@@ -226,6 +310,17 @@ paths:
         "422": {description: "The text is empty, or the account, rank or quoted entry does not exist."}
 components:
   schemas:
+    Lesson:
+      type: object
+      required: [id, agent, text, author, time]
+    LessonRequest:
+      type: object
+      required: [text]
+      properties:
+        agent: {type: string, description: The default agent if it is left out.}
+        question: {type: string}
+        text: {type: string, maxLength: 2000}
+        closes: {type: array, items: {type: integer}}
     BotAccount:
       type: object
       required: [platform, id]

@@ -43,13 +43,27 @@ func (c Client) Stream(ctx context.Context, path string, body []byte, answer Ans
 		return c.Failed(ctx, err)
 	}
 	defer func() { _ = response.Body.Close() }()
-	if err = readEvents(response.Body, answer); err == nil {
+	counted := &countedAnswer{Answer: answer}
+	if err = readEvents(response.Body, counted); err == nil {
 		return nil
 	}
 	if event, ok := errors.AsType[EventError](err); ok {
-		err = c.eventFailure([]byte(event))
+		err = c.eventFailure([]byte(event), counted.events <= openingEvents)
 	}
 	return c.Failed(ctx, err)
+}
+
+// openingEvents is how many may come before the model has written anything, an error among them.
+const openingEvents = 3
+
+type countedAnswer struct {
+	Answer
+	events int
+}
+
+func (a *countedAnswer) Add(name string, data []byte) (last bool, err error) {
+	a.events++
+	return a.Answer.Add(name, data)
 }
 
 func readEvents(stream io.Reader, answer Answer) error {

@@ -46,7 +46,7 @@ func (c Client) unavailable(err error, unbilled bool) error {
 }
 
 // eventFailure classifies an event that reports an error in the middle of a stream.
-func (c Client) eventFailure(event []byte) error {
+func (c Client) eventFailure(event []byte, early bool) error {
 	detail := readDetail(event)
 	code := strings.Trim(string(detail.Code), `"`)
 	status, _ := strconv.Atoi(code)
@@ -54,8 +54,8 @@ func (c Client) eventFailure(event []byte) error {
 		status = cmp.Or(statusOfType[code], statusOfType[detail.Type], http.StatusInternalServerError)
 	}
 	return &llm.Error{
-		Failure: classify(c.request, status, event),
-		Err:     errors.New("during the answer: " + c.printable(detail.Message)),
+		Failure: classify(c.request, status, event), Early: early,
+		Err: errors.New("during the answer: " + c.printable(detail.Message)),
 	}
 }
 

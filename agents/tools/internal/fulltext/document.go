@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kljensen/snowball/english"
+	"parley/internal/words"
 )
 
 // term is the hash of a stem or a gram. It takes a fraction of the text's room, and the rare
@@ -33,10 +33,7 @@ func (d Document) count(wanted term) int {
 	return end - first
 }
 
-const (
-	maxStemmedBytes = 40
-	maxKnownWords   = 100_000
-)
+const maxKnownWords = 100_000
 
 // Indexer makes documents. It remembers stems, so use one for a batch. The zero value is ready, and
 // is not safe for concurrent use.
@@ -48,12 +45,12 @@ type Indexer struct {
 // Index returns the document for a text.
 func (x *Indexer) Index(text string) Document {
 	x.scratch = x.scratch[:0]
-	for run, class := range runs(text) {
-		if class == spaced {
+	for run, script := range words.Runs(words.Fold(text)) {
+		if script == words.Spaced {
 			x.scratch = append(x.scratch, x.word(run))
 			continue
 		}
-		for gram := range grams(run) {
+		for gram := range words.Grams(run) {
 			x.scratch = append(x.scratch, termOf(gram))
 		}
 	}
@@ -67,15 +64,8 @@ func (x *Indexer) word(word string) term {
 		if x.known == nil || len(x.known) == maxKnownWords {
 			x.known = map[string]term{}
 		}
-		found = termOf(stem(word))
+		found = termOf(words.English.Stem(word))
 		x.known[strings.Clone(word)] = found
 	}
 	return found
-}
-
-func stem(word string) string {
-	if len(word) > maxStemmedBytes || strings.ContainsFunc(word, func(r rune) bool { return r < 'a' || r > 'z' }) {
-		return word
-	}
-	return english.Stem(word, true)
 }

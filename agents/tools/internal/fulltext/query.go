@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
-	"unicode/utf8"
 
-	"github.com/kljensen/snowball/english"
+	"parley/internal/words"
 )
 
 // weight is how much a term of a query says of what is wanted.
@@ -19,10 +17,7 @@ const (
 	keyword  weight = 1
 )
 
-const (
-	chineseFillers = "的了是在我你您他她它们們这這那吗嗎呢吧啊和与與或也都就很什么麼怎哪个個把被"
-	maxQueryTerms  = 128
-)
+const maxQueryTerms = 128
 
 type queryTerm struct {
 	term   term
@@ -39,23 +34,23 @@ type Query struct {
 // Parse reads a query. No character has a special meaning.
 func Parse(text string) Query {
 	var q Query
-	for run, class := range runs(text) {
+	for run, script := range words.Runs(words.Fold(text)) {
 		switch {
-		case class == unspaced:
-			for gram := range grams(run) {
+		case script == words.Unspaced:
+			for gram := range words.Grams(run) {
 				q.add(gram, gramWeight(gram, run))
 			}
-		case english.IsStopWord(run):
-			q.add(stem(run), filler)
+		case words.English.IsStopWord(run):
+			q.add(words.English.Stem(run), filler)
 		default:
-			q.add(stem(run), keyword)
+			q.add(words.English.Stem(run), keyword)
 		}
 	}
 	return q
 }
 
 func gramWeight(gram, run string) weight {
-	meaningful := utf8.RuneCountInString(strings.Trim(gram, chineseFillers))
+	meaningful := words.Substance(gram)
 	switch {
 	case meaningful == 0:
 		return filler

@@ -12,6 +12,7 @@ import { Connectors } from "./views/connectors.js";
 import { Messages } from "./views/messages.js";
 import { Pairing } from "./views/pairing.js";
 import { Playground } from "./views/playground.js";
+import { Questions } from "./views/questions.js";
 import { Schedules } from "./views/schedules.js";
 import { Services } from "./views/services.js";
 import { Sessions } from "./views/sessions.js";
@@ -25,6 +26,7 @@ const views = [
   { name: "services", title: "Services", View: Services },
   { name: "channels", title: "Channels", View: Channels, opens: "Operate" },
   { name: "approvals", title: "Approvals", View: Approvals },
+  { name: "questions", title: "Questions", View: Questions },
   { name: "pairing", title: "Pairing", View: Pairing },
   { name: "connectors", title: "Connectors", View: Connectors },
   { name: "schedules", title: "Schedules", View: Schedules },

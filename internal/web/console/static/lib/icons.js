@@ -8,6 +8,7 @@ const paths = {
   services: "M12 15a4.5 4.5 0 1 1-9 0 4.5 4.5 0 0 1 9 0zM11 12l9-8M16.5 7l3 3",
   channels: "M2 12h4l3-8 6 16 3-8h4",
   approvals: "M12 3l8 3v6c0 4.5-3.5 7.5-8 9-4.5-1.5-8-4.5-8-9V6zM9 12l2 2 4-4",
+  questions: "M21 12a9 9 0 1 1-18 0 9 9 0 0 1 18 0zM9.5 9.5a2.5 2.5 0 1 1 3.5 2.3c-.6.3-1 .9-1 1.7M12 17v.01",
   pairing: "M13 8a4 4 0 1 1-8 0 4 4 0 0 1 8 0zM2 21a7 6 0 0 1 14 0M19 8v6M16 11h6",
   connectors: "M5 5h14v10H5zM2 19h20",
   messages: "M3 5h18l-7 8v6l-4 2v-8z",

@@ -1,6 +1,7 @@
 // What the views are built from.
 import { ago, capital, dateTime } from "./format.js";
-import { html, useId, useLayoutEffect, useRef } from "./html.js";
+import { useAction } from "./hooks.js";
+import { html, useId, useLayoutEffect, useRef, useState } from "./html.js";
 import { Icon } from "./icons.js";
 
 export const Page = ({ title, lead, back, actions, children }) => html`<div class="page">
@@ -69,6 +70,25 @@ export function Dialog({ title, wide, onClose, children }) {
     <header><h2 id=${heading}>${title}</h2><${IconButton} icon="close" label="Close" onClick=${onClose} /></header>
     ${children}
   </dialog>`;
+}
+
+// Confirm is a button that asks first. Its children name what the action is done to.
+export function Confirm({ label, title, action, onDone, trigger, children }) {
+  const [asking, setAsking] = useState(false);
+  const doing = useAction();
+  const confirm = async () => (await doing.run(action)) && (setAsking(false), onDone?.());
+  const ask = () => setAsking(true);
+  return html`${trigger ? trigger(ask) : html`<button type="button" onClick=${ask}>${label}</button>`}
+    ${asking && html`<${Dialog} title=${title} onClose=${() => setAsking(false)}>
+      <div class="stack">
+        <p class="written">${children}</p>
+        <${Problem} error=${doing.error} />
+        <div class="row">
+          <button type="button" class="danger" disabled=${doing.busy} onClick=${confirm}>${label}</button>
+          <button type="button" onClick=${() => setAsking(false)}>Cancel</button>
+        </div>
+      </div>
+    <//>`}`;
 }
 
 // Feed is a scrolling list that follows its end until the reader scrolls away from it.
