@@ -9,10 +9,10 @@ ENV CGO_ENABLED=0 GOARCH=$TARGETARCH
 RUN go build -trimpath -ldflags "-s -w -X main.stampedVersion=$VERSION" -o /out/parley ./cmd/parley \
  && packaging/notices >/out/THIRD-PARTY-NOTICES
 
-# Agents' commands need bash and the usual tools, and the chart skill needs Python.
+# Agents' commands need bash and the usual tools, the chart skill needs Python, and knowledge needs git.
 FROM debian:bookworm-slim
 RUN apt-get update \
- && apt-get install -y --no-install-recommends ca-certificates python3 tini \
+ && apt-get install -y --no-install-recommends ca-certificates git python3 tini \
  && rm -rf /var/lib/apt/lists/* \
  && useradd --uid 10001 --user-group --home-dir /var/lib/parley --no-create-home --shell /usr/sbin/nologin parley \
  && install -d -m 700 -o parley -g parley /var/lib/parley

@@ -130,7 +130,7 @@ func TestAnErasureThatFailsSaysSoAndSparesLaterNotes(t *testing.T) {
 
 func TestNoModelIsAskedForAnAnswerThatWouldWaitForMinutes(t *testing.T) {
 	w := newWorld(t, func(w *world) {
-		w.chat.limits.RoomRate = channels.Rate{Every: 20 * time.Second, Burst: 2}
+		w.chat.limits.RoomRate = channels.Rate{Every: 40 * time.Second, Burst: 2}
 		w.gateway.Accounts[0].Rules.Pacing = true
 	})
 	const crowd = 30

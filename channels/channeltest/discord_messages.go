@@ -111,7 +111,7 @@ func (d *Discord) fill(message *discordMessage, draft discordDraft) {
 func (d *Discord) show(message *discordMessage, draft discordDraft) discordAnswer {
 	post := Post{
 		ID: message.ID, Text: message.visibleText(), Buttons: message.buttons(), ReplyTo: message.Reference.MessageID,
-		Native: message.Interaction.ID != "", PingsAll: draft.pingsAll(),
+		Native: message.Interaction.ID != "", PingsAll: draft.pingsAll(), Pings: draft.pings(),
 	}
 	if draft.file != nil {
 		post.FileName, post.FileContent = draft.file.name, draft.file.content

@@ -180,6 +180,8 @@ type discordDraft struct {
 	Reference       discordReference `json:"message_reference"`
 	AllowedMentions *struct {
 		Parse []string `json:"parse"`
+		Users []string `json:"users"`
+		Roles []string `json:"roles"`
 	} `json:"allowed_mentions"`
 	Components []discordComponent `json:"components"`
 	Flags      *int               `json:"flags"`

@@ -31,6 +31,8 @@ type Service interface {
 	Invoke(from Person, room int, line string)
 	// Press presses the button of a post that has this label.
 	Press(from Person, post Post, label string)
+	// Join has a person join a room.
+	Join(person Person, room int)
 	// StartThread opens a thread or topic, as a person would, and returns its id.
 	StartThread(room int) string
 	// Redeliver delivers a message once more.
@@ -125,7 +127,9 @@ type Post struct {
 	Native bool
 	// PingsAll says that it notified the whole room.
 	PingsAll bool
-	At       time.Time
+	// Pings are the ids of the people and roles that it notified when it was posted.
+	Pings []string
+	At    time.Time
 }
 
 // Draft is one showing of an unfinished reply that is no message.

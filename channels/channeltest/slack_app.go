@@ -38,6 +38,9 @@ var slackMethodScopes = map[string][]string{
 var slackEventScopes = map[string][]string{
 	"app_mention":             {"app_mentions:read"},
 	"app_uninstalled":         nil,
+	"member_joined_channel":   {"channels:read"},
+	"reaction_added":          {"reactions:read"},
+	"reaction_removed":        {"reactions:read"},
 	"message.channels":        {"channels:history"},
 	"message.groups":          {"groups:history"},
 	"message.im":              {"im:history"},

@@ -25,7 +25,7 @@ func (s *Slack) postMessage(chat string, args url.Values) slackAnswer {
 	}
 	buttons, blocksPing := s.readBlocks([]byte(args.Get("blocks")))
 	answer := s.attempt(message.Text, func() string {
-		return s.publish(chat, args, message, Post{Text: message.Text, Buttons: buttons, PingsAll: blocksPing || slackTextPings(args)})
+		return s.publish(chat, args, message, Post{Text: message.Text, Buttons: buttons, Pings: mentioned(slackMention, message.Text), PingsAll: blocksPing || slackTextPings(args)})
 	})
 	answer.Channel = slackJSON(chat)
 	return answer

@@ -109,6 +109,7 @@ func (g *Telegram) publish(form url.Values, message telegramMessage, post Post) 
 	}
 	message.From, message.Chat, message.Keyboard = telegramBot, chat, keyboard
 	post.Thread, post.Buttons = form.Get("message_thread_id"), keyboard.buttons()
+	post.Pings = mentioned(telegramMention, form.Get("text"))
 	g.situate(&message, post.Thread, post.ReplyTo)
 	said := g.record(&message)
 	post.Chat, post.ID = said.Chat, said.ID

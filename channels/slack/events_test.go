@@ -81,7 +81,7 @@ func TestWhatIsSkippedIsAcknowledged(t *testing.T) {
 		inRoom(`"user":""`),
 		inRoom(`"subtype":"message_changed","message":{"text":"new"}`),
 		inRoom(`"subtype":"message_deleted"`),
-		inRoom(`"subtype":"channel_join"`),
+		inRoom(`"subtype":"channel_leave"`),
 		inRoom(`"subtype":"channel_convert_to_private"`),
 		inRoom(`"subtype":"huddle_thread"`),
 		inRoom(`"subtype":"from_the_future","hidden":true`),

@@ -95,8 +95,8 @@ func TestManifestGrantsEveryMethod(t *testing.T) {
 func TestManifestAsksForNoIdleScope(t *testing.T) {
 	w := newWorkspace(t)
 	scopes := readManifest(t).app().Scopes
-	// No method needs these. The contract's mention, persona and invocation tests do.
-	features := []string{"app_mentions:read", "chat:write.customize", "commands"}
+	// No method needs these. The contract's mention, persona and invocation tests do, and ratings.
+	features := []string{"app_mentions:read", "chat:write.customize", "commands", "reactions:read"}
 	for i, scope := range scopes {
 		w.Install(channeltest.SlackApp{Scopes: slices.Delete(slices.Clone(scopes), i, i+1)})
 		if len(refusedMethods(w)) == 0 && !slices.Contains(features, scope) {

@@ -28,6 +28,7 @@ func TestConsole(t *testing.T) {
 		"pairs, inspects and forks a guest": consoleFollowsAChannel,
 		"pairs and removes a connector":     consolePairsAConnector,
 		"connects a service":                consoleConnectsAService,
+		"teaches an answer":                 consoleTeachesAnAnswer,
 		"shows schedules":                   consoleShowsSchedules,
 	} {
 		t.Run(name, func(t *testing.T) {

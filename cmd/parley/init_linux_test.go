@@ -89,6 +89,7 @@ func TestInitGuidesANewcomerToBeingAdmin(t *testing.T) {
 		s.answer("API key", modelKey)
 		s.answer("all guests", "plenty")
 		s.answer("Type an amount", "$2.50")
+		s.answer("git address", "")
 
 		s.await("Send a direct message")
 		w.until("init connects", w.Connected)
@@ -152,6 +153,7 @@ func TestInitOnMacOSOffersBashBehindApprovals(t *testing.T) {
 	s.await("May agents run commands?")
 	s.answer("Choose", "2")
 	s.answer("all guests", "")
+	s.answer("git address", "https://docs.example.org/")
 	equal(t, "status", s.leave(), 0)
 	w.obeyTools()
 	w.restart()

@@ -26,7 +26,7 @@ func TestARowSaysWhetherItsTargetIsMissed(t *testing.T) {
 func TestAWrongAnswerFailsATrial(t *testing.T) {
 	var failures []error
 	bot := newTelegram(func(err error) { failures = append(failures, err) })
-	asked := bot.ask(7, 1)
+	asked := bot.ask("", 7, 1)
 	for _, sent := range []parameters{{Chat: 8, Text: "Answer 1"}, {Chat: 7, Text: "Answer 2"}, {Chat: 7, Text: "…"}} {
 		bot.receive(sent)
 	}

@@ -22,6 +22,7 @@ type scenario struct {
 var scenarios = []scenario{
 	{"latency", bench.latency}, {"burst", bench.burst}, {"throughput", bench.throughput}, {"scale", bench.scale},
 	{"footprint", bench.footprint}, {"crash", bench.crash}, {"sessions", bench.sessions}, {"history", bench.history},
+	{"knowledge", bench.knowledge},
 }
 
 const (
@@ -114,7 +115,7 @@ func (b bench) crash(ctx context.Context) ([]row, error) {
 	r := row{name: "Killed during 50 calls to a 2 s model: restart to last reply", unit: "%.1f s", target: target{most: 5, absolute: true}}
 	err := b.parley.try(ctx, conditions{modelDelay: 2 * time.Second}, func(t *trial) {
 		t.model.asked.Store(0)
-		asked := t.telegram.ask(firstChat, chats)
+		asked := t.telegram.ask("", firstChat, chats)
 		for end := time.Now().Add(patience); t.model.asked.Load() < chats && t.ctx.Err() == nil && time.Now().Before(end); {
 			t.pause(10 * time.Millisecond)
 		}

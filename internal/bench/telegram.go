@@ -43,8 +43,9 @@ type question struct {
 
 // batch is questions that arrive together.
 type batch struct {
-	began time.Time
-	open  int
+	subject string
+	began   time.Time
+	open    int
 	// ended gets the time of the last answer.
 	ended chan time.Time
 }
@@ -54,10 +55,10 @@ func newTelegram(fail func(error)) *telegram {
 }
 
 // ask puts a question in each of count chats, from the chat first onwards.
-func (t *telegram) ask(first, count int) *batch {
+func (t *telegram) ask(subject string, first, count int) *batch {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	b := &batch{began: time.Now(), open: count, ended: make(chan time.Time, 1)}
+	b := &batch{subject: subject, began: time.Now(), open: count, ended: make(chan time.Time, 1)}
 	for i := range count {
 		t.questions = append(t.questions, question{chat: first + i, batch: b})
 	}
@@ -129,7 +130,7 @@ func (t *telegram) updatesFrom(offset int) (updates []string, arrived <-chan str
 	for i := t.confirmed; i < len(t.questions) && len(updates) < updatesPerPoll; i++ {
 		updates = append(updates, fmt.Sprintf(`{"update_id":%[1]d,"message":{"message_id":%[1]d,"date":%[2]d,"text":"What about %[3]s%[1]d?",`+
 			`"from":{"id":%[4]d,"first_name":"Guest"},"chat":{"id":%[4]d,"type":"private"}}}`,
-			i+1, t.questions[i].batch.began.Unix(), questionMark, t.questions[i].chat))
+			i+1, t.questions[i].batch.began.Unix(), t.questions[i].batch.subject+questionMark, t.questions[i].chat))
 	}
 	return updates, t.arrived
 }

@@ -145,8 +145,10 @@ func (t *trial) stop(signal os.Signal) {
 }
 
 // ask puts a question in each of count chats at once, and returns the time until the last answer.
-func (t *trial) ask(first, count int) time.Duration {
-	asked := t.telegram.ask(first, count)
+func (t *trial) ask(first, count int) time.Duration { return t.askAbout("", first, count) }
+
+func (t *trial) askAbout(subject string, first, count int) time.Duration {
+	asked := t.telegram.ask(subject, first, count)
 	return t.await(asked.ended, "an answer").Sub(asked.began)
 }
 

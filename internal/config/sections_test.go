@@ -65,7 +65,7 @@ agents:
 	equal(t, "subagents", a.Subagents, agents.Subagents{AllowAgents: []string{"b"}, MaxConcurrent: 8, MaxSpawnDepth: 1})
 	equal(t, "ask", [][]string{a.Tools.Ask, b.Tools.Ask}, [][]string{nil, {"bash"}})
 	equal(t, "approvers", a.Tools.Approvers, []rules.Principal{{Platform: channels.Slack, ID: "S1", RoleKind: "group"}})
-	equal(t, "knowledge", [][]string{a.Knowledge, b.Knowledge}, [][]string{{f.path("handbook")}, {f.path("handbook")}})
+	equal(t, "knowledge", [][]string{{a.Knowledge[0].Path}, {b.Knowledge[0].Path}}, [][]string{{f.path("handbook")}, {f.path("handbook")}})
 	if shown := f.shown(env); strings.Contains(shown, "secret-value") || !strings.Contains(shown, "Shared_Name") {
 		t.Errorf("config show must name the variables and mask their values:\n%s", shown)
 	}

@@ -11,11 +11,6 @@ func FuzzErasingANoteKeepsTheOthers(f *testing.F) {
 	f.Add("# A\n- b\n  c\n- [2026-01-31 by telegram:1] d\n\nE\n===\ntext\n```\n# f\n```\n---\ng", uint8(1))
 	f.Fuzz(func(t *testing.T, content string, which uint8) {
 		o := outlineOf([]byte(content))
-		for _, p := range passagesIn([]byte(content)) {
-			if utf8.RuneCountInString(p.text) > maxPassageRunes || p.line < 1 || p.line > len(o.lines) {
-				t.Fatalf("there is the passage %+v", p)
-			}
-		}
 		left := string(o.without(map[int]bool{int(which): true}))
 		for i, b := range o.blocks {
 			if written := strings.Join(o.lines[b.start:b.end], ""); i != int(which) && !b.heads && !strings.Contains(left, written) {

@@ -139,7 +139,7 @@ func (s *search) order(found []candidate, meaning Meaning) []candidate {
 	var preferred, others []candidate
 	for _, c := range byWords {
 		switch share := c.score / byWords[0].score; {
-		case c.segment.memory != nil && c.answers && share >= preferredShare:
+		case c.segment.memory != nil && (c.answers && share >= preferredShare || restates(c.Text, byWords[0].Text)):
 			c.score = byWords[0].score
 			preferred = append(preferred, c)
 		case share >= leastShare:
@@ -153,6 +153,13 @@ func (s *search) order(found []candidate, meaning Meaning) []candidate {
 		}
 	}
 	return append(preferred, others...)
+}
+
+// restates reports whether a lesson has half of its keywords from a passage, which it then may be correcting.
+func restates(lesson, passage string) bool {
+	own, others := words.Keywords(lesson), words.Keywords(passage)
+	count := len(own)
+	return count > 0 && 2*len(slices.DeleteFunc(own, func(keyword string) bool { return !slices.Contains(others, keyword) })) >= count
 }
 
 func closest(found []candidate, meaning Meaning) (near []candidate) {
