@@ -3,6 +3,7 @@ package knowledge
 import (
 	"context"
 	"errors"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -13,6 +14,7 @@ import (
 const (
 	// A folder of up to this many files is looked through before each search, which takes about a millisecond.
 	smallFolder = 200
+	largeFolder = 2000
 	// retryAfter is the longest wait after a refresh has failed.
 	retryAfter = 5 * time.Minute
 )
@@ -84,6 +86,9 @@ func (s shelf) refresh(fresh bool) *run {
 			<-before.done
 		}
 		files, err := s.update(ctx)
+		if files > largeFolder {
+			debug.FreeOSMemory() // an idle gateway would hold on to the garbage for minutes
+		}
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		r.err, s.files, s.running, s.next = err, files, s.next, nil

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"slices"
 	"time"
 
@@ -236,9 +235,6 @@ func (u *update) commit(ctx context.Context, before []int64) error {
 	}
 	if err := u.finishSegment(); err != nil {
 		return err
-	}
-	if len(u.written) > 1 {
-		defer debug.FreeOSMemory()
 	}
 	u.expire(ctx, before, time.Now().Add(retiredKept))
 	swapped, err := u.library.store.Swap(ctx, u.key, before, after)

@@ -59,8 +59,8 @@ func TestDefaults(t *testing.T) {
 		equal(t, "queue", c.Queue.Mode, rules.QueueSteer)
 		equal(t, "rank tools", c.Access.Tools, rules.RankTools{
 			Member: tools.Policy{Allow: []string{"*"}},
-			Guest:  tools.Policy{Allow: []string{"group:memory", "search_docs", "load_skill", "write_todos"}},
-			Hook:   tools.Policy{Allow: []string{"group:read", "memory_search", "search_docs", "load_skill", "write_todos"}},
+			Guest:  tools.Policy{Allow: []string{"group:memory", "search_docs", "read_doc", "hand_over", "load_skill", "write_todos"}},
+			Hook:   tools.Policy{Allow: []string{"group:read", "memory_search", "search_docs", "read_doc", "load_skill", "write_todos"}},
 		})
 		equal(t, "agents", c.Agents, []config.Agent{{
 			ID: "main", Default: true, Model: llm.Choice{Primary: llm.Auto}, ThinkingDefault: llm.ThinkingOff,

@@ -116,7 +116,11 @@ func (b *Builder) Finish() error {
 			return err
 		}
 	}
-	b.segment.Spellings = b.analyzer.spellings()
+	for letter, list := range b.analyzer.spellings() {
+		if err := b.put(b.segment.spellingsID(letter), []byte(strings.Join(list, " "))); err != nil {
+			return err
+		}
+	}
 	data, err := json.Marshal(b.segment)
 	if err != nil {
 		return err
@@ -134,7 +138,7 @@ func (b *Builder) put(id int64, data []byte) error {
 	return b.write(batch)
 }
 
-func (a analyzer) spellings() map[string]string {
+func (a analyzer) spellings() map[rune][]string {
 	counts := map[string]int{}
 	for _, known := range a {
 		for _, w := range known {
@@ -143,13 +147,9 @@ func (a analyzer) spellings() map[string]string {
 			}
 		}
 	}
-	byInitial := map[string][]string{}
+	byInitial := map[rune][]string{}
 	for _, w := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) }) {
 		byInitial[initial(w)] = append(byInitial[initial(w)], w)
 	}
-	spellings := map[string]string{}
-	for letter, list := range byInitial {
-		spellings[letter] = strings.Join(list, " ")
-	}
-	return spellings
+	return byInitial
 }

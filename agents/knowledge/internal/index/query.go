@@ -1,7 +1,9 @@
 package index
 
 import (
+	"bytes"
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 	"unicode"
@@ -145,50 +147,57 @@ func (q *query) add(k *keyword) *keyword {
 }
 
 // respell gives each word that the index lacks the nearest spelling that it has, and returns those keywords.
-func (q *query) respell(segments []*Segment) (changed []*keyword) {
-	for _, k := range q.keywords {
+func (s *search) respell(ctx context.Context) (changed []*keyword, err error) {
+	for _, k := range s.keywords {
 		if k.pages > 0 || k.doubtful || k.weight < keywordWeight || !spellable(k.text) {
 			continue
 		}
-		near := nearSpelling(k.text, segments)
-		if near == "" {
+		near, err := s.nearSpelling(ctx, k.text)
+		if err != nil {
+			return nil, err
+		} else if near == "" {
 			continue
 		}
-		k.terms, k.emphasis = q.stems(near), k.emphasis*respeltWeight
+		k.terms, k.emphasis = s.stems(near), k.emphasis*respeltWeight
 		if words.KindOf(near) != words.Keyword || words.English.IsStopWord(near) {
 			k.weight = everydayWeight
 		}
 		changed = append(changed, k)
 	}
-	return changed
+	return changed, nil
 }
 
 // nearSpelling trusts the first letter, which people seldom get wrong.
-func nearSpelling(word string, segments []*Segment) (best string) {
+func (s *search) nearSpelling(ctx context.Context, word string) (best string, err error) {
 	typed := []rune(word)
 	allowed := 1
 	if len(typed) < 5 {
-		return ""
+		return "", nil
 	} else if len(typed) >= 9 {
 		allowed = 2
 	}
+	var ids []int64
+	for _, segment := range s.segments {
+		ids = append(ids, segment.spellingsID(typed[0]))
+	}
+	lists, err := fetch(ctx, s.from, s.segments, ids)
 	var other []rune
-	for _, segment := range segments {
-		for known := range strings.SplitSeq(segment.Spellings[initial(word)], " ") {
+	for _, id := range ids {
+		for known := range bytes.SplitSeq(lists[id], []byte{' '}) {
 			other = other[:0]
-			for _, r := range known {
+			for _, r := range string(known) {
 				other = append(other, r)
 			}
 			if !withinEdits(typed, other, allowed) {
 				continue
 			}
 			if withinEdits(typed, other, 1) {
-				return known
+				return string(known), nil
 			}
-			best, allowed = known, 1
+			best, allowed = string(known), 1
 		}
 	}
-	return best
+	return best, err
 }
 
 // withinEdits counts a swap of two neighbours as one edit, which the libraries for Levenshtein's distance do not.

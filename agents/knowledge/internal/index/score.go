@@ -51,17 +51,21 @@ func (s *search) shortlist() (found []candidate) {
 		slices.SortStableFunc(pages, func(a, b scored) int { return byScore(a.candidate, b.candidate) })
 		return pages[:min(len(pages), limit)]
 	}
+	var t tally
 	for _, segment := range s.segments {
-		passageScores, pageScores := s.score(segment)
+		s.score(segment, &t)
 		for i, page := range segment.Pages {
-			if pageScores[i] == 0 {
+			if t.pages[i] == 0 {
 				continue
 			}
-			next := scored{candidate{segment: segment, page: i}, pageShare * pageScores[i], passageScores[page.First:page.End]}
+			next := scored{candidate{segment: segment, page: i}, pageShare * t.pages[i], t.passages[page.First:page.End]}
 			next.score = next.own + float64(slices.Max(next.passages))
-			if segment.memory != nil {
+			if segment.memory == nil && len(stored) == shortlistPages && next.score <= stored[shortlistPages-1].score {
+				continue
+			}
+			if next.passages = slices.Clone(next.passages); segment.memory != nil {
 				inMemory = append(inMemory, next)
-			} else if len(stored) < shortlistPages || next.score > stored[shortlistPages-1].score {
+			} else {
 				stored = best(append(stored, next), shortlistPages)
 			}
 		}
@@ -80,10 +84,20 @@ func (s *search) shortlist() (found []candidate) {
 	return found
 }
 
-func (s *search) score(segment *Segment) (passages []float32, pages []float64) {
-	passages, pages = make([]float32, len(segment.Lengths)), make([]float64, len(segment.Pages))
+// tally is the scores of one segment. Its memory serves the next, so that a search leaves little garbage.
+type tally struct {
+	passages      []float32
+	pages, counts []float64
+	places        []presence
+}
+
+func zeroed[T any](old []T, length int) []T { return append(old[:0], make([]T, length)...) }
+
+func (s *search) score(segment *Segment, into *tally) {
+	n := len(segment.Pages)
+	*into = tally{zeroed(into.passages, len(segment.Lengths)), zeroed(into.pages, n), zeroed(into.counts, n), zeroed(into.places, n)}
+	passages, pages, counts, places := into.passages, into.pages, into.counts, into.places
 	perPassage, perPage := s.passages/max(s.terms, 1), s.pages/max(s.terms, 1)
-	counts, places := make([]float64, len(pages)), make([]presence, len(pages))
 	for _, k := range s.keywords {
 		worth := s.worth(k)
 		for _, t := range k.terms {
@@ -110,7 +124,6 @@ func (s *search) score(segment *Segment) (passages []float32, pages []float64) {
 			}
 		}
 	}
-	return passages, pages
 }
 
 // reading is what a passage's text has of a question.

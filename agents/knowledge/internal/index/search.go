@@ -52,7 +52,9 @@ func Search(ctx context.Context, from Reader, segments []*Segment, question stri
 	if err := s.lookUp(ctx, s.keywords); err != nil {
 		return nil, err
 	}
-	if err := s.lookUp(ctx, s.respell(segments)); err != nil {
+	if respelt, err := s.respell(ctx); err != nil {
+		return nil, err
+	} else if err := s.lookUp(ctx, respelt); err != nil {
 		return nil, err
 	}
 	found := s.shortlist()

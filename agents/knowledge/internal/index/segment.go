@@ -14,7 +14,8 @@ import (
 )
 
 // Block is a stored part of a segment. The upper half of its ID is the segment's, and the lower half
-// says what it holds: 0 the [Segment] itself, then its passages, and from 1<<31 the postings of a term.
+// says what it holds: 0 the [Segment] itself, then its passages, from 1<<30 the words that begin with
+// a letter (with spaces between, the most frequent first), and from 1<<31 the postings of a term.
 type Block struct {
 	ID   int64
 	Data []byte
@@ -34,8 +35,6 @@ type Segment struct {
 	Pages []Page
 	// Lengths counts the terms of each passage.
 	Lengths []uint16
-	// Spellings has the words under their first letters, with spaces between, the most frequent first.
-	Spellings map[string]string
 	// Signs has signBytes for each passage, if any has a vector.
 	Signs []byte
 
@@ -63,8 +62,9 @@ type Passage struct {
 	Vector Vector
 }
 
-func (s *Segment) passageID(number int32) int64 { return s.ID<<32 | int64(number+1) }
-func (s *Segment) postingsID(t term) int64      { return s.ID<<32 | 1<<31 | int64(t) }
+func (s *Segment) passageID(number int32) int64   { return s.ID<<32 | int64(number+1) }
+func (s *Segment) spellingsID(initial rune) int64 { return s.ID<<32 | 1<<30 | int64(initial) }
+func (s *Segment) postingsID(t term) int64        { return s.ID<<32 | 1<<31 | int64(t) }
 
 func (s *Segment) pageOf(passage int32) int {
 	return sort.Search(len(s.Pages), func(i int) bool { return s.Pages[i].End > passage })

@@ -83,9 +83,9 @@ func spellable(folded string) bool {
 	return length >= 4 && length <= 24 && !strings.ContainsFunc(folded, func(r rune) bool { return !unicode.IsLetter(r) })
 }
 
-func initial(word string) string {
-	_, size := utf8.DecodeRuneInString(word)
-	return word[:size]
+func initial(word string) rune {
+	letter, _ := utf8.DecodeRuneInString(word)
+	return letter
 }
 
 // linkTerm stands in each passage that links to a page, whether by its file or by where that is published.
