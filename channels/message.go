@@ -44,13 +44,17 @@ type Message struct {
 	BotID string
 	Place Place
 	// Space is the Discord guild or the Slack team.
-	Space  string
-	Sender Sender
+	Space string
+	// RoomName is that of a room's chat, without "#", if the platform has told it.
+	RoomName string
+	Sender   Sender
 	// Text is all that the sender put into the message but for files, as readable text: platform escapes
 	// are undone, a mention of the bot that leads it is removed, and a poll, sticker or card is described.
 	Text        string
 	Forwards    []Forward
 	Attachments []Attachment
+	// Names are the other people and the rooms that Text mentions, as "@" or "#" and the Name.
+	Names []Mention
 	// Album is shared by the messages that a person sent as one: a set of pictures or files, or a long
 	// text that their app has cut into parts.
 	Album string
@@ -89,6 +93,8 @@ type Sender struct {
 	Name  string
 	Roles []string // Discord role ids, or Slack user group ids
 	Bot   bool
+	// Language is that of their app, such as "de" or "pt-BR", if the platform tells it.
+	Language string `json:",omitempty"`
 }
 
 // Quote is an earlier message, shown to a model as context.

@@ -95,6 +95,9 @@ func (in *incoming) receive(ctx context.Context, message channels.Message) (err 
 		if in.receipt, err = in.record(verdict); err != nil || in.receipt == 0 {
 			return err // it is a second delivery
 		}
+		if err := in.keepRoomName(verdict); err != nil {
+			return err
+		}
 		if err = in.act(verdict); errors.Is(err, errTooManyWaiting) {
 			in.refuse(in.text(phrases.TooManyWait))
 			err = c.Receipts().SetEnding(in.receipt, "too-many-waiting")
@@ -273,4 +276,12 @@ func (in *incoming) countBotTurns() error {
 			chat.BotTurns, chat.LastBotTurn = chat.BotTurns+1, in.Now
 		}
 	})
+}
+
+func (in *incoming) keepRoomName(verdict gate.Verdict) error {
+	name := in.Message.RoomName
+	if name == "" || name == in.Where.Chat.Name || verdict.Action == gate.Ignore || verdict.Action == gate.HintAllow {
+		return nil
+	}
+	return gate.ChangePlace(in.tx, in.Where.ChatPlace(), func(chat *state.PlaceSettings) { chat.Name = name })
 }

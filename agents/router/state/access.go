@@ -45,7 +45,9 @@ type Pairings interface {
 
 // PlaceSettings is what commands have set for a chat or a thread, whichever agent answers there.
 type PlaceSettings struct {
-	Admitted bool `json:"admitted,omitempty"`
+	// Name is a room's, as its last message had it.
+	Name     string `json:"name,omitempty"`
+	Admitted bool   `json:"admitted,omitempty"`
 	// Paused is nil in a thread that goes by its chat.
 	Paused *bool `json:"paused,omitempty"`
 	// PausedByAsker says that the guest who started the thread has paused it, and so may resume it.
