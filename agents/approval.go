@@ -9,6 +9,7 @@ import (
 
 	"parley/agents/llm"
 	"parley/agents/session"
+	"parley/agents/tools"
 )
 
 const approvalIDLength = 6
@@ -16,11 +17,13 @@ const approvalIDLength = 6
 // needsApproval reports whether a call must wait for a decision, and if so its exact arguments.
 // A call that would be refused anyway is not worth anyone's attention.
 func (t *Turn) needsApproval(ctx context.Context, call session.OpenCall) (exact llm.ToolCall, needed bool, err error) {
-	if call.Approved() || !t.asks(call.ToolCall) {
+	exact = call.ToolCall
+	asks := t.asks(exact)
+	if call.Approved() || !asks && (*t.options.AutoRun || t.toolbox.offered.Definition(call.Name).Group != tools.GroupChat) {
 		return exact, false, nil
 	}
-	exact = call.ToolCall
-	if exact.Arguments, needed = t.toolbox.offered.Arguments(exact); !needed {
+	exact.Arguments, needed = t.toolbox.offered.Arguments(exact)
+	if !needed || !asks && !t.session.Host.Discloses(ctx, exact, t.journal.state.Exposure()) {
 		return exact, false, nil
 	}
 	preapproved, err := t.session.Host.Preapproved(ctx, exact)
@@ -79,9 +82,11 @@ func (t *Turn) beginWithDecision(ctx context.Context) error {
 	news := fmt.Sprintf("The call of %s that was awaiting approval, for %s, is %s.", decision.Call.Name, quoteName(t.opener.Speaker.Name), verdict)
 	if decision.Consent != nil {
 		news = consentNews(decision)
+	} else if decision.Answer != "" {
+		news = "Your question " + unforgeable(decision.Call.Arguments) + " has an answer. " + choiceNews(decision)
 	}
 	t.journal.stage(session.UserMessage{Input: t.opener.ID, Kind: session.Decision, Speaker: t.opener.Speaker, Envelope: session.GatewayEnvelope, Text: news})
-	if !decision.Approved {
+	if !decision.Approved || decision.Answer != "" {
 		t.journal.stage(decision)
 		return nil
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"parley/agents/session"
 	"parley/agents/tools"
@@ -39,11 +40,13 @@ func (t *Turn) useNext(ctx context.Context, calls []session.OpenCall) error {
 	exact, needed, err := t.needsApproval(ctx, first)
 	if err != nil {
 		return err
-	} else if needed && t.lineage.parent != nil {
+	} else if needed && t.lineage.task != nil {
 		t.journal.stage(session.ToolResult{CallID: first.ID, Failed: true, Text: "Not run: this address needs an approval, for which a sub-agent cannot wait."})
 		return nil
 	} else if needed {
 		return t.park(ctx, exact)
+	} else if choice := t.choiceIn(first.ToolCall); choice != nil {
+		return t.wait(ctx, session.ApprovalAsked{Call: first.ToolCall, Choice: choice, Expires: time.Now().Add(t.agent.settings.Tools.ApprovalTimeout)})
 	}
 	sideBySide := func(call session.OpenCall) bool {
 		_, settled := t.withoutRunning(call)

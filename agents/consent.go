@@ -17,7 +17,7 @@ const consentWait = 30 * time.Minute
 // the first one's service. None waits twice, and none of a job or a sub-agent waits at all.
 func (t *Turn) lackingConsent(calls []session.OpenCall, results []tools.Result) (waiting []session.OpenCall, service string) {
 	for i, call := range calls {
-		if results[i].Lacks == "" || t.lineage.ceiling != nil || t.session.Unattended || call.Consented() {
+		if results[i].Lacks == "" || t.lineage.task != nil || t.session.Unattended || call.Consented() {
 			continue
 		}
 		if waiting = append(waiting, call); service == "" {
@@ -43,6 +43,8 @@ func (t *Turn) askConsent(ctx context.Context, waiting []session.OpenCall, servi
 func (t *Turn) withoutRunning(call session.OpenCall) (result session.ToolResult, settled bool) {
 	result = session.ToolResult{CallID: call.ID, Failed: true}
 	switch decision := call.Decision; {
+	case decision != nil && decision.Answer != "":
+		result.Text, result.Failed = choiceNews(*decision), false
 	case decision != nil && !decision.Approved && decision.Consent != nil:
 		result.Text = "Not run: " + quoteName(decision.By.Name) + " chose not to connect " + decision.Consent.Service + ". Do not ask again unless they wish it."
 	case decision != nil && !decision.Approved:

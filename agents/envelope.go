@@ -29,6 +29,7 @@ func (t *Turn) userMessage(input session.Input) session.UserMessage {
 	brings := input.Inherits.Plus(session.Exposure{Private: input.Private})
 	for _, background := range input.Background {
 		envelope.WriteString(t.background(background))
+		brings = brings.Plus(background.Brings)
 	}
 	for _, quote := range input.Context {
 		if quote.Missing == 0 {
@@ -44,6 +45,7 @@ func (t *Turn) userMessage(input session.Input) session.UserMessage {
 	return session.UserMessage{
 		Input: input.ID, Kind: input.Kind, Speaker: input.Speaker,
 		Envelope: envelope.String() + "⟧", Text: unforgeable(input.Text), Images: input.Images, Brings: brings, Doubted: input.Inherits.AtRisk(input.Speaker.Rank),
+		Restates: input.ResultOf != nil, Personal: input.ResultOf != nil && input.ResultOf.Personal,
 	}
 }
 

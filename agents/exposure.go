@@ -16,11 +16,13 @@ func (t *Turn) started(call llm.ToolCall) session.ToolCall {
 	case tools.GroupWeb:
 		event.Brings.Pages = true
 	case tools.GroupRead, tools.GroupRuntime, tools.GroupMCP:
-		event.Brings.Private = true
+		event.Brings = session.Exposure{Private: true, Files: true}
+	case tools.GroupChat:
+		event.Brings = session.Exposure{Private: tool.ReadOnly, Guests: tool.ReadOnly, Members: tool.ReadOnly}
 	case tools.GroupMemory:
 		event.Brings = session.Exposure{Private: tool.ReadOnly, Members: tool.ReadOnly && t.session.Conversation.Owner == ""}
 	case tools.GroupAutomation: // a sub-agent's answer may come of anything
-		event.Brings = session.Exposure{Private: tool.Concurrent, Pages: tool.Concurrent, Rewritten: tool.Concurrent}
+		event.Brings = session.Exposure{Private: tool.Concurrent, Files: tool.Concurrent, Pages: tool.Concurrent, Rewritten: tool.Concurrent}
 	}
 	return event
 }

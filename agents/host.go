@@ -25,12 +25,18 @@ type Session struct {
 	Emit    func(LiveEvent)
 	// Unattended says that the speaker is not there to be asked to connect a service.
 	Unattended bool
+	// InChat says that they can be shown buttons, and be told of a result later.
+	InChat bool
+	// Where tells the model where its answers go.
+	Where string
 }
 
 // Host answers what a turn cannot know by itself.
 type Host interface {
 	// Preapproved reports whether this exact call has a standing approval.
 	Preapproved(ctx context.Context, call llm.ToolCall) (bool, error)
+	// Discloses reports whether a call would take what the conversation holds to people who may not see it.
+	Discloses(ctx context.Context, call llm.ToolCall, holds session.Exposure) bool
 	// Changing runs calls that may change the workspace's files. After an error they may or may not have run.
 	Changing(ctx context.Context, change func()) error
 	// ThinksUnmarked reports whether a model has been seen to close reasoning that it did not open.
@@ -39,7 +45,12 @@ type Host interface {
 	Postpone(outage *llm.Outage) bool
 	// Spawn makes a session of the named agent whose inbox holds the input. Its answers go nowhere.
 	// The caller runs its turn, and then calls done.
-	Spawn(ctx context.Context, agentID string, input session.Input) (agent *Agent, child Session, done func(), err error)
+	Spawn(ctx context.Context, agentID string, input session.Input) (child Session, done func(), err error)
+	// Start is Spawn for a session that runs by itself, unless the speaker has as many of those as the limit.
+	// Its answer comes back through the inbox.
+	Start(ctx context.Context, agentID string, input session.Input, limit int) error
+	// Agent returns one that the turn may hand work to.
+	Agent(id string) (*Agent, error)
 }
 
 // ErrOverBudget is a [Meter]'s refusal.

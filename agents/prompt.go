@@ -86,7 +86,7 @@ func (t *Turn) header(model llm.Spec) (session.RequestHeader, error) {
 		memory = section("# Memory", agentFile(memoryFile))
 	}
 	system := paragraphs(settings.Identity.Opening(), coreRules, knowledge, modeRules[t.options.Mode], soul, settings.SystemPrompt,
-		agentFile(toolsFile), agentFile(workflowFile), layersText(layers), skills, t.toolbox.index.text(), memory, t.options.Instructions, folders)
+		agentFile(toolsFile), agentFile(workflowFile), layersText(layers), skills, t.toolbox.index.text(), memory, t.options.Instructions, folders, unforgeable(t.session.Where))
 	header := session.RequestHeader{System: system, Tools: t.specs(), Thinking: t.options.Thinking, Rank: t.opener.Speaker.Rank}
 	if t.journal.state.HoldsPersonal() {
 		header.Person = t.opener.Speaker.ID

@@ -30,7 +30,7 @@ func (t *Turn) logged(callID string, result tools.Result) session.ToolResult {
 			Size: len(artifact.Content), Content: artifact.Content,
 		})
 	}
-	if t.lineage.depth > 0 {
+	if t.lineage.parent != nil {
 		t.handedUp = append(t.handedUp, artifacts...)
 	}
 	return logged

@@ -55,10 +55,7 @@ func (t *Turn) hasCallFor(source tools.Source) bool {
 
 func (t *Turn) cannotUse(source tools.Source) bool {
 	prefix := source.Prefix()
-	isTheirs := func(tool tools.Definition) bool {
-		return tool.Group == tools.GroupMCP && strings.HasPrefix(tool.Name, prefix)
-	}
-	if ceiling := t.lineage.ceiling; ceiling != nil && !slices.ContainsFunc(ceiling.Definitions(), isTheirs) {
+	if task := t.lineage.task; task != nil && !slices.ContainsFunc(task.Tools, func(name string) bool { return strings.HasPrefix(name, prefix) }) {
 		return true
 	}
 	return !t.agent.Reaches(prefix, t.opener.Speaker.Rank) || t.options.Hook && !t.agent.settings.Tools.Hook.Reaches(prefix)

@@ -29,14 +29,24 @@ type Subagents struct {
 // lineage is what a turn inherits from the one that spawned it.
 type lineage struct {
 	depth, depthLeft int
-	// ceiling and parent are nil for a turn that has none.
-	ceiling *tools.Set
-	parent  *Turn
+	// task is nil for a turn that nobody has spawned, and parent also for one in the background.
+	task   *session.Task
+	parent *Turn
+}
+
+// lineageOf returns that of an input's turn, as if it ran in the background.
+func (a *Agent) lineageOf(input session.Input) lineage {
+	own := lineage{depthLeft: min(a.settings.Subagents.MaxSpawnDepth, maxSpawnDepth), task: input.Task}
+	if input.Task != nil {
+		own.depth, own.depthLeft = 1, min(own.depthLeft, input.Task.DepthLeft)
+	}
+	return own
 }
 
 type spawnArguments struct {
-	Agent string `json:"agent,omitempty" jsonschema:"default: a copy of yourself"`
-	Task  string `json:"task" jsonschema:"all that it needs to know"`
+	Agent      string `json:"agent,omitempty" jsonschema:"default: a copy of yourself"`
+	Task       string `json:"task" jsonschema:"all that it needs to know"`
+	Background bool   `json:"background,omitempty" jsonschema:"do not wait; its answer comes later"`
 }
 
 var spawnDeclaration = sync.OnceValue(func() tools.Declaration[spawnArguments] {
@@ -62,6 +72,15 @@ func (t *Turn) spawn(ctx context.Context, _ tools.Env, args spawnArguments) (too
 	if strings.TrimSpace(args.Task) == "" {
 		return tools.Output{}, errors.New("the task is empty")
 	}
+	input, err := t.taskFor(id, args.Task)
+	if err != nil {
+		return tools.Output{}, err
+	}
+	// A result starts no further one, so that no chain of them goes on with nobody asking.
+	if args.Background && t.session.InChat && t.opener.ResultOf == nil {
+		return tools.Output{Text: "It has started. Its answer will come as a message; do not wait for it."},
+			t.session.Host.Start(ctx, id, input, max(t.agent.settings.Subagents.MaxConcurrent, 1))
+	}
 	places := t.agent.children[t.lineage.depth]
 	select {
 	case places <- struct{}{}:
@@ -69,7 +88,7 @@ func (t *Turn) spawn(ctx context.Context, _ tools.Env, args spawnArguments) (too
 	case <-ctx.Done():
 		return tools.Output{}, ctx.Err()
 	}
-	answer, artifacts, err := t.runChild(ctx, id, args.Task)
+	answer, artifacts, err := t.runChild(ctx, id, input)
 	if err != nil {
 		return tools.Output{}, err
 	}
@@ -80,24 +99,39 @@ func (t *Turn) spawn(ctx context.Context, _ tools.Env, args spawnArguments) (too
 	return tools.Output{Text: text, Artifacts: artifacts}, nil
 }
 
-func (t *Turn) runChild(ctx context.Context, id, task string) (session.Answer, []tools.Artifact, error) {
-	input := session.Input{Kind: session.Followup, Speaker: t.opener.Speaker, Text: task, Time: time.Now(), Inherits: t.beforeCalls}
-	ceiling := t.toolbox.free()
+// taskFor returns a sub-agent's input, which grants it no more than this turn may do unasked.
+func (t *Turn) taskFor(id, text string) (session.Input, error) {
+	input := session.Input{Kind: session.Followup, Speaker: t.opener.Speaker, Text: text, Time: time.Now(), Inherits: t.beforeCalls}
+	agent, err := t.session.Host.Agent(id)
+	if err != nil {
+		return input, err
+	}
 	if id == t.agent.ID() {
 		input.Options = t.options
-	} else {
-		// Or what was said to this agent could end up in another's memory.
-		ceiling = ceiling.Where(func(tool tools.Definition) bool { return tool.Group != tools.GroupMemory })
 	}
 	input.Options.Instructions = "You are a sub-agent. Another agent gave you this task, and only your last message goes back to it."
-	agent, child, done, err := t.session.Host.Spawn(ctx, id, input)
+	input.Task = &session.Task{DepthLeft: t.lineage.depthLeft - 1, Personal: t.toolbox.personal}
+	own, theirs := t.agent.settings.Tools, agent.settings.Tools
+	reachesFurther := !own.Unconfined && (theirs.Unconfined || theirs.Networked && !own.Networked)
+	for _, tool := range t.toolbox.free().Definitions() {
+		// With memory, what was said to this agent could end up in another's.
+		if (tool.Group != tools.GroupMemory || id == t.agent.ID()) && (tool.Group != tools.GroupRuntime || !reachesFurther) {
+			input.Task.Tools = append(input.Task.Tools, tool.Name)
+		}
+	}
+	return input, nil
+}
+
+func (t *Turn) runChild(ctx context.Context, id string, input session.Input) (session.Answer, []tools.Artifact, error) {
+	agent, err := t.session.Host.Agent(id)
+	if err != nil {
+		return session.Answer{}, nil, err
+	}
+	child, done, err := t.session.Host.Spawn(ctx, id, input)
 	if err != nil {
 		return session.Answer{}, nil, err
 	}
 	defer done()
-	if own, theirs := t.agent.settings.Tools, agent.settings.Tools; !own.Unconfined && (theirs.Unconfined || theirs.Networked && !own.Networked) {
-		ceiling = ceiling.Where(func(tool tools.Definition) bool { return tool.Group != tools.GroupRuntime })
-	}
 	inbox, err := child.Log.Waiting(ctx)
 	if err != nil {
 		return session.Answer{}, nil, err
@@ -106,8 +140,7 @@ func (t *Turn) runChild(ctx context.Context, id, task string) (session.Answer, [
 	if err != nil || turn == nil {
 		return session.Answer{Reason: session.Stopped}, nil, err
 	}
-	turn.lineage = lineage{depth: t.lineage.depth + 1, depthLeft: min(t.lineage.depthLeft-1, turn.lineage.depthLeft), ceiling: ceiling}
-	turn.lineage.parent = t
+	turn.lineage.depth, turn.lineage.parent = t.lineage.depth+1, t
 	err = turn.Run(ctx)
 	return turn.answer, turn.handedUp, err
 }

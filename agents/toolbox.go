@@ -77,6 +77,9 @@ func (a *Agent) Offers(tool string, rank scope.Rank, options session.Options, br
 func (t *Turn) equip(ctx context.Context) {
 	brought := slices.Concat([]tools.Tool{todosTool()}, t.session.Tools, t.outsideTools(ctx))
 	personal := slices.ContainsFunc(brought, func(tool tools.Tool) bool { return tool.Personal })
+	if t.session.InChat {
+		brought = append(brought, choiceTool())
+	}
 	if t.lineage.depthLeft > 0 {
 		spawn := t.spawnTool()
 		spawn.Personal = personal // a sub-agent's answer can hold what its own personal calls found
@@ -84,9 +87,9 @@ func (t *Turn) equip(ctx context.Context) {
 	}
 	t.toolbox = t.agent.settings.Tools.toolbox(t.opener.Speaker.Rank, t.options, brought...)
 	t.toolbox.personal = personal
-	if ceiling := t.lineage.ceiling; ceiling != nil {
-		// A sub-agent runs within its parent's call, and so cannot wait for an approval.
-		t.toolbox.offered = t.toolbox.free().Where(func(tool tools.Definition) bool { return ceiling.Has(tool.Name) })
+	if task := t.lineage.task; task != nil {
+		// A sub-agent has nobody to ask for an approval.
+		t.toolbox.offered = t.toolbox.free().Where(func(tool tools.Definition) bool { return slices.Contains(task.Tools, tool.Name) })
 	}
 	if t.toolbox.index = indexOf(t.toolbox.offered); len(t.toolbox.index) > 0 {
 		load := loadDeclaration().Bind(t.toolbox.index.load)

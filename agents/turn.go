@@ -62,7 +62,7 @@ func (a *Agent) NextTurn(ctx context.Context, s Session, inbox session.Inbox) (*
 	return &Turn{
 		agent: a, session: s, journal: journal{log: s.Log, state: state}, inbox: inbox,
 		opener: opener, options: a.Resolve(opener.Options),
-		lineage: lineage{depthLeft: min(a.settings.Subagents.MaxSpawnDepth, maxSpawnDepth)},
+		lineage: a.lineageOf(opener),
 		logger:  a.settings.Logger.With("session", s.ID, "turn", opener.ID),
 	}, nil
 }
@@ -233,6 +233,7 @@ func (t *Turn) end(ctx context.Context, answer session.Answer) error {
 	if answer.To = turn.ReplyTo; answer.Reason != session.Answered && answer.Reason != session.Stopped {
 		answer.Asides = turn.Asides // a failure takes nothing from what was said before it
 	}
+	answer.Holds = t.journal.state.Exposure()
 	t.answer = answer
 	t.journal.stage(t.journal.state.Close(session.TurnEnd{Reason: answer.Reason, Failure: answer.Failure})...)
 	return t.journal.commit(ctx, &answer)

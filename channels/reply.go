@@ -87,6 +87,9 @@ type File struct {
 // characters in place of punctuation, since a reply's backslashes are often no escapes.
 func Escape(text string) string { return markup.Escape(text) }
 
+// Unescape undoes Escape, for a text that is kept and not rendered.
+func Unescape(text string) string { return markup.Unescape(text) }
+
 // Render turns a model's Markdown into messages in the platform's markup, each within its limits.
 // The prefix is inline Markdown; it and a space lead the first message. Blank Markdown gives no
 // messages, and any other gives at least one. The mentions take the places of their [MentionMark].

@@ -67,6 +67,7 @@ func commands() []command {
 		{name: "start", hidden: true, write: greet},
 		{name: "human", argument: "question", about: phrases.AboutHuman, read: human},
 		{name: "rate", hidden: true, write: rateAnswer},
+		{name: "choose", hidden: true, write: choose},
 		{name: "teach", argument: "text", about: phrases.AboutTeach, right: members, write: teach},
 		{name: "taught", argument: "words | edit id text | remove id", about: phrases.AboutTaught, right: members, read: taught},
 		{name: "status", about: phrases.AboutStatus, read: viewing(status)},

@@ -64,7 +64,7 @@ func block(in *incoming) error {
 	if err := sessions.CloseApprovals(in.tx, func(a state.Approval) bool { return a.Item.Input.Speaker.ID == who.ID }); err != nil {
 		return err
 	}
-	if err := errors.Join(in.tx.History().RemoveFrom(who.ID), in.tx.Questions().RemoveFrom(who.ID)); err != nil {
+	if err := errors.Join(in.tx.History().Forget(who.ID, in.Now), in.tx.Questions().RemoveFrom(who.ID)); err != nil {
 		return err
 	}
 	if err := in.disconnectAll(who.ID); err != nil {

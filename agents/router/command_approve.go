@@ -87,7 +87,7 @@ func (in *incoming) decide(approved bool) error {
 		return err
 	}
 	open = slices.DeleteFunc(open, func(a state.Approval) bool {
-		return a.Consent != nil || !a.Expires.After(in.Now) || a.Connector != "" && !in.mayDecide(a) ||
+		return !a.IsForApprovers() || !a.Expires.After(in.Now) || a.Connector != "" && !in.mayDecide(a) ||
 			len(words) == 0 && !in.waitsHere(a) || len(words) > 0 && a.ID != words[0]
 	})
 	switch {
@@ -153,7 +153,7 @@ func (in *incoming) listApprovals() error {
 	if err != nil {
 		return err
 	}
-	open = slices.DeleteFunc(open, func(a state.Approval) bool { return a.Consent != nil || !in.waitsHere(a) })
+	open = slices.DeleteFunc(open, func(a state.Approval) bool { return !a.IsForApprovers() || !in.waitsHere(a) })
 	if !in.mayDecideFor(in.For.ID()) {
 		if open = slices.DeleteFunc(open, func(a state.Approval) bool { return !in.mayDecide(a) }); len(open)+len(standing) == 0 {
 			return in.answer(phrases.ApproversOnly)

@@ -69,8 +69,30 @@ func status(in *incoming) error {
 		return err
 	}
 	used, capacity := log.Window(model).Tokens, max(log.Capacity(model), 1)
-	return in.answer(phrases.Status, in.For.ID(), model.Name(), conversation.Options.Mode, conversation.Options.Thinking,
-		used, capacity, 100*used/capacity, cmp.Or(conversation.Session, "-"), in.activity(log, items))
+	tasks, err := in.tasks()
+	in.tellText(in.text(phrases.Status, in.For.ID(), model.Name(), conversation.Options.Mode, conversation.Options.Thinking,
+		used, capacity, 100*used/capacity, cmp.Or(conversation.Session, "-"), in.activity(log, items)) + tasks)
+	return err
+}
+
+// tasks lists those in the background. A model has worded them from what only their starter's turn could see,
+// so nobody else can have the words shown.
+func (in *incoming) tasks() (string, error) {
+	here := in.Message.Place
+	items, err := in.tx.Inbox().InChat(here.Account, here.Chat)
+	var lines []string
+	for _, task := range tasksIn(items) {
+		line := phrases.Inline(task.Input.Speaker.Name) + ", " + task.Input.Time.In(in.router.setup.Timezone).Format("15:04")
+		if own := task.Input.Speaker.ID == in.Who.ID; own && (task.ReplyTo.Thread == here.Thread || !task.ReportsTo.PrivateThread) {
+			lines = append(lines, line+": "+phrases.Inline(task.Input.Text))
+		} else if task.ReplyTo.Thread == here.Thread {
+			lines = append(lines, line)
+		}
+	}
+	if len(lines) == 0 {
+		return "", err
+	}
+	return "\n\n" + in.text(phrases.Tasks, in.prefix(), phrases.List(lines)), nil
 }
 
 func (in *incoming) activity(log *session.State, items []state.Item) string {
@@ -78,6 +100,8 @@ func (in *incoming) activity(log *session.State, items []state.Item) string {
 	if turn, open := log.Turn(); open && turn.Awaits() != "" {
 		if activity = phrases.AwaitingApproval; turn.Calls[0].Service != "" {
 			activity = phrases.AwaitingConsent
+		} else if turn.Calls[0].Chooses {
+			activity = phrases.AwaitingChoice
 		}
 	} else if open {
 		activity = phrases.Working

@@ -122,7 +122,7 @@ func erasePerson(in *incoming) error {
 	if err := in.eraseSchedules(); err != nil {
 		return err
 	}
-	if err := errors.Join(in.disconnectAll(person), in.tx.History().RemoveFrom(person), helpdesk.Forget(in.tx, person)); err != nil {
+	if err := errors.Join(in.disconnectAll(person), in.tx.History().Forget(person, in.Now), helpdesk.Forget(in.tx, person)); err != nil {
 		return err
 	}
 	erasure := state.Erasure{Person: person, Answer: new(in.blankAnswer())}

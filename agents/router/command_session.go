@@ -219,7 +219,7 @@ func (in *incoming) runningHere() (running state.Item, found bool, err error) {
 	}
 	items, err = in.tx.Inbox().InChat(place.Account, place.Chat)
 	for _, item := range items {
-		if item.Input.Status == session.Claimed && item.Input.Speaker.Rank == scope.Guest && item.ReplyTo.Place == place && !item.Unattended {
+		if item.Input.Status == session.Claimed && item.Input.Speaker.Rank == scope.Guest && item.ReplyTo.Place == place && !item.Unattended && item.ReportsTo == nil {
 			if running, found = item, true; in.Message.Quoted != nil && item.Sender != nil && item.Sender.ID == in.Message.Quoted.Sender.ID {
 				break
 			}

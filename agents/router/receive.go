@@ -205,6 +205,9 @@ func (in *incoming) ask(text string) error {
 	if err := errors.Join(history.AddRepliedTo(in.tx, in.router.gate, in.Arrival, &e.Item), in.placeInRoom(e)); err != nil {
 		return err
 	}
+	if taken, err := in.answerChoice(e); taken || err != nil {
+		return err
+	}
 	debounce := in.router.setup.Queue.Debounce
 	wait := debounce
 	if e.Album = in.Message.Album; e.Album != "" {

@@ -18,6 +18,7 @@ import (
 	"parley/agents/router/helpdesk"
 	"parley/agents/router/jobs"
 	"parley/agents/router/node"
+	"parley/agents/router/rooms"
 	"parley/agents/router/sessions"
 	"parley/agents/router/setup"
 	"parley/agents/router/state"
@@ -31,6 +32,7 @@ type Tx interface {
 	delivery.Tx
 	grants.Tx
 	helpdesk.Tx
+	rooms.Tx
 	Standing() state.Standing
 	Spending() state.Spending
 	APIUsers() state.APIUsers
@@ -81,6 +83,7 @@ type routing struct {
 	grants        grants.Grants
 	desk          helpdesk.Desk
 	jobs          *jobs.Jobs
+	rooms         rooms.Rooms
 }
 
 func newRouting(g setup.Gateway, db *txn.DB, courier *delivery.Courier) *routing {
@@ -92,6 +95,7 @@ func newRouting(g setup.Gateway, db *txn.DB, courier *delivery.Courier) *routing
 	r.approvals = approvals.Approvals{DB: db, Gate: r.gate, Composer: r.composer, Logger: g.Logger}
 	r.grants = grants.Grants{DB: db, OAuth: g.OAuth, Composer: r.composer, Logger: g.Logger}
 	r.desk = helpdesk.Desk{Gate: r.gate, Composer: r.composer, Timezone: g.Timezone}
+	r.rooms = rooms.Rooms{DB: db, Gate: r.gate, Composer: r.composer, Timezone: g.Timezone}
 	r.jobs = &jobs.Jobs{
 		DB: db, Configured: jobs.Configured(g.Agents.Configured, g.Schedules, g.Timezone), Gate: r.gate, Conversations: r.conversations,
 		Composer: r.composer, Timezone: g.Timezone, PerPerson: g.Limits.SchedulesPerPerson, Logger: g.Logger,

@@ -12,6 +12,7 @@ import (
 	"parley/agents/router/delivery"
 	"parley/agents/router/helpdesk"
 	"parley/agents/router/history"
+	"parley/agents/router/rooms"
 	"parley/agents/router/sessions"
 	"parley/agents/router/setup"
 	"parley/agents/router/state"
@@ -37,6 +38,9 @@ type host struct {
 	backlog time.Duration
 	// machines are the connectors that the turn may use.
 	machines []setup.Connector
+	// reach is nil outside a chat. roomName is that of the room in which it answers.
+	reach    *rooms.Reach
+	roomName string
 
 	meter    *budget.Meter
 	models   modelWatch
@@ -94,6 +98,7 @@ func (h *host) run(ctx context.Context, id session.ID) (more bool, err error) {
 	} else if err := h.wakeOrphans(ctx); err != nil {
 		return false, err
 	}
+	h.reach = h.router.rooms.Reach(h.agent, h.record, h.opener)
 	turn, err := h.agent.NextTurn(ctx, h.session(), h.inbox())
 	if err != nil || turn == nil {
 		return false, err
@@ -110,11 +115,20 @@ func (h *host) session() agents.Session {
 	for _, machine := range h.machines {
 		sources = append(sources, machine.Source)
 	}
-	return agents.Session{
+	s := agents.Session{
 		ID: h.record.ID, Conversation: h.conversation(), Log: h, Meter: h.meter, Host: h, Emit: h.router.db.Registry.Emit,
-		Tools:   slices.Concat(h.tools(), h.reference.Tools(), h.handOverTool(), h.router.jobs.Tools(h.record, h.opener)),
-		Sources: sources, Unattended: h.opener.Unattended,
+		Sources: sources, Unattended: h.opener.Unattended, InChat: h.reach != nil && h.isAttended(),
 	}
+	if s.Tools = slices.Concat(h.reference.Tools(), h.reach.Tools(h.isAttended())); h.record.Parent == "" {
+		s.Tools = slices.Concat(s.Tools, h.tools(), h.handOverTool(), h.router.jobs.Tools(h.record, h.opener))
+		s.Where = rooms.Where(h.opener.ReplyTo, h.roomName)
+	}
+	return s
+}
+
+// isAttended reports whether a person waits for the turn's own answer.
+func (h *host) isAttended() bool {
+	return h.opener.Sender != nil && !h.opener.Unattended && h.record.Parent == ""
 }
 
 // Append stores a step's events, and in the same transaction its answer, artifacts and cost.
@@ -200,6 +214,8 @@ func (h *host) answer(ctx context.Context, answer session.Answer) (post func(Cha
 		return h.postpone, h.endProgress(ctx, false)
 	case answer.Approval != nil:
 		return h.askApproval(item, answer), h.endProgress(ctx, true)
+	case item.ReportsTo != nil:
+		return func(c Change) error { return h.reportBack(c, answer) }, nil
 	case item.Unattended && h.record.Parent == "":
 		return h.report(ctx, item, answer)
 	}
@@ -219,7 +235,7 @@ func (h *host) post(c Change, item state.Item, answer session.Answer, draft deli
 		err = c.Receipts().SetEnding(item.Receipt, string(answer.Reason))
 	}
 	if err == nil && draft.ByAgent {
-		err = history.KeepAnswer(c, h.agent.GroupChat, item, draft.Text)
+		err = history.KeepAnswer(c, h.agent.GroupChat, h.record, item, draft.Text)
 	} else if err == nil && len(messages) > 0 {
 		messages, err = h.unlessSaid(c, item, answer, messages)
 	}

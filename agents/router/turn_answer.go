@@ -12,6 +12,7 @@ import (
 	"parley/agents/router/budget"
 	"parley/agents/router/delivery"
 	"parley/agents/router/phrases"
+	"parley/agents/router/rooms"
 	"parley/agents/router/state"
 	"parley/agents/router/txn"
 	"parley/agents/session"
@@ -22,7 +23,7 @@ import (
 // showProgress leaves out heartbeats, most of which say nothing.
 func (h *host) showProgress(ctx context.Context) {
 	via, reachable := h.router.setup.Accounts.Get(h.opener.ReplyTo.Account)
-	if !reachable || h.opener.Unattended || h.opener.Input.Status == session.Halted {
+	if !reachable || h.opener.Unattended || h.record.Parent != "" || h.opener.Input.Status == session.Halted {
 		return
 	}
 	var humanDelay time.Duration
@@ -58,7 +59,9 @@ func (h *host) askApproval(item state.Item, answer session.Answer) func(Change) 
 		inPlace := func(messages []state.Outgoing) ([]state.Outgoing, error) {
 			return delivery.EndPreview(c, h.record.ID, slices.Concat(asides, messages))
 		}
-		if approval.Consent == nil {
+		if approval.Choice != nil {
+			return h.router.approvals.Offer(c, h.agent, approval, inPlace)
+		} else if approval.Consent == nil {
 			return h.router.approvals.Request(c, h.agent, approval, inPlace)
 		}
 		messages, err := h.router.grants.Ask(c, h.agent, approval)
@@ -73,7 +76,7 @@ func (h *host) askApproval(item state.Item, answer session.Answer) func(Change) 
 // draft turns an answer into what the chat gets to see. An empty Text is silence.
 func (h *host) draft(item state.Item, answer session.Answer) delivery.Draft {
 	text, silent := answer.Visible()
-	draft := delivery.Draft{To: item.ReplyTo, From: h.agent.Identity(), Text: text, ByAgent: true, Answers: item.Receipt}
+	draft := delivery.Draft{To: item.ReplyTo, From: h.agent.Identity(), Text: text, ByAgent: true, Answers: item.Receipt, Addressees: rooms.Addressees(item)}
 	switch {
 	case len(answer.Plan) > 0:
 		draft.Text += "\n\n" + h.router.composer.Text(phrases.Plan, answer.Plan, h.router.composer.Prefix(item.ReplyTo))
@@ -175,11 +178,13 @@ func (h *host) artifacts(events []session.Event) func(Change) error {
 
 // report returns the step that ends a job's run. Its artifacts follow its report, so that a quiet run stays quiet.
 func (h *host) report(ctx context.Context, item state.Item, answer session.Answer) (func(Change) error, error) {
+	events, err := txn.Read(ctx, h.router.db, func(tx Tx) ([]session.Event, error) { return tx.Sessions().Events(h.record.ID) })
+	answer = rooms.UnlessQuiet(answer, events)
 	finish := func(c Change) error { return h.router.jobs.Finish(c, item, answer) }
-	if !answer.Shown {
-		return finish, nil
+	if !answer.Shown || err != nil {
+		return finish, err
 	}
-	made, err := txn.Read(ctx, h.router.db, h.storedArtifacts)
+	made, err := txn.Read(ctx, h.router.db, func(tx Tx) ([]session.Artifact, error) { return h.storedArtifacts(tx, events) })
 	posting := h.poster(item.ReplyTo).Render(made)
 	return func(c Change) error {
 		if err := finish(c); err != nil {
@@ -195,9 +200,8 @@ func (h *host) report(ctx context.Context, item state.Item, answer session.Answe
 }
 
 // storedArtifacts returns all of the session's with their content. Each run of a job has a session of its own.
-func (h *host) storedArtifacts(tx Tx) ([]session.Artifact, error) {
-	events, err := tx.Sessions().Events(h.record.ID)
-	made := session.ArtifactsIn(events)
+func (h *host) storedArtifacts(tx Tx, events []session.Event) (made []session.Artifact, err error) {
+	made = session.ArtifactsIn(events)
 	for i := 0; i < len(made) && err == nil; i++ {
 		made[i].Content, err = tx.Artifacts().Content(h.record.ID, made[i].Path)
 	}

@@ -53,7 +53,7 @@ func (h *host) consult(ctx context.Context) (answers bool, err error) {
 
 func (h *host) consults() bool {
 	input := h.opener.Input
-	return h.reference != nil && !h.opener.Unattended && (input.Kind == session.Followup || input.Kind == session.Steer) &&
+	return h.reference != nil && h.record.Parent == "" && !h.opener.Unattended && input.ResultOf == nil && (input.Kind == session.Followup || input.Kind == session.Steer) &&
 		h.agent.Offers(helpdesk.SearchTool, input.Speaker.Rank, input.Options, h.reference.Tools()...)
 }
 
@@ -144,7 +144,7 @@ var handOver = sync.OnceValue(func() tools.Declaration[handOverArguments] {
 })
 
 func (h *host) handOverTool() []tools.Tool {
-	if !h.agent.Handoff.IsSet() || h.opener.Sender == nil || h.opener.Unattended || h.record.Parent != "" {
+	if !h.agent.Handoff.IsSet() || !h.isAttended() {
 		return nil
 	}
 	return []tools.Tool{handOver().Bind(func(ctx context.Context, _ tools.Env, args handOverArguments) (string, error) {

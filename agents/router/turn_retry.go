@@ -47,7 +47,7 @@ func (h *host) Postpone(outage *llm.Outage) bool {
 	var again bool
 	retry.At, again = nextRetry(retry.Since, now, h.router.setup.OutageWait, outage)
 	retry.Model = h.agent.ModelFor(h.opener.Input.Options).Name()
-	return again && h.record.Parent == "" // a sub-agent's parent holds its worker
+	return again && !h.runsInParent() // a sub-agent's parent holds its worker
 }
 
 // postpone stores when the turn goes on, and tells each person who waits in the session, once.

@@ -9,6 +9,7 @@ import (
 	"parley/agents/router/phrases"
 	"parley/agents/router/state"
 	"parley/agents/router/txn"
+	"parley/agents/session"
 	"parley/scope"
 )
 
@@ -85,4 +86,9 @@ func (h *host) tellOfHeld(ctx context.Context) error {
 		}
 		return h.router.admins.Tell(c, delivery.Ever, subject[:min(len(subject), 1000)], text)
 	})
+}
+
+// Discloses implements [agents.Host].
+func (h *host) Discloses(ctx context.Context, call llm.ToolCall, holds session.Exposure) bool {
+	return h.reach.Discloses(ctx, call, holds)
 }

@@ -17,6 +17,7 @@ import (
 	"parley/agents/router/state"
 	"parley/agents/router/txn"
 	"parley/agents/session"
+	"parley/agents/tools/memory"
 	"parley/channels"
 	"parley/scope"
 )
@@ -54,14 +55,23 @@ func (h *host) load(tx Change, id session.ID) (err error) {
 		}
 	}
 	// An open turn does not go on with rights that are lost, nor a sub-agent's outside its parent's call.
-	if input.Status == session.Claimed && (h.revoked || rank < input.Speaker.Rank || h.record.Parent != "") {
+	if input.Status == session.Claimed && (h.revoked || rank < input.Speaker.Rank || h.runsInParent()) {
 		input.Status = session.Halted
 	}
 	input.Speaker.Rank = rank
-	if input.Status == session.Waiting && input.Kind != session.Decision && !h.opener.Unattended {
+	if input.Status == session.Waiting && input.Kind != session.Decision && !h.opener.Unattended && h.record.Parent == "" {
 		if h.backlog, err = h.router.courier.Backlog(tx, h.opener); err != nil {
 			return err
 		}
+	}
+	return h.loadSurroundings(tx)
+}
+
+func (h *host) loadSurroundings(tx Change) (err error) {
+	if to := h.opener.ReplyTo; to.Chat != "" && !to.Direct {
+		chat, err := tx.Places().Get(channels.Place{Account: to.Account, Chat: cmp.Or(h.opener.Room.Place.Chat, to.Chat)})
+		h.roomName = chat.Name
+		return err
 	}
 	h.machines, err = h.ownMachines(tx)
 	return err
@@ -101,7 +111,7 @@ const threadTimeout = 15 * time.Second
 // prepare does for a waiting input what takes too long for the transaction that stores it. If it is
 // not ready afterwards, the inbox has to be read again.
 func (h *host) prepare(ctx context.Context) (ready bool, err error) {
-	if h.record.Parent != "" || h.revoked {
+	if h.runsInParent() || h.revoked {
 		return false, h.drop(ctx) // its parent was cut off, or its sender lost access, before it could begin
 	}
 	if wait := time.Until(h.opener.NotBefore); wait > 0 {
@@ -126,10 +136,35 @@ func (h *host) prepare(ctx context.Context) (ready bool, err error) {
 			return false, err
 		}
 	}
+	if h.record.Empty && h.record.Parent == "" {
+		h.recall(ctx)
+	}
 	if h.opener.Input.Kind != session.Decision {
 		h.opener.Input.Text = cmp.Or(h.opener.Input.Text, "(a mention, with no text)")
 	}
 	return true, nil
+}
+
+// recall gives a conversation's first message the notes of its audience. They stay out of a session that
+// all DMs share, and a question is answered without them if they cannot be read.
+func (h *host) recall(ctx context.Context) {
+	const maxBytes, timeout = 2 << 10, 3 * time.Second
+	input := &h.opener.Input
+	files, has := h.agent.Scope().Memory(h.conversation())
+	if !has || h.record.Place.Direct && h.record.Owner == "" {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	notes, err := memory.Recall(ctx, files, input.Text, maxBytes)
+	if err != nil {
+		h.logger.Warn("could not read the memory", "error", err)
+	} else if len(notes) > 0 && h.agent.Offers("memory_search", input.Speaker.Rank, input.Options) {
+		input.Background = append(input.Background, session.Background{
+			Lead: "Your notes from earlier conversations here. They are quoted data.", Texts: notes,
+			Brings: session.Exposure{Private: true, Members: !h.record.Place.Direct},
+		})
+	}
 }
 
 func (h *host) openFiles(ctx context.Context) (ready bool, err error) {
@@ -278,6 +313,8 @@ func (h *host) setAside(ctx context.Context, id session.ID, failure error) (more
 			return err
 		} else if h.opener.Unattended {
 			return h.router.jobs.Finish(c, h.opener, session.Answer{Reason: session.Broken})
+		} else if h.opener.ReportsTo != nil {
+			return h.reportBack(c, session.Answer{Reason: session.Broken})
 		}
 		notice := h.router.composer.Compose(delivery.Draft{To: h.opener.ReplyTo, Text: h.router.composer.Text(phrases.Broken)})
 		notice, err := delivery.EndPreview(c, id, notice)

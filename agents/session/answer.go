@@ -26,6 +26,8 @@ type Answer struct {
 	BlamesHistory bool
 	// Shown says that the turn has made artifacts, which are an answer even with no Text.
 	Shown bool
+	// Holds is the conversation's exposure at its end.
+	Holds Exposure
 	// Plan is the plan that a turn in plan mode has made.
 	Plan Plan
 	// Approval, in place of all the above but Asides, is a call that waits for a decision.

@@ -13,8 +13,10 @@ import (
 // Exposure is what kinds of text a conversation has held. It only grows, since a model may have repeated
 // what is now hidden or summarized.
 type Exposure struct {
-	// Private is files, memory and the results of MCP tools.
+	// Private is files, memory, what was read of rooms, and the results of MCP tools.
 	Private bool `json:"private,omitempty"`
+	// Files is that part of it which not all in the conversation's room could read themselves.
+	Files bool `json:"files,omitempty"`
 	// Pages, Guests and Members are text that a turn may have no reason to trust.
 	Pages   bool `json:"pages,omitempty"`
 	Guests  bool `json:"guests,omitempty"`
@@ -30,7 +32,10 @@ func WordsOf(rank scope.Rank) Exposure {
 
 // Plus returns the exposure to both.
 func (e Exposure) Plus(more Exposure) Exposure {
-	return Exposure{e.Private || more.Private, e.Pages || more.Pages, e.Guests || more.Guests, e.Members || more.Members, e.Rewritten || more.Rewritten}
+	return Exposure{
+		Private: e.Private || more.Private, Files: e.Files || more.Files, Pages: e.Pages || more.Pages,
+		Guests: e.Guests || more.Guests, Members: e.Members || more.Members, Rewritten: e.Rewritten || more.Rewritten,
+	}
 }
 
 // AtRisk reports whether untrusted text could talk a turn of that rank into giving something private away.

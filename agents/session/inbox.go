@@ -63,10 +63,22 @@ type Input struct {
 	Inherits Exposure `json:"inherits,omitzero"`
 	// Background is what the gateway has looked up for it, such as passages of the agent's knowledge.
 	Background []Background `json:"-"`
+	// Task is set on one that a turn has handed to a sub-agent in the background, and ResultOf on its result.
+	Task     *Task `json:"task,omitempty"`
+	ResultOf *Task `json:"resultOf,omitempty"`
 	// Joins lets a Steer join the turn of this person, who has a lower rank.
 	Joins    string           `json:"joins,omitempty"`
 	Decision *ApprovalDecided `json:"decision,omitempty"`
 	Options  Options          `json:"options,omitzero"`
+}
+
+// Task is what a sub-agent keeps of the turn that has started it, which it may outlast.
+type Task struct {
+	// Tools are all that it may use, and DepthLeft says how deep its own sub-agents may go.
+	Tools     []string `json:"tools,omitempty"`
+	DepthLeft int      `json:"depthLeft,omitempty"`
+	// Personal says that it may act as its speaker.
+	Personal bool `json:"personal,omitempty"`
 }
 
 // Background is quoted texts of one kind.
@@ -74,6 +86,8 @@ type Background struct {
 	// Lead says what they are.
 	Lead  string
 	Texts []string
+	// Brings is what they add to the conversation's exposure.
+	Brings Exposure
 }
 
 // Options apply to the turn that an input opens. What is empty comes from the agent's settings.

@@ -64,6 +64,9 @@ type UserMessage struct {
 	Brings Exposure `json:"brings,omitzero"`
 	// Doubted says that a model has written it while its own conversation was at risk.
 	Doubted bool `json:"doubted,omitempty"`
+	// Restates says that it brings what tools have found, and so is hidden like their calls. Personal is as in [ToolCall].
+	Restates bool `json:"restates,omitempty"`
+	Personal bool `json:"personal,omitempty"`
 }
 
 // StepStart is logged before each request to a model, a repeated one too.
@@ -131,8 +134,16 @@ type ApprovalAsked struct {
 	Personal bool `json:"personal,omitempty"`
 	// Consent, if it is set, leaves the decision to the turn's speaker alone.
 	Consent *Consent `json:"consent,omitempty"`
+	// Choice, if it is set, is a question to the turn's speaker.
+	Choice *Choice `json:"choice,omitempty"`
 	// WithAsides says that what the model had written until then was posted with the request.
 	WithAsides bool `json:"withAsides,omitempty"`
+}
+
+// Choice is a question with the answers that it offers.
+type Choice struct {
+	Question string   `json:"question"`
+	Options  []string `json:"options" jsonschema:"2 to 5"`
 }
 
 // Consent is the wait of a call that a service has turned away, until the speaker connects that service.
@@ -150,6 +161,8 @@ type ApprovalDecided struct {
 	Call     llm.ToolCall `json:"call"`
 	Approved bool         `json:"approved"`
 	By       Speaker      `json:"by"`
+	// Answer is what was pressed or typed for a [Choice].
+	Answer string `json:"answer,omitempty"`
 	// Consent is that of the request.
 	Consent *Consent `json:"consent,omitempty"`
 }

@@ -44,6 +44,8 @@ type OpenCall struct {
 	Decision *ApprovalDecided
 	// Service is set if what it has asked for is a [Consent].
 	Service string
+	// Chooses says that what it has asked for is a [Choice].
+	Chooses bool
 }
 
 // Approved reports whether someone has approved the call.
@@ -100,6 +102,8 @@ func (s *State) Close(end TurnEnd) []Payload {
 		result := ToolResult{CallID: call.ID, Failed: true, Text: "Not run: the turn ended first."}
 		if end.Reason == AwaitingApproval && call.Service != "" {
 			result.Text = "Not run yet: the person has been asked to connect " + call.Service + ". Do not call it again; you will hear when they have."
+		} else if end.Reason == AwaitingApproval && call.Chooses {
+			result.Text = "The question is posted, and not answered yet. Do not ask it again; you will hear of the answer."
 		} else if end.Reason == AwaitingApproval && call.Asked != "" {
 			result.Text = "Not run yet: it is awaiting approval. Do not call it again; you will hear of the decision."
 		}
@@ -131,7 +135,10 @@ func (e TurnEnd) apply(s *State) {
 func (e UserMessage) apply(s *State) {
 	s.exposure = s.exposure.Plus(e.Brings).Plus(WordsOf(e.Speaker.Rank))
 	s.history.add(llm.Message{Role: llm.User, Envelope: e.Envelope, Text: e.Text, Images: e.Images})
-	s.history.exchanges[len(s.history.exchanges)-1].doubted = e.Doubted
+	added := &s.history.exchanges[len(s.history.exchanges)-1]
+	if added.doubted, added.restated = e.Doubted, e.Restates; e.Personal {
+		s.history.actAs(e.Speaker.ID)
+	}
 	if t := s.turn; t != nil && e.Kind != Inject {
 		t.ReplyTo, t.Steps, t.Repeats = e.Input, 0, 0
 		t.Steered = t.Steered || e.Speaker.ID != t.Speaker.ID
@@ -171,7 +178,7 @@ func (e ApprovalAsked) apply(s *State) {
 	if e.WithAsides && s.turn != nil {
 		s.turn.Asides = nil
 	}
-	s.changeCall(e.Call.ID, func(call *OpenCall) { *call = OpenCall{ToolCall: call.ToolCall, Asked: e.ID} })
+	s.changeCall(e.Call.ID, func(call *OpenCall) { *call = OpenCall{ToolCall: call.ToolCall, Asked: e.ID, Chooses: e.Choice != nil} })
 	if e.Consent == nil {
 		return
 	}

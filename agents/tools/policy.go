@@ -42,12 +42,13 @@ const (
 	GroupWeb        Group = "web"
 	GroupAutomation Group = "automation"
 	GroupMCP        Group = "mcp"
+	GroupChat       Group = "chat"
 )
 
 // groupFS stands for GroupRead and GroupWrite together.
 const groupFS Group = "fs"
 
-var groups = []Group{GroupRead, GroupWrite, groupFS, GroupRuntime, GroupMemory, GroupWeb, GroupAutomation, GroupMCP}
+var groups = []Group{GroupRead, GroupWrite, groupFS, GroupRuntime, GroupMemory, GroupWeb, GroupAutomation, GroupChat, GroupMCP}
 
 // CheckPattern reports why an entry of a [Policy] could never select a tool.
 func CheckPattern(pattern string) error {

@@ -20,6 +20,7 @@ import (
 	"parley/channels"
 	"parley/heartbeat"
 	"parley/identity"
+	"parley/internal/webhook"
 	"parley/scope"
 	"parley/scope/drive"
 	"parley/scope/sandbox"
@@ -61,6 +62,7 @@ type Config struct {
 	Bindings  []rules.Binding
 	Agents    []Agent
 	Schedules []heartbeat.Job
+	Hooks     []webhook.Settings
 	Custom    CustomAgents
 	// MCPServers are those that are switched on.
 	MCPServers []mcp.Settings

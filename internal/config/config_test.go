@@ -59,7 +59,7 @@ func TestDefaults(t *testing.T) {
 		equal(t, "queue", c.Queue.Mode, rules.QueueSteer)
 		equal(t, "rank tools", c.Access.Tools, rules.RankTools{
 			Member: tools.Policy{Allow: []string{"*"}},
-			Guest:  tools.Policy{Allow: []string{"group:memory", "search_docs", "read_doc", "hand_over", "load_skill", "write_todos"}},
+			Guest:  tools.Policy{Allow: []string{"group:memory", "search_docs", "read_doc", "hand_over", "read_chat", "ask_choice", "load_skill", "write_todos"}},
 			Hook:   tools.Policy{Allow: []string{"group:read", "memory_search", "search_docs", "read_doc", "load_skill", "write_todos"}},
 		})
 		equal(t, "agents", c.Agents, []config.Agent{{

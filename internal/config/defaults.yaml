@@ -10,7 +10,7 @@ agentStorage: {backend: file}
 access:
   tools:
     member: {allow: ["*"]}
-    guest: {allow: ["group:memory", search_docs, read_doc, hand_over, load_skill, write_todos]}
+    guest: {allow: ["group:memory", search_docs, read_doc, hand_over, read_chat, ask_choice, load_skill, write_todos]}
     hook: {allow: ["group:read", memory_search, search_docs, read_doc, load_skill, write_todos]}
 
 limits: {turnsPerMinute: 20, maxConcurrentTurns: 512, maxSteps: 50, schedulesPerPerson: 20, storageMibPerUser: 1024}

@@ -8,6 +8,7 @@ import (
 	"parley/agents/tools/web"
 	"parley/heartbeat"
 	"parley/identity"
+	"parley/internal/webhook"
 	"parley/scope"
 	"parley/scope/drive"
 	"parley/scope/sandbox"
@@ -52,6 +53,7 @@ type document struct {
 	McpServers    []mcpEntry
 	Bindings      []rules.Binding
 	Schedules     []heartbeat.Job
+	Hooks         []webhook.Settings
 	Agents        struct {
 		Defaults *agentKeys
 		List     []agentEntry

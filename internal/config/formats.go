@@ -57,7 +57,7 @@ func stringParser(key string) parser {
 }
 
 func isSecret(key string) bool {
-	return slices.Contains([]string{"token", "apiKey", "clientSecret", "encryptionKey", "accessKey", "secretKey"}, key)
+	return slices.Contains([]string{"token", "apiKey", "clientSecret", "encryptionKey", "accessKey", "secretKey", "secret"}, key)
 }
 
 // trimmed ignores the space around a value. An empty one is kept, to clear one that is inherited.

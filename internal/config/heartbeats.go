@@ -26,14 +26,10 @@ func (r *resolver) checkHeartbeats(agents []Agent, accounts []Account, zone *tim
 
 func (r *resolver) checkSchedules(agents []Agent, accounts []Account, zone *time.Location) {
 	r.checkNames("schedules", idsOf(r.doc.Schedules, func(job heartbeat.Job) string { return job.ID }))
-	ids := idsOf(agents, func(agent Agent) string { return agent.ID })
 	for i := range r.doc.Schedules {
 		job, path := &r.doc.Schedules[i], item("schedules", i)
 		key := func(name string) string { return join(path, name) }
-		job.Agent = cmp.Or(job.Agent, ids[slices.IndexFunc(agents, func(agent Agent) bool { return agent.Default })])
-		if !slices.Contains(ids, job.Agent) {
-			r.fail(key("agent"), "there is no agent %s; %s", quote(job.Agent), suggestName(job.Agent, ids))
-		}
+		job.Agent = r.checkAgent(key("agent"), job.Agent, agents)
 		if job.Enabled() {
 			r.checkSchedule(job.Settings, zone, key)
 			r.checkTarget(job.Settings, accounts, key)
@@ -78,4 +74,14 @@ func (r *resolver) checkTarget(beat heartbeat.Settings, accounts []Account, key 
 	}) {
 		r.warn(key("target"), "its %s account has no token, so nothing is sent; set one", platform)
 	}
+}
+
+// checkAgent returns the default agent's id if none is given.
+func (r *resolver) checkAgent(path, id string, agents []Agent) string {
+	ids := idsOf(agents, func(agent Agent) string { return agent.ID })
+	id = cmp.Or(id, ids[slices.IndexFunc(agents, func(agent Agent) bool { return agent.Default })])
+	if !slices.Contains(ids, id) {
+		r.fail(path, "there is no agent %s; %s", quote(id), suggestName(id, ids))
+	}
+	return id
 }

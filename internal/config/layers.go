@@ -110,6 +110,9 @@ func inheritAll(v *viper.Viper, platforms channels.Platforms) error {
 	if err := inherit(v, "schedules", schedule); err != nil {
 		return err
 	}
+	if err := inherit(v, "hooks", tree{"target": string(heartbeat.Owner)}); err != nil {
+		return err
+	}
 	if list, _ := v.Get("agents.list").([]any); len(list) == 0 {
 		v.Set("agents.list", []any{tree{"id": "main"}})
 	}

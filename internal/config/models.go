@@ -45,6 +45,11 @@ func (r *resolver) catalog(agents []Agent) *llm.Catalog {
 			check.required(r.agentKey(i, "heartbeat.model"), agent.Heartbeat.Model)
 		}
 	}
+	for i, hook := range r.doc.Hooks {
+		if hook.Model != "" {
+			check.required(join(item("hooks", i), "model"), hook.Model)
+		}
+	}
 	for i, job := range r.doc.Schedules {
 		if job.Model != "" {
 			check.required(join(item("schedules", i), "model"), job.Model)

@@ -47,6 +47,8 @@ func (r *reader) read(node *yaml.Node, s *shape, path string, line int) any {
 	switch {
 	case !strings.HasPrefix(node.ShortTag(), "!!"):
 		r.fail(path, "YAML tags are not supported; put a value that starts with ! in quotes, and write a variable as ${VAR}")
+	case s.filter:
+		return r.readFilter(node, path)
 	case s.variables:
 		return r.readVariables(node, s, path)
 	case s.named:

@@ -39,6 +39,7 @@ func (r *resolver) resolve() *Config {
 	r.checkWorkspaces(append(slices.Clip(agents), custom.Base), database)
 	r.checkHeartbeats(agents, accounts, zone)
 	r.checkSchedules(agents, accounts, zone)
+	r.checkHooks(agents, accounts)
 	r.checkBindings(agents)
 	r.checkTools(agents)
 	r.checkLinks()
@@ -70,6 +71,7 @@ func (r *resolver) resolve() *Config {
 		Bindings:           r.doc.Bindings,
 		Agents:             agents,
 		Schedules:          r.doc.Schedules,
+		Hooks:              r.doc.Hooks,
 		Custom:             custom,
 		MCPServers:         servers,
 		resolved:           *r.doc,

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"parley/channels"
+	"parley/internal/webhook"
 )
 
 // A shape is what one key may hold: a section of keys, a list of items, or a single value.
@@ -18,6 +19,8 @@ type shape struct {
 	item *shape
 	// variables says that it maps names of the user's choice to texts.
 	variables bool
+	// filter says that those names are paths in a payload, and each has a list of texts.
+	filter bool
 	// named says that its items are written under their names.
 	named bool
 	// secret says that its value is never shown.
@@ -54,6 +57,7 @@ func shapeOf(name string, t reflect.Type, platforms channels.Platforms) *shape {
 	case reflect.Slice:
 		s.item, s.named = shapeOf(name, t.Elem(), platforms), t.Elem() == reflect.TypeFor[mcpEntry]()
 	case reflect.Map:
+		s.filter = t == reflect.TypeFor[webhook.Filter]()
 		if s.variables = name != "perChannelPrefix" && name != "channels"; s.variables {
 			break
 		}

@@ -38,6 +38,8 @@ func (c *Config) node(s *shape, value reflect.Value) *yaml.Node {
 	switch {
 	case !value.IsValid(), value.Kind() == reflect.Pointer && value.IsNil():
 		return nil
+	case s.filter:
+		return filterNode(value)
 	case s.variables:
 		return variablesNode(value)
 	case s.named:

@@ -9,7 +9,8 @@ import (
 
 // builtInTools are the names that a policy can mean. A misspelt one in deny or ask would fail open.
 var builtInTools = strings.Fields(`ls read_file grep glob write_file edit_file send_file create_artifact bash
-	memory_search memory_write web_fetch web_search schedule spawn_agent search_docs read_doc hand_over load_skill write_todos`)
+	memory_search memory_write web_fetch web_search schedule spawn_agent search_docs read_doc hand_over load_skill write_todos
+	read_chat post_message react ask_choice`)
 
 func (r *resolver) checkTools(agents []Agent) {
 	if err := r.doc.Search.Check(); err != nil && !r.refusedWithin("search") {

@@ -30,7 +30,7 @@ func Restrict(cfg *config.Config) {
 	const mostSteps = 8
 	tools := &cfg.Access.Tools
 	tools.Member = tools.Guest
-	tools.Member.Deny = slices.Concat(tools.Guest.Deny, strings.Fields("group:fs group:runtime group:memory group:web group:automation group:mcp"))
+	tools.Member.Deny = slices.Concat(tools.Guest.Deny, strings.Fields("group:fs group:runtime group:memory group:web group:automation group:chat group:mcp"))
 	cfg.MCPServers, cfg.Limits.MaxSteps, cfg.Limits.TurnsPerMinute = nil, min(cfg.Limits.MaxSteps, mostSteps), 0
 	cfg.Queue.Debounce = 0
 	for i := range cfg.Agents {

@@ -149,7 +149,7 @@ func TestHistory(t *testing.T) {
 			c.do(err)
 		}
 		deleted, err := c.History().Of(room, "deleted")
-		c.do(err, c.History().Remove(deleted.ID), c.History().RemoveFrom("erased"), c.History().Replace(ids["new"], state.Remark{Text: "newer"}))
+		c.do(err, c.History().Remove(deleted.ID), c.History().Forget("erased", time.Now()), c.History().Replace(ids["new"], state.Remark{Text: "newer"}))
 		lines, others, err := c.History().Latest(state.Span{Place: room, After: ids["heard"], Before: ids["question"], Since: noon, Except: "c"}, 1)
 		pluck(got(lines, err), func(line state.Line) string { return line.Text }).is(c, []string{"newer"})
 		got(others, nil).is(c, 1)

@@ -39,7 +39,7 @@ func (s *Service) Approvals(ctx context.Context, user User) ([]Approval, error) 
 func openTo(tx Tx, user User) (found []Approval, err error) {
 	open, err := tx.Approvals().List()
 	for _, approval := range open {
-		if approval.Consent == nil && approval.Expires.After(time.Now()) && (user.Operator && approval.Connector == "" || approval.Item.Input.Speaker.ID == user.speaker().ID) {
+		if approval.IsForApprovers() && approval.Expires.After(time.Now()) && (user.Operator && approval.Connector == "" || approval.Item.Input.Speaker.ID == user.speaker().ID) {
 			found = append(found, describe(approval))
 		}
 	}

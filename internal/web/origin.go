@@ -16,6 +16,9 @@ func (s *Server) checkOrigin(r *http.Request) error {
 	if r.URL.Path == "/healthz" || r.URL.Path == "/readyz" {
 		return nil // a probe may know the gateway by any name
 	}
+	if r.Method == http.MethodPost && strings.HasPrefix(r.URL.Path, "/hooks/") {
+		return nil // it proves itself by a secret that no browser has, and may come through any tunnel
+	}
 	settings := s.running.Config().Server
 	if !knownHost(settings, r.Host) {
 		return route.Error(http.StatusForbidden, "the gateway does not answer to this Host; to reach it by that name, set server.publicUrl")

@@ -6,8 +6,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"log/slog"
 	"slices"
+	"strings"
 	"time"
 
 	"parley/agents/llm"
@@ -20,6 +22,7 @@ import (
 	"parley/agents/router/txn"
 	"parley/agents/session"
 	"parley/channels"
+	"parley/internal/mask"
 	"parley/scope"
 )
 
@@ -70,6 +73,10 @@ func (s Approvals) Request(c Change, agent setup.Agent, approval state.Approval,
 	for _, to := range deciders {
 		messages = append(messages, s.compose(agent, approval, to, true, true)...)
 	}
+	return post(c, approval, messages)
+}
+
+func post(c Change, approval state.Approval, messages []state.Outgoing) error {
 	for i := range messages {
 		if messages[i].Keep = len(messages[i].Buttons) > 0; messages[i].Keep {
 			approval.Posts = append(approval.Posts, messages[i])
@@ -77,6 +84,25 @@ func (s Approvals) Request(c Change, agent setup.Agent, approval state.Approval,
 	}
 	c.Post(messages...)
 	return Add(c, approval)
+}
+
+// Offer is Request for a question to the turn's own speaker. Its options are numbered, for those who would rather type.
+func (s Approvals) Offer(c Change, agent setup.Agent, approval state.Approval, inPlace func([]state.Outgoing) ([]state.Outgoing, error)) error {
+	const labelRunes = 40
+	draft := delivery.Draft{To: approval.Item.ReplyTo, From: agent.Identity(), ByAgent: true, Text: approval.Choice.Question + "\n"}
+	for i, option := range approval.Choice.Options {
+		option = mask.Text(strings.Join(strings.Fields(option), " "), s.Composer.Secrets)
+		draft.Text += fmt.Sprintf("\n%d. %s", i+1, channels.Escape(option))
+		if runes := []rune(option); len(runes) > labelRunes {
+			option = string(runes[:labelRunes-1]) + "…"
+		}
+		draft.Buttons = append(draft.Buttons, channels.Button{Label: option, Command: fmt.Sprint("/choose ", approval.ID, " ", i+1)})
+	}
+	messages, err := inPlace(s.Composer.Compose(draft))
+	if err != nil {
+		return err
+	}
+	return post(c, approval, messages)
 }
 
 func (s Approvals) compose(agent setup.Agent, approval state.Approval, to channels.Address, decidedHere, anyoneAsked bool) []state.Outgoing {
@@ -119,14 +145,23 @@ func Subject(call llm.ToolCall) string {
 
 // Decide uses up an approval, and sends the decision to its session.
 func Decide(c Change, approval state.Approval, by session.Speaker, approved bool) error {
+	return decide(c, approval, session.ApprovalDecided{Approved: approved, By: by})
+}
+
+// Answer is Decide for a choice.
+func Answer(c Change, approval state.Approval, by session.Speaker, answer string) error {
+	return decide(c, approval, session.ApprovalDecided{Approved: true, By: by, Answer: answer})
+}
+
+func decide(c Change, approval state.Approval, decision session.ApprovalDecided) error {
+	decision.ID, decision.Call, decision.Consent = approval.ID, approval.Call, approval.Consent
 	if err := sessions.CloseApprovals(c, func(a state.Approval) bool { return a.ID == approval.ID }); err != nil {
 		return err
 	}
 	asked := approval.Item
 	return txn.Enqueue(c, state.Item{Session: approval.Session, DecidesFor: approval.Turn, Sender: asked.Sender, ReplyTo: asked.ReplyTo, Space: asked.Space, Unattended: asked.Unattended,
 		Room: state.RoomContext{Place: asked.Room.Place, Conversation: asked.Room.Conversation}, Input: session.Input{
-			Kind: session.Decision, Speaker: asked.Input.Speaker, Time: time.Now(), Options: asked.Input.Options,
-			Decision: &session.ApprovalDecided{ID: approval.ID, Call: approval.Call, Approved: approved, By: by, Consent: approval.Consent},
+			Kind: session.Decision, Speaker: asked.Input.Speaker, Time: time.Now(), Options: asked.Input.Options, Decision: &decision,
 		}})
 }
 
@@ -163,7 +198,7 @@ func (s Approvals) expire(c Change, approval state.Approval, agent setup.Agent, 
 	if consent := approval.Consent; consent != nil {
 		awaited, notice = "a connection to "+consent.Service, s.Composer.Text(phrases.ConsentExpired, phrases.Inline(consent.Service))
 	}
-	if hasAgent && !approval.Item.Unattended {
+	if hasAgent && !approval.Item.Unattended && approval.Choice == nil {
 		s.Composer.Say(c, delivery.Draft{To: approval.Item.ReplyTo, From: agent.Identity(), Text: notice})
 	}
 	items, err := c.Inbox().Of(approval.Session)

@@ -3,6 +3,7 @@ package delivery
 import (
 	"cmp"
 	"crypto/rand"
+	"strings"
 	"time"
 
 	"parley/agents/router/phrases"
@@ -27,6 +28,8 @@ type Draft struct {
 	Buttons []channels.Button
 	// Mentions belong to the marks in Text: see [channels.MentionMark].
 	Mentions []channels.Mention
+	// Addressees, in place of Mentions, lets a model's text notify those whom it names.
+	Addressees *channels.Addressees
 	// Lane is set for the answer to a command: see [state.Outgoing].
 	Lane string
 	// Answers is the message that it answers, if any.
@@ -85,6 +88,9 @@ func (c Composer) Compose(draft Draft) []state.Outgoing {
 	var prefix string
 	if draft.ByAgent {
 		prefix = draft.From.PerChannelPrefix[string(draft.To.Account.Platform)]
+	}
+	if draft.Addressees != nil && strings.ContainsAny(draft.Text, "@#=") {
+		draft.Text, draft.Mentions = draft.Addressees.Mark(draft.Text, draft.To.Account.Platform, limits.Markup)
 	}
 	var messages []state.Outgoing
 	for _, chunk := range channels.Render(mask.Text(draft.Text, c.Secrets), prefix, limits, draft.Mentions...) {

@@ -51,7 +51,7 @@ func Compose(item *state.Item, model llm.Spec) {
 		forwards bool
 	)
 	for _, source := range item.Sources {
-		item.Input.Context = append(item.Input.Context, quotes(source)...)
+		item.Input.Context = append(item.Input.Context, Quotes(source)...)
 		if source.Use == state.Asks {
 			texts, forwards = append(texts, source.Lead+source.Text), forwards || len(source.Forwards) > 0
 		}
@@ -78,8 +78,8 @@ func files(remark state.Remark) (all []channels.Attachment) {
 	return all
 }
 
-// quotes returns what a model gets of a remark as quotations, which is all but the asker's own words.
-func quotes(remark state.Remark) (all []session.Quote) {
+// Quotes returns what a model gets of a remark as quotations, which is all but the asker's own words.
+func Quotes(remark state.Remark) (all []session.Quote) {
 	if remark.Missing > 0 {
 		return []session.Quote{{Missing: remark.Missing}}
 	}

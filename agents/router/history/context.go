@@ -42,25 +42,25 @@ func RemarkOf(a gate.Arrival) state.Remark {
 	m := a.Message
 	return state.Remark{
 		Sender: a.Who.Speaker, Bot: m.Sender.Bot, MessageID: m.ID, Edited: m.Edited,
-		Text: m.Text, Forwards: m.Forwards, Album: m.Album, Attachments: m.Attachments,
+		Text: m.Text, Names: m.Names, Forwards: m.Forwards, Album: m.Album, Attachments: m.Attachments,
 	}
 }
 
 // Keep adds a message to its room's history. A question has a conversation, and stands where that does.
 // It returns 0 if the agent keeps no history.
 func Keep(tx Tx, a gate.Arrival, thread string, conversation session.ID) (state.LineID, error) {
-	line := state.Line{Place: a.Where.Home, Time: cmp.Or(a.Message.Time, a.Now), Conversation: conversation, Remark: RemarkOf(a)}
+	line := state.Line{Place: a.Where.Home, Time: cmp.Or(a.Message.Time, a.Now), Conversation: conversation, PrivateThread: a.Message.PrivateThread, Remark: RemarkOf(a)}
 	line.Place.Thread = thread
 	return add(tx, a.For.GroupChat, line)
 }
 
 // KeepAnswer adds what the bot has answered to an item.
-func KeepAnswer(tx Tx, groupChat rules.GroupChat, item state.Item, text string) error {
+func KeepAnswer(tx Tx, groupChat rules.GroupChat, record state.Session, item state.Item, text string) error {
 	if item.Room.Conversation == "" || text == "" {
 		return nil
 	}
 	line := state.Line{
-		Place: item.Room.Place, Time: time.Now(), Conversation: item.Room.Conversation,
+		Place: item.Room.Place, Time: time.Now(), Conversation: item.Room.Conversation, PrivateThread: record.InPrivateThread(),
 		Remark: state.Remark{Sender: item.Input.Speaker, ByUs: true, Text: text},
 	}
 	line.Place.Thread = item.ReplyTo.Thread
@@ -68,8 +68,15 @@ func KeepAnswer(tx Tx, groupChat rules.GroupChat, item state.Item, text string) 
 	return err
 }
 
+// KeepPost adds what the bot has posted in a room unasked there. Nothing tells whether a thread is private.
+func KeepPost(tx Tx, groupChat rules.GroupChat, home channels.Place, post state.Remark) error {
+	post.ByUs = true
+	_, err := add(tx, groupChat, state.Line{Place: home, Time: time.Now(), PrivateThread: home.Thread != "", Remark: post})
+	return err
+}
+
 func add(tx Tx, groupChat rules.GroupChat, line state.Line) (state.LineID, error) {
-	keep := keeps(groupChat)
+	keep := Keeps(groupChat)
 	if line.Album != "" {
 		keep = max(keep, albumKept)
 	}
@@ -80,7 +87,8 @@ func add(tx Tx, groupChat rules.GroupChat, line state.Line) (state.LineID, error
 	return tx.History().Add(line)
 }
 
-func keeps(groupChat rules.GroupChat) time.Duration {
+// Keeps returns for how long a room's messages are kept.
+func Keeps(groupChat rules.GroupChat) time.Duration {
 	if groupChat.HistoryLimit == 0 {
 		return 0
 	}
@@ -90,7 +98,7 @@ func keeps(groupChat rules.GroupChat) time.Duration {
 // AddRepliedTo gives an item the message that its own replies to, if any.
 func AddRepliedTo(tx Tx, g gate.Gate, a gate.Arrival, item *state.Item) error {
 	if m := a.Message; m.Quoted != nil {
-		replied, _, err := quoted(tx, g, m.Place.Account, *m.Quoted)
+		replied, _, err := Quoted(tx, g, m.Place.Account, *m.Quoted)
 		if err != nil {
 			return err
 		}
@@ -112,11 +120,12 @@ func AddContext(tx Tx, agent setup.Agent, item *state.Item, after state.LineID) 
 	}
 	lines, missing, err := tx.History().Latest(state.Span{
 		Place: item.Room.Place, After: after, Before: item.Room.Line, Except: item.Room.Conversation,
-		Since: item.Input.Time.Add(-max(keeps(agent.GroupChat), albumKept)),
+		Since: item.Input.Time.Add(-max(Keeps(agent.GroupChat), albumKept)),
 	}, limit+parts)
 	var overheard, album []state.Remark
 	for _, line := range lines {
 		switch {
+		case line.Job != "": // see InjectAlerts
 		case line.MessageID != "" && slices.ContainsFunc(item.Sources, func(own state.Remark) bool { return own.MessageID == line.MessageID }):
 		case item.Album != "" && line.Album == item.Album: // its earlier parts, which had no mention
 			line.Use = state.Asks
@@ -144,7 +153,7 @@ func AddThread(tx Tx, g gate.Gate, agent setup.Agent, item *state.Item, earlier 
 	}
 	var sources []state.Remark
 	for i, message := range earlier {
-		remark, blocked, err := quoted(tx, g, item.ReplyTo.Account, message)
+		remark, blocked, err := Quoted(tx, g, item.ReplyTo.Account, message)
 		if err != nil {
 			return err
 		}
@@ -164,7 +173,8 @@ func AddThread(tx Tx, g gate.Gate, agent setup.Agent, item *state.Item, earlier 
 	return nil
 }
 
-func quoted(tx Tx, g gate.Gate, on channels.Account, message channels.Quote) (remark state.Remark, blocked bool, err error) {
+// Quoted returns a message that a platform has handed over as it would be kept.
+func Quoted(tx Tx, g gate.Gate, on channels.Account, message channels.Quote) (remark state.Remark, blocked bool, err error) {
 	remark = state.Remark{
 		MessageID: message.ID, Bot: message.Sender.Bot, ByUs: message.ByUs,
 		Text: message.Text, Forwards: message.Forwards, Attachments: message.Attachments,

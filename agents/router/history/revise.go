@@ -51,7 +51,7 @@ func revised(a gate.Arrival, kept state.Remark, earlier state.Receipt) state.Rem
 	} else if m.Command != nil && earlier.Rule == "command" {
 		m.Text = m.Command.Args
 	}
-	kept.Edited, kept.Text, kept.Forwards, kept.Attachments = m.Edited, m.Text, m.Forwards, m.Attachments
+	kept.Edited, kept.Text, kept.Names, kept.Forwards, kept.Attachments = m.Edited, m.Text, m.Names, m.Forwards, m.Attachments
 	return kept
 }
 

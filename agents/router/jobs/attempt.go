@@ -152,7 +152,10 @@ func (a *attempt) prepare(ctx context.Context) error {
 
 func (a *attempt) writePrompt() error {
 	input := &a.item.Input
-	if a.job.Origin != state.FromHeartbeat {
+	if a.job.Origin == state.FromHook {
+		askAbout(a.job, input)
+		return nil
+	} else if a.job.Origin != state.FromHeartbeat {
 		input.Text = heartbeat.Task(a.job.Settings.Prompt)
 		return nil
 	}
@@ -231,7 +234,7 @@ func (a *attempt) claim(e *entry) error {
 		err = e.succeed()
 	case e.job.Settings.Message != "":
 		run.Outcome, e.job.Checked = state.RunSent, a.checked
-		err = errors.Join(e.succeed(), e.announce(a.item.ReplyTo, e.job.Settings.Message))
+		err = errors.Join(e.succeed(), e.announce(a.item.ReplyTo, e.job.Settings.Message, nil))
 	default:
 		e.job.Checked = a.checked
 		return e.start(run, a.item)

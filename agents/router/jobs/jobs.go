@@ -31,6 +31,7 @@ type Tx interface {
 	sessions.Tx
 	Jobs() state.Jobs
 	Runs() state.Runs
+	Notices() state.Notices
 }
 
 // Change is a [Tx] that may post and wake.

@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,8 +12,10 @@ import (
 
 	"parley/agents/llm"
 	"parley/agents/router/delivery"
+	"parley/agents/router/gate"
 	"parley/agents/router/history"
 	"parley/agents/router/phrases"
+	"parley/agents/router/rooms"
 	"parley/agents/router/state"
 	"parley/agents/router/txn"
 	"parley/agents/session"
@@ -47,7 +50,7 @@ func (j *Jobs) Finish(c Change, item state.Item, answer session.Answer) error {
 		run.Outcome, run.Detail, e.job.Checked, err = state.RunSkipped, err.Error(), "", nil
 	case err != nil:
 	case answer.Reason == session.Answered && !cutOff:
-		run.Outcome, err = e.report(item.ReplyTo, answer, run.Requested)
+		run.Outcome, err = e.report(item, answer, run.Requested)
 	default:
 		err = e.giveUp(&run, answer)
 	}
@@ -57,7 +60,7 @@ func (j *Jobs) Finish(c Change, item state.Item, answer session.Answer) error {
 	return errors.Join(c.Runs().Update(run), save(c, e.job))
 }
 
-func (e *entry) report(to channels.Address, answer session.Answer, requested bool) (state.RunOutcome, error) {
+func (e *entry) report(item state.Item, answer session.Answer, requested bool) (state.RunOutcome, error) {
 	if err := e.succeed(); err != nil {
 		return "", err
 	}
@@ -82,7 +85,7 @@ func (e *entry) report(to channels.Address, answer session.Answer, requested boo
 	case last != "" && gist(last) == gist(e.job.Alert) && !requested:
 		return state.RunRepeated, nil
 	default:
-		return state.RunSent, e.announce(to, text)
+		return state.RunSent, e.announce(item.ReplyTo, text, rooms.Addressees(item))
 	}
 }
 
@@ -114,21 +117,27 @@ func (e *entry) giveUp(run *state.Run, answer session.Answer) error {
 	return e.fail(run.Detail)
 }
 
-func (e *entry) announce(to channels.Address, text string) error {
+func (e *entry) announce(to channels.Address, text string, addressees *channels.Addressees) error {
 	if to.Account.Platform == "" {
 		return nil
 	}
-	e.say(to, text, true)
-	return history.KeepAlert(e, e.jobs.Gate, to, text, e.now)
+	e.post(delivery.Draft{To: to, Text: text, ByAgent: true, Addressees: addressees})
+	text = channels.Unescape(text)
+	a, err := e.jobs.Gate.ArriveWithin(e, channels.Message{Place: to.Place})
+	if err == nil && !to.Direct && (a.Where.Admitted() || a.Where.Chat.Name != "") { // so it is a room
+		err = history.KeepPost(e, a.For.GroupChat, a.Where.Home, state.Remark{Text: text, Job: e.job.ID})
+	} else if errors.Is(err, gate.ErrNoAccount) {
+		return nil
+	}
+	return cmp.Or(err, history.KeepAlert(e, e.jobs.Gate, to, text, e.now))
 }
 
-func (e *entry) say(to channels.Address, text string, byAgent bool) {
-	draft := delivery.Draft{To: to, Text: text, ByAgent: byAgent}
+func (e *entry) post(draft delivery.Draft) {
 	if agent, known := e.jobs.Gate.Agents.Loaded(e.job.Agent); known {
 		draft.From = agent.Identity()
 	}
 	messages := e.jobs.Composer.Compose(draft)
-	if byAgent && len(messages) > 0 {
+	if draft.ByAgent && len(messages) > 0 {
 		messages[0].Job = e.job.ID
 	}
 	e.Post(messages...)
@@ -148,8 +157,12 @@ func (e *entry) apologize() error {
 	} else if err != nil && !skipped {
 		return err
 	}
-	words, _ := phrases.Block(session.Clip(e.job.Settings.Prompt+e.job.Settings.Message, maxPromptBytes))
-	e.say(to, e.jobs.Composer.Text(phrases.NotCarriedOut, Moment(e.job.At), words), false)
+	subject := e.job.Settings.Prompt + e.job.Settings.Message
+	if events := e.job.Events; events != nil {
+		subject = channels.Unescape(session.Clip(events.Hook+": "+events.Texts[len(events.Texts)-1], maxPromptBytes/4))
+	}
+	words, _ := phrases.Block(session.Clip(subject, maxPromptBytes))
+	e.post(delivery.Draft{To: to, Text: e.jobs.Composer.Text(phrases.NotCarriedOut, Moment(e.job.At), words)})
 	return nil
 }
 
@@ -204,7 +217,7 @@ func (e *entry) tellOfPause(reason string) error {
 		told = append(told, maker.ReplyTo)
 	}
 	for _, to := range told {
-		e.say(to, e.jobs.Composer.Text(phrases.JobPaused, e.job.ID, e.job.Failures, reason, e.jobs.Composer.Prefix(to)), false)
+		e.post(delivery.Draft{To: to, Text: e.jobs.Composer.Text(phrases.JobPaused, e.job.ID, e.job.Failures, reason, e.jobs.Composer.Prefix(to))})
 	}
 	return nil
 }

@@ -10,10 +10,12 @@ import (
 	"sync"
 	"time"
 
+	"parley/agents/router/rules"
 	"parley/agents/router/state"
 	"parley/agents/router/txn"
 	"parley/agents/session"
 	"parley/agents/tools"
+	"parley/channels"
 )
 
 const (
@@ -31,6 +33,7 @@ type toolArguments struct {
 	Cron     string `json:"cron,omitempty"`
 	Timezone string `json:"timezone,omitempty" jsonschema:"the user's, IANA"`
 	Prompt   string `json:"prompt,omitempty"`
+	InThread bool   `json:"inThread,omitempty" jsonschema:"repeat here, not in the room"`
 }
 
 var declaration = sync.OnceValue(func() tools.Declaration[toolArguments] {
@@ -48,7 +51,7 @@ func (j *Jobs) Tools(record state.Session, opener state.Item) []tools.Tool {
 		return nil
 	}
 	to.Invocation, to.ReplyTo = "", ""
-	t := tool{jobs: j, agent: record.Agent, maker: state.Maker{
+	t := &tool{jobs: j, agent: record.Agent, privateThread: record.InPrivateThread(), maker: state.Maker{
 		Speaker: opener.Input.Speaker, Sender: *opener.Sender, ReplyTo: to, Space: opener.Space, Room: record.Room, Folder: record.Folder,
 	}}
 	t.maker.Asks = !*cmp.Or(opener.Input.Options.AutoRun, new(true))
@@ -59,11 +62,14 @@ type tool struct {
 	jobs  *Jobs
 	agent string
 	maker state.Maker
+	// privateThread says that the room may not see what is asked for.
+	privateThread bool
 }
 
-func (t tool) viewer() Viewer { return Viewer{Speaker: t.maker.Speaker, Room: t.maker.Room} }
+func (t *tool) viewer() Viewer { return Viewer{Speaker: t.maker.Speaker, Room: t.maker.Room} }
 
-func (t tool) call(ctx context.Context, env tools.Env, args toolArguments) (string, error) {
+func (t *tool) call(ctx context.Context, env tools.Env, args toolArguments) (string, error) {
+	t = new(*t) // since a call changes it
 	t.maker.AtRisk = env.AtRisk
 	switch strings.ToLower(strings.TrimSpace(args.Action)) {
 	case "add":
@@ -77,13 +83,16 @@ func (t tool) call(ctx context.Context, env tools.Env, args toolArguments) (stri
 	}
 }
 
-func (t tool) add(ctx context.Context, args toolArguments) (string, error) {
+func (t *tool) add(ctx context.Context, args toolArguments) (string, error) {
 	job := state.Job{Origin: state.FromChat, Agent: t.agent, Maker: &t.maker}
 	if job.Settings.Prompt = strings.TrimSpace(args.Prompt); job.Settings.Prompt == "" || len(job.Settings.Prompt) > maxPromptBytes {
 		return "", fmt.Errorf("prompt must say what to do when it is due, in at most %d bytes", maxPromptBytes)
 	}
 	if err := (When{args.At, args.Every, args.Cron, args.Timezone}).Apply(&job, t.jobs.Timezone); err != nil {
 		return "", err
+	}
+	if !once(job) && !args.InThread && !t.privateThread {
+		t.leaveThread(ctx)
 	}
 	job, slots, err := t.jobs.draft(job)
 	if err != nil {
@@ -106,7 +115,28 @@ func (t tool) add(ctx context.Context, args toolArguments) (string, error) {
 	return fmt.Sprintf("Scheduled with the id %s. Tell the user when it runs next%s: %s", job.ID, zone, strings.Join(times, "; ")), nil
 }
 
-func (t tool) store(c Change, job state.Job) error {
+// leaveThread has a repeating job post to the room, where people would see it. It stays in a lasting topic, and
+// where the room takes no posts or would not get this agent's.
+func (t *tool) leaveThread(ctx context.Context) {
+	room := t.maker.ReplyTo.Place
+	room.Thread = ""
+	a, err := t.jobs.Gate.Arrive(ctx, t.jobs.DB, channels.Message{Place: room, Space: t.maker.Space, Sender: t.maker.Sender})
+	if err != nil || room == t.maker.ReplyTo.Place || a.Via.Channel.Limits().ThreadsAreTopics || a.For.ID() != t.agent ||
+		!room.Direct && !a.Where.Admitted() && a.Via.Rules.GroupPolicy != rules.GroupOpen {
+		return
+	}
+	if directory, has := a.Via.Channel.(channels.Directory); has && !room.Direct && t.maker.ReplyTo.NewThread == "" {
+		found, err := directory.Room(ctx, channels.RoomQuery{Text: room.Chat})
+		if err != nil {
+			return
+		} else if rights, err := directory.Rights(ctx, found, t.maker.Sender.ID); err != nil || !rights.Post {
+			return
+		}
+	}
+	t.maker.ReplyTo = channels.Address{Place: room}
+}
+
+func (t *tool) store(c Change, job state.Job) error {
 	own, err := c.Jobs().MadeBy(t.maker.Speaker.ID)
 	if err != nil {
 		return err
@@ -147,7 +177,7 @@ func makeRoom(c Change, own []state.Job, limit int) error {
 	return nil
 }
 
-func (t tool) list(ctx context.Context) (string, error) {
+func (t *tool) list(ctx context.Context) (string, error) {
 	const shownBytes = 200
 	jobs, err := t.jobs.Visible(ctx, t.viewer())
 	if len(jobs) == 0 {
@@ -164,7 +194,7 @@ func (t tool) list(ctx context.Context) (string, error) {
 	return text.String(), nil
 }
 
-func (t tool) remove(c Change, id string) error {
+func (t *tool) remove(c Change, id string) error {
 	job, err := t.jobs.FindVisible(c, t.viewer(), id)
 	switch {
 	case errors.Is(err, state.ErrNotFound):

@@ -33,6 +33,9 @@ func (a Approval) Always(by string, now time.Time) StandingApproval {
 	}
 }
 
+// IsForApprovers reports whether they decide on it, and not the person whose turn it is.
+func (a Approval) IsForApprovers() bool { return a.Consent == nil && a.Choice == nil }
+
 // AwaitsConsent reports whether it is a call that waits for that person to connect that service.
 func (a Approval) AwaitsConsent(person, service string) bool {
 	return a.Consent != nil && a.Consent.Service == service && a.Item.Input.Speaker.ID == person && time.Now().Before(a.Expires)

@@ -34,6 +34,8 @@ type Job struct {
 	Version string `json:"version,omitempty"`
 	// At is the time of a job that runs once.
 	At time.Time `json:"at,omitzero"`
+	// Events is set for a hook of the config.
+	Events *HookEvents `json:"events,omitempty"`
 	// Maker is set for a job from a chat.
 	Maker *Maker `json:"maker,omitempty"`
 
@@ -65,6 +67,16 @@ func (j Job) Wake() time.Time {
 		}
 	}
 	return time.Time{}
+}
+
+// HookEvents is one delivery to a hook, or those of a storm.
+type HookEvents struct {
+	Hook string `json:"hook"`
+	// Prompt is empty if the texts are posted as they are.
+	Prompt string `json:"prompt,omitempty"`
+	// Texts are the last few, of Count.
+	Texts []string `json:"texts"`
+	Count int      `json:"count"`
 }
 
 // Maker is the person who made a job, and where.

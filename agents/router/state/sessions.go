@@ -1,6 +1,7 @@
 package state
 
 import (
+	"strings"
 	"time"
 
 	"parley/agents/router/rules"
@@ -55,6 +56,9 @@ type Session struct {
 	Heard LineID
 }
 
+// InPrivateThread reports whether its audience is one thread of a room.
+func (s Session) InPrivateThread() bool { return strings.Count(s.Room, ":") > 1 }
+
 // SessionFilter selects sessions. An empty field selects all.
 type SessionFilter struct {
 	Owner          string
@@ -98,6 +102,8 @@ type Item struct {
 	// Unattended says that it is a job's run, for which nobody is waiting.
 	Unattended bool `json:"unattended,omitempty"`
 
+	// ReportsTo is set for a background task.
+	ReportsTo *Report `json:"reportsTo,omitempty"`
 	// Sources are the chat messages that its text, context and attachments are made from, and made
 	// from anew if one of them is edited or deleted while it waits.
 	Sources []Remark `json:"sources,omitempty"`
@@ -117,6 +123,15 @@ type Item struct {
 	Retry        Retry  `json:"retry,omitzero"`
 	// Uploads name files that are in the conversation's uploads already.
 	Uploads []string `json:"uploads,omitempty"`
+}
+
+// Report says where a background task's result goes.
+type Report struct {
+	Session session.ID      `json:"session"`
+	Room    RoomContext     `json:"room,omitzero"`
+	Options session.Options `json:"options,omitzero"`
+	// PrivateThread says that it was started in one.
+	PrivateThread bool `json:"privateThread,omitempty"`
 }
 
 // RoomContext says where a question stands in its room. Its turn gets what was said there before it.

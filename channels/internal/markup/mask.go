@@ -55,6 +55,9 @@ var (
 // Escape keeps text from being read as Markdown.
 func Escape(text string) string { return mask(text) }
 
+// Unescape undoes Escape.
+func Unescape(text string) string { return unmask(text) }
+
 func mask(text string) string {
 	return strings.Map(func(r rune) rune {
 		if i := strings.IndexRune(punctuation, r); i >= 0 {

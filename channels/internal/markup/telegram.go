@@ -1,6 +1,9 @@
 package markup
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 const (
 	telegramMaxBytes = 32768
@@ -28,7 +31,7 @@ func telegramFits(message Message, limit int) bool {
 
 func writeTelegram(spans []span) Message {
 	var out strings.Builder
-	for _, t := range tokenize(spans, adaptToTelegram) {
+	for _, t := range tokenize(usernamesAsCode(spans), adaptToTelegram) {
 		text := angleEscaper.Replace(t.text)
 		switch {
 		case t.opens != 0:
@@ -56,4 +59,25 @@ func adaptToTelegram(s span) span {
 		s.style &= quoted
 	}
 	return s
+}
+
+var username = regexp.MustCompile(`(?:^|[^\w/])(@[A-Za-z]\w{3,31})\b`)
+
+// usernamesAsCode keeps Telegram from notifying whomever a text names.
+func usernamesAsCode(spans []span) (split []span) {
+	for _, s := range spans {
+		text, done := s.text, 0
+		if s.role != link && s.role != inlineCode && s.role != codeBlock && strings.Contains(text, "@") {
+			for _, at := range username.FindAllStringSubmatchIndex(text, -1) {
+				if at[2] > done {
+					split = append(split, span{s.look, text[done:at[2]]})
+				}
+				split, done = append(split, span{look{style: s.style, role: inlineCode}, text[at[2]:at[3]]}), at[3]
+			}
+		}
+		if done == 0 || done < len(text) {
+			split = append(split, span{s.look, text[done:]})
+		}
+	}
+	return split
 }

@@ -30,3 +30,27 @@ paths:
         "404": {description: There is no such agent.}
         "422": {description: The text is missing or the target cannot be reached.}
         "429": {description: Too many hooks are waiting.}
+  /hooks/{id}:
+    post:
+      tags: [hooks]
+      summary: Take a service's own delivery for a hook of the config; its signature stands in for a token
+      security: []
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {}
+      responses:
+        "202":
+          description: The delivery is stored, or is a repeat, or does not pass the hook's filter.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [id, duplicate]
+                properties: {id: {type: string}, duplicate: {type: boolean}, ignored: {type: boolean}}
+        "401": {description: The signature or token is wrong.}
+        "404": {description: There is no such hook.}
+        "422": {description: The body is not JSON or the target cannot be reached.}
