@@ -1,8 +1,10 @@
 package main
 
 import (
+	"fmt"
 	"net/http"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -10,9 +12,14 @@ import (
 // postHook returns the status of a call to the gateway that was started last.
 func (w *world) postHook(agent, token, key, body string) int {
 	w.t.Helper()
+	return w.postTo("api/hooks/"+agent, token, key, body)
+}
+
+func (w *world) postTo(path, token, key, body string) int {
+	w.t.Helper()
 	w.awaitOutput("/healthz")
 	addresses := regexp.MustCompile(`http://127\.0\.0\.1:\d+/healthz`).FindAllString(w.output.String(), -1)
-	url := strings.TrimSuffix(addresses[len(addresses)-1], "healthz") + "api/hooks/" + agent
+	url := strings.TrimSuffix(addresses[len(addresses)-1], "healthz") + path
 	request, err := http.NewRequestWithContext(w.t.Context(), http.MethodPost, url, strings.NewReader(body))
 	w.must(err)
 	request.Header.Set("Authorization", "Bearer "+token)
@@ -58,4 +65,50 @@ func TestBadHooksAreRefused(t *testing.T) {
 	}
 	w.stop()
 	equal(t, "model requests", len(w.model.Requests()), 0)
+}
+
+// deliver returns the status of a delivery to a hook of the config.
+func (w *world) deliver(hook, token, body string) int {
+	w.t.Helper()
+	return w.postTo("hooks/"+hook, token, "", body)
+}
+
+func TestAHookOfTheConfigFiltersFillsAndSumsUpAStorm(t *testing.T) {
+	w := onTelegram(t).start(`hooks: [{id: alerts, verify: bearer, secret: alert-secret, when: {alerts.labels.Level: page}, message: "Alert {{name}}", target: CHANNEL, to: "ROOM1"}]`)
+	alert := func(n int, level string) string {
+		return fmt.Sprintf(`{"name": "*disk* %d", "alerts": [{"labels": {"Level": %q}}]}`, n, level)
+	}
+	equal(t, "wrong token", w.deliver("alerts", "guess", alert(0, "page")), http.StatusUnauthorized)
+	equal(t, "no JSON", w.deliver("alerts", "alert-secret", "{"), http.StatusUnprocessableEntity)
+	equal(t, "filtered", w.deliver("alerts", "alert-secret", alert(0, "info")), http.StatusAccepted)
+	const storm = 40
+	for n := range 2 * storm {
+		equal(t, "status", w.deliver("alerts", "alert-secret", alert(1+n/2, "page")), http.StatusAccepted)
+	}
+	w.killOnceSent()
+	w.restart()
+	w.until("each alert is posted or counted", func() bool {
+		told := 0
+		for _, post := range w.Posts() {
+			count := 1
+			if match := regexp.MustCompile(`(\d+) more`).FindStringSubmatch(post.Text); match != nil {
+				count, _ = strconv.Atoi(match[1])
+			}
+			told += count
+		}
+		return told == storm
+	})
+	equal(t, "the first", w.Posts()[0].Text, "Alert *disk* 1")
+	if len(w.Posts()) > 12 || len(w.model.Requests()) > 0 {
+		t.Errorf("%d posts and %d model calls", len(w.Posts()), len(w.model.Requests()))
+	}
+}
+
+func TestAHookOfTheConfigAsksTheAgentWithFewTools(t *testing.T) {
+	w := onTelegram(t).start(`hooks: [{id: ci, verify: bearer, secret: ci-hook-secret, prompt: Say what failed.}]`)
+	w.deliver("ci", "ci-hook-secret", `{"job": "nightly", "log": null}`)
+	w.until("the bot posts", func() bool { return len(w.Posts()) > 0 })
+	has(t, w.lastRequest().Messages[0].Text, `⟧ "{\"job\":\"nightly\"}"`, "Say what failed.")
+	lacks(t, strings.Join(w.lastRequest().Tools, " "), "write_file", "web_fetch", "read_chat", "post_message")
+	lacks(t, w.mustCLI("config", "show"), "ci-hook-secret")
 }
