@@ -20,6 +20,8 @@ type Descriptor struct {
 	// RoleKind is its word for a set of people that a rank may name, as in "discord:role:<id>". It is
 	// empty if it has no such thing.
 	RoleKind string
+	// HasEveryone says that its adapter reports the role [Everyone].
+	HasEveryone bool
 	// SetupSteps tell a newcomer how to make a bot and get its tokens.
 	SetupSteps string
 	// CommandPrefix is that of the adapter's [Limits], and StartsThreads says that its messages may have
@@ -33,6 +35,10 @@ type Descriptor struct {
 	// Open returns one account's adapter, and does no I/O. Doctor and init check it if it is a [Checker].
 	Open func(Connection, Options) (Channel, error)
 }
+
+// Everyone is the role of the full members of the bot's own workspace: not its guests or bots, nor people of
+// other organisations.
+const Everyone = "*"
 
 // Token is a secret that an account signs in with.
 type Token struct {

@@ -2,6 +2,8 @@ package channeltest
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 	"sync"
 	"time"
 )
@@ -9,10 +11,12 @@ import (
 // board is the part that all doubles share: what the bot has shown, and the mishaps to come.
 // It has its own lock, so a double may call it while holding another.
 type board struct {
-	boardMu sync.Mutex
-	posts   []Post
-	typings []Typing
-	mishaps []Mishap
+	boardMu   sync.Mutex
+	posts     []Post
+	typings   []Typing
+	mishaps   []Mishap
+	reactions []Reaction
+	languages map[string]string // by the person's number
 }
 
 // Posts returns the bot's messages, oldest first.
@@ -36,6 +40,42 @@ func (b *board) Typings() []Typing {
 	b.boardMu.Lock()
 	defer b.boardMu.Unlock()
 	return slices.Clone(b.typings)
+}
+
+// Reactions returns the bot's, oldest first.
+func (b *board) Reactions() []Reaction {
+	b.boardMu.Lock()
+	defer b.boardMu.Unlock()
+	return slices.Clone(b.reactions)
+}
+
+// SetLanguage sets that of a person's app.
+func (b *board) SetLanguage(person Person, tag string) {
+	b.boardMu.Lock()
+	defer b.boardMu.Unlock()
+	if b.languages == nil {
+		b.languages = map[string]string{}
+	}
+	b.languages[strconv.Itoa(person.Number)] = tag
+}
+
+func (b *board) languageOf(number string) string {
+	b.boardMu.Lock()
+	defer b.boardMu.Unlock()
+	return b.languages[number]
+}
+
+// addReaction reports whether it is new. If it is to be alone, it replaces the others on its message.
+func (b *board) addReaction(reaction Reaction, alone bool) bool {
+	b.boardMu.Lock()
+	defer b.boardMu.Unlock()
+	reaction.Emoji = strings.TrimRight(reaction.Emoji, "🏻🏼🏽🏾🏿")
+	if slices.Contains(b.reactions, reaction) {
+		return false
+	}
+	others := slices.DeleteFunc(b.reactions, func(r Reaction) bool { return alone && r.Chat == reaction.Chat && r.MessageID == reaction.MessageID })
+	b.reactions = append(others, reaction)
+	return true
 }
 
 // NextSends makes the coming sends go wrong, one mishap each.

@@ -17,7 +17,7 @@ func Contract(
 	all := clauses{}
 	for _, part := range []clauses{
 		receiving(), acknowledging(), sending(), failing(), connecting(),
-		pressing(), editing(), transferring(), quoting(), remembering(), ranking(), reading(),
+		pressing(), editing(), transferring(), quoting(), remembering(), ranking(), reading(), locating(), archiving(),
 	} {
 		maps.Copy(all, part)
 	}
@@ -42,18 +42,19 @@ type traits struct {
 	personas       bool // each message can have its own author name and avatar
 	typesAnywhere  bool // the typing sign also shows outside threads
 	deletions      bool // the bot is told of a deleted message
+	languages      bool // a typed message tells its sender's language, as a command does everywhere
 	// roles are the ids of two roles, in the platform's form.
 	roles []string
 }
 
 var platformTraits = map[channels.Platform]traits{
-	channels.Telegram: {acknowledges: true, quotes: true, typesAnywhere: true},
+	channels.Telegram: {acknowledges: true, quotes: true, typesAnywhere: true, languages: true},
 	channels.Discord: {
 		quotes: true, opensThreads: true, nativeCommands: true, spaces: true, typesAnywhere: true, deletions: true,
 		roles: []string{"880000000000000001", "880000000000000002"},
 	},
 	channels.Slack: {
-		acknowledges: true, opensThreads: true, nativeCommands: true, spaces: true, personas: true, deletions: true,
+		acknowledges: true, opensThreads: true, nativeCommands: true, spaces: true, personas: true, deletions: true, languages: true,
 		roles: []string{"S0STAFF", "S0ADMINS"},
 	},
 }

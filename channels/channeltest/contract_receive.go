@@ -30,7 +30,7 @@ func (c *trial) wantMessage(got, want channels.Message) {
 	c.t.Helper()
 	want.Sender = channels.Sender{ID: c.UserID(contractPerson), Name: contractPerson.Name}
 	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(),
-		cmpopts.IgnoreFields(channels.Message{}, "ID", "BotID", "Space", "Time", "CanStartThread", "Sender.Roles"),
+		cmpopts.IgnoreFields(channels.Message{}, "ID", "BotID", "Space", "RoomName", "Time", "CanStartThread", "Sender.Roles"),
 	); diff != "" {
 		c.t.Errorf("the message (-want +got):\n%s", diff)
 	}

@@ -55,7 +55,9 @@ type Discord struct {
 	avatars     []string
 	noThreads   map[string]bool // by room
 	roles       []discordRole
-	held        map[string][]string // by user
+	held        map[string][]string       // by user
+	accounts    map[string]DiscordAccount // by user
+	backdated   uint64
 	files       map[string]discordFile
 	signature   int // of the links that work
 
@@ -73,9 +75,9 @@ func NewDiscord(t testing.TB) *Discord {
 		t: t, channels: map[string]discordChannel{}, history: map[string][]*discordMessage{},
 		nonces: map[string]*discordMessage{}, invocations: map[string]*discordInvocation{},
 		noThreads: map[string]bool{}, sockets: map[*websocket.Conn]bool{},
-		held: map[string][]string{}, files: map[string]discordFile{},
+		held: map[string][]string{}, accounts: map[string]DiscordAccount{}, files: map[string]discordFile{},
 		roles: []discordRole{
-			{ID: DiscordGuild, Name: "@everyone"},
+			{ID: DiscordGuild, Name: "@everyone", Permissions: DiscordUsual},
 			{ID: DiscordStaffRole, Name: "staff"},
 			{ID: DiscordBotRole, Name: discordBot.Username, Tags: discordRoleTags{BotID: DiscordBotID}},
 		},
@@ -247,9 +249,13 @@ func (d *Discord) RevokeTokens() {
 // The methods below need d.mu to be held.
 
 func (d *Discord) newID() string {
-	const epoch, timeShift = 1420070400000, 22
-	d.lastID = max(d.lastID+1, uint64(time.Now().UnixMilli()-epoch)<<timeShift)
+	d.lastID = max(d.lastID+1, discordIDAt(time.Now()))
 	return strconv.FormatUint(d.lastID, 10)
+}
+
+func discordIDAt(moment time.Time) uint64 {
+	const epoch, timeShift = 1420070400000, 22
+	return uint64(moment.UnixMilli()-epoch) << timeShift
 }
 
 func (d *Discord) userOf(person Person) discordUser {
@@ -266,7 +272,7 @@ func (d *Discord) chatOf(person Person, room int) string {
 func (d *Discord) openDirect(userID string) discordChannel {
 	id := discordDirectID(userID)
 	if d.channels[id].ID == "" {
-		d.channels[id] = discordChannel{ID: id, Type: discordDM}
+		d.channels[id] = discordChannel{ID: id, Type: discordDM, Recipients: []discordObject{{userID}}}
 	}
 	return d.channels[id]
 }
@@ -279,7 +285,7 @@ func (d *Discord) addThread(room, id, name string) discordChannel {
 
 // placeOf returns a channel's chat and thread, as a [Post] has them.
 func (d *Discord) placeOf(channel string) (chat, thread string) {
-	if found := d.channels[channel]; found.Type == discordThread {
+	if found := d.channels[channel]; found.isThread() {
 		return found.ParentID, channel
 	}
 	return channel, ""
@@ -359,7 +365,7 @@ func (d *Discord) quote(message *discordMessage, id string) *discordMessage {
 }
 
 func (d *Discord) publish(message *discordMessage, nonce string) {
-	if d.channels[message.ChannelID].Type == discordThread {
+	if d.channels[message.ChannelID].isThread() {
 		message.Position = len(d.history[message.ChannelID])
 	}
 	d.history[message.ChannelID] = append(d.history[message.ChannelID], message)

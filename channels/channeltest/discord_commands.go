@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"parley/channels"
@@ -57,6 +58,7 @@ type discordInteraction struct {
 	GuildID       string          `json:"guild_id,omitempty"`
 	ChannelID     string          `json:"channel_id"`
 	Channel       discordChannel  `json:"channel"`
+	Locale        string          `json:"locale,omitempty"`
 	Member        *discordMember  `json:"member,omitempty"`
 	User          discordUser     `json:"user,omitzero"`
 	Data          discordCommand  `json:"data"`
@@ -105,7 +107,7 @@ func (d *Discord) Press(from Person, post Post, label string) {
 
 func (d *Discord) interact(from Person, event discordInteraction) *discordInvocation {
 	event.ID, event.Token, event.ApplicationID = d.newID(), "interaction-secret-"+d.newID(), discordApplication
-	event.Channel = d.channels[event.ChannelID]
+	event.Channel, event.Locale = d.channels[event.ChannelID], d.languageOf(strconv.Itoa(from.Number))
 	if event.GuildID = event.Channel.GuildID; event.GuildID == "" {
 		event.User = d.userOf(from)
 	} else {

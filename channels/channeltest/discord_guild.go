@@ -1,9 +1,12 @@
 package channeltest
 
 import (
+	"encoding/json"
+	"fmt"
 	"maps"
 	"net/http"
 	"slices"
+	"time"
 )
 
 // GiveRole gives a person a role, which is made if the guild lacks it.
@@ -13,10 +16,7 @@ func (d *Discord) GiveRole(person Person, roleID string) {
 	if !slices.ContainsFunc(d.roles, func(role discordRole) bool { return role.ID == roleID }) {
 		role := discordRole{ID: roleID, Name: "role-" + roleID}
 		d.roles = append(d.roles, role)
-		d.dispatch("GUILD_ROLE_CREATE", struct {
-			GuildID string      `json:"guild_id"`
-			Role    discordRole `json:"role"`
-		}{DiscordGuild, role})
+		d.dispatch("GUILD_ROLE_CREATE", discordGuildRole{DiscordGuild, role})
 	}
 	if held := d.rolesOf(d.UserID(person)); !slices.Contains(held, roleID) {
 		d.held[d.UserID(person)] = append(held, roleID)
@@ -48,7 +48,7 @@ func (d *Discord) rolesOf(userID string) []string {
 
 func (d *Discord) setArchived(id string, archived bool) {
 	if thread := d.channels[id]; thread.Thread.Archived != archived {
-		thread.Thread.Archived = archived
+		thread.Thread = discordThreadState{Archived: archived, ArchivedAt: time.Now()}
 		d.channels[id] = thread
 		d.dispatch("THREAD_UPDATE", thread)
 	}
@@ -60,7 +60,7 @@ func (d *Discord) guild() discordGuild {
 		switch channel := d.channels[id]; {
 		case channel.Type == discordText || channel.Type == discordForum:
 			guild.Channels = append(guild.Channels, channel)
-		case channel.Type == discordThread && !channel.Thread.Archived:
+		case channel.isThread() && !channel.Thread.Archived:
 			guild.Threads = append(guild.Threads, channel)
 		}
 	}
@@ -78,7 +78,10 @@ func (d *Discord) guildEvent() discordGuild {
 
 func (d *Discord) guildRoutes(on func(string, func(discordCall) discordAnswer)) {
 	on("GET /users/@me/guilds", func(discordCall) discordAnswer {
-		return discordAnswer{http.StatusOK, []discordObject{{DiscordGuild}}}
+		return discordAnswer{http.StatusOK, json.RawMessage(fmt.Sprintf(`[{"id":%q,"name":"The guild","permissions":"%d"}]`, DiscordGuild, d.botPermissions()))}
+	})
+	on("GET /guilds/{guild}", func(discordCall) discordAnswer {
+		return discordAnswer{http.StatusOK, discordGuild{ID: DiscordGuild, OwnerID: d.UserID(DiscordOwner), Roles: d.guild().Roles}}
 	})
 	on("GET /guilds/{guild}/roles", func(discordCall) discordAnswer { return discordAnswer{http.StatusOK, d.guild().Roles} })
 	on("GET /guilds/{guild}/channels", func(discordCall) discordAnswer { return discordAnswer{http.StatusOK, d.guild().Channels} })
@@ -87,6 +90,9 @@ func (d *Discord) guildRoutes(on func(string, func(discordCall) discordAnswer)) 
 	})
 	on("GET /guilds/{guild}/members/{user}", func(call discordCall) discordAnswer {
 		id := call.PathValue("user")
-		return discordAnswer{http.StatusOK, discordMember{User: discordUser{ID: id}, Roles: d.rolesOf(id)}}
+		if d.accounts[id].Absent {
+			return discordUnknownMember
+		}
+		return discordAnswer{http.StatusOK, discordMember{User: discordUser{ID: id}, Roles: d.rolesOf(id), TimedOutUntil: d.accounts[id].TimedOutUntil}}
 	})
 }

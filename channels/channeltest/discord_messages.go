@@ -35,6 +35,9 @@ func (d *Discord) listMessages(call discordCall) discordAnswer {
 		return d.malformed(call)
 	}
 	page := []discordMessage{}
+	if d.channels[call.PathValue("channel")].GuildID != "" && d.botPermissions()&(DiscordReadHistory|DiscordAdministrator) == 0 {
+		return discordAnswer{http.StatusOK, page}
+	}
 	for _, message := range d.history[call.PathValue("channel")] {
 		if id, _ := strconv.ParseInt(message.ID, 10, 64); after < id && id < before {
 			page = append(page, d.served(message, d.app.WithoutMessageContent))

@@ -57,6 +57,7 @@ func (d *Discord) routes() http.Handler {
 		on("DELETE "+message, d.changing(d.deleteMessage))
 	}
 	d.guildRoutes(on)
+	d.roomRoutes(on)
 	return mux
 }
 
@@ -129,6 +130,9 @@ func (d *Discord) createDirect(call discordCall) discordAnswer {
 	if !call.decodes(&recipient) || recipient.ID == "" {
 		return d.malformed(call)
 	}
+	if strings.HasPrefix(recipient.ID, "83") { // a room's id
+		return discordRefusal(http.StatusBadRequest, 50033, "Invalid Recipient(s)")
+	}
 	return discordAnswer{http.StatusOK, d.openDirect(recipient.ID)}
 }
 
@@ -143,7 +147,7 @@ func (d *Discord) showTyping(call discordCall) discordAnswer {
 
 func (d *Discord) changeThread(call discordCall) discordAnswer {
 	var change discordThreadState
-	if !call.decodes(&change) || d.channels[call.PathValue("channel")].Type != discordThread {
+	if !call.decodes(&change) || !d.channels[call.PathValue("channel")].isThread() {
 		return d.malformed(call)
 	}
 	d.setArchived(call.PathValue("channel"), change.Archived)

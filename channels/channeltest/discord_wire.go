@@ -15,6 +15,7 @@ const (
 	discordRow, discordButton             = 1, 2     // component types
 	discordPrimary, discordDanger         = 1, 4     // button styles
 	discordForum                          = 15       // a channel type too
+	discordPrivateThread                  = 12       // and another
 	discordForward                        = 1        // a reference's type
 	discordSuppressEmbeds                 = 1 << 2   // a message flag
 )
@@ -27,8 +28,9 @@ type discordUser struct {
 }
 
 type discordMember struct {
-	User  discordUser `json:"user,omitzero"`
-	Roles []string    `json:"roles"`
+	User          discordUser `json:"user,omitzero"`
+	Roles         []string    `json:"roles"`
+	TimedOutUntil time.Time   `json:"communication_disabled_until,omitzero"`
 }
 
 type discordChannel struct {
@@ -43,6 +45,14 @@ type discordChannel struct {
 	OwnerID       string             `json:"owner_id,omitempty"`
 	Tags          []discordTag       `json:"available_tags,omitempty"`
 	AppliedTags   []string           `json:"applied_tags,omitempty"`
+	Overwrites    []DiscordOverwrite `json:"permission_overwrites,omitempty"`
+	Recipients    []discordObject    `json:"recipients,omitempty"`
+	// members are those of a private thread.
+	members []string
+}
+
+func (c discordChannel) isThread() bool {
+	return c.Type == discordThread || c.Type == discordPrivateThread
 }
 
 type discordTag struct {
@@ -51,13 +61,20 @@ type discordTag struct {
 }
 
 type discordThreadState struct {
-	Archived bool `json:"archived"`
+	Archived   bool      `json:"archived"`
+	ArchivedAt time.Time `json:"archive_timestamp,omitzero"`
 }
 
 type discordRole struct {
-	ID   string          `json:"id"`
-	Name string          `json:"name"`
-	Tags discordRoleTags `json:"tags,omitzero"`
+	ID          string          `json:"id"`
+	Name        string          `json:"name"`
+	Tags        discordRoleTags `json:"tags,omitzero"`
+	Permissions uint64          `json:"permissions,string"`
+}
+
+type discordGuildRole struct {
+	GuildID string      `json:"guild_id"`
+	Role    discordRole `json:"role"`
 }
 
 type discordRoleTags struct {
@@ -66,6 +83,7 @@ type discordRoleTags struct {
 
 type discordGuild struct {
 	ID       string           `json:"id"`
+	OwnerID  string           `json:"owner_id,omitempty"`
 	Roles    []discordRole    `json:"roles"`
 	Channels []discordChannel `json:"channels"`
 	Threads  []discordChannel `json:"threads"`

@@ -35,6 +35,9 @@ func (d *Discord) Join(person Person, room int) {
 
 // Join implements [Service].
 func (s *Slack) Join(person Person, room int) {
+	s.mu.Lock()
+	s.rooms[s.meet(person, room)].admit(s.UserID(person))
+	s.mu.Unlock()
 	s.SendEvent(fmt.Sprintf(`{"type":"member_joined_channel","user":%q,"channel":%q,"channel_type":"C"}`, s.UserID(person), s.RoomID(room)))
 }
 

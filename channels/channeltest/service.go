@@ -35,6 +35,15 @@ type Service interface {
 	Join(person Person, room int)
 	// StartThread opens a thread or topic, as a person would, and returns its id.
 	StartThread(room int) string
+	// Backdate puts a message into a room's history at a given time, and delivers it to nobody. Its Thread may be the
+	// id of an earlier such message, which opens a thread on that.
+	Backdate(saying Saying, at time.Time) Said
+	// NameRoom renames a room, which at first is "room-1" and so on, or "Room 1" on Telegram.
+	NameRoom(room int, name string)
+	// MakePrivate closes a room to all but the bot and these people.
+	MakePrivate(room int, members ...Person)
+	// SetLanguage sets that of a person's app, such as "de". Discord tells it only with a command or a press.
+	SetLanguage(person Person, tag string)
 	// Redeliver delivers a message once more.
 	Redeliver(Said)
 	// Unacknowledged counts what the service would deliver again. On Discord it is always 0.
@@ -47,6 +56,8 @@ type Service interface {
 	Posts() []Post
 	// TakePosts is Posts, after which they are no longer listed.
 	TakePosts() []Post
+	// Reactions returns the bot's, oldest first.
+	Reactions() []Reaction
 	// Typings returns where the bot has shown that it types.
 	Typings() []Typing
 
@@ -130,6 +141,14 @@ type Post struct {
 	// Pings are the ids of the people and roles that it notified when it was posted.
 	Pings []string
 	At    time.Time
+}
+
+// Reaction is an emoji that the bot has put on a message.
+type Reaction struct {
+	// Chat is the DM or room; for a thread, its parent.
+	Chat, MessageID string
+	// Emoji is the emoji itself, on Slack too, and has no skin tone.
+	Emoji string
 }
 
 // Draft is one showing of an unfinished reply that is no message.

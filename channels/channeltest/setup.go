@@ -56,5 +56,6 @@ func (s *Slack) grantedScopes() []string {
 		return s.app.Scopes
 	}
 	all := slices.Concat(slices.Collect(maps.Values(slackMethodScopes))...)
+	all = slices.AppendSeq(all, maps.Values(slackReadScopes))
 	return append(all, "app_mentions:read", "chat:write.customize", "commands")
 }

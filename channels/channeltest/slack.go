@@ -23,6 +23,7 @@ const (
 )
 
 const (
+	slackRooms    = 3
 	slackBotName  = "parley"
 	slackTeam     = "T0TEAM"
 	slackBotToken = "xoxb-double-bot"
@@ -47,6 +48,9 @@ type Slack struct {
 	working   map[string]bool // the threads whose agent session is processing
 	outsideOf map[string]bool
 	names     map[string]string
+	bots      map[string]bool
+	accounts  map[string]SlackAccount
+	rooms     map[string]*slackRoom
 	history   map[string][]slackMessage
 	files     map[string]*slackStoredFile
 	groups    map[string][]string
@@ -112,6 +116,10 @@ func NewSlack(t testing.TB) *Slack {
 		history: map[string][]slackMessage{}, responses: map[string]*slackResponseURL{},
 		calls: map[string][]url.Values{}, stands: map[string]http.HandlerFunc{}, invoked: map[string]*slackEnvelope{},
 		files: map[string]*slackStoredFile{}, groups: map[string][]string{}, actionIDs: map[string]string{}, working: map[string]bool{},
+		bots: map[string]bool{}, accounts: map[string]SlackAccount{}, rooms: map[string]*slackRoom{},
+	}
+	for room := 1; room <= slackRooms; room++ {
+		s.rooms[s.RoomID(room)] = &slackRoom{name: fmt.Sprint("room-", room), members: []string{SlackBotUser}}
 	}
 	routes := http.NewServeMux()
 	routes.HandleFunc("/api/{method}", s.serveAPI)
@@ -198,9 +206,12 @@ func (s *Slack) Kick(room int) {
 
 // meet makes a person known to users.info, and returns the chat in which they write.
 func (s *Slack) meet(p Person, room int) string {
-	s.names[s.UserID(p)] = p.Name
+	s.names[s.UserID(p)], s.bots[s.UserID(p)] = p.Name, p.Bot
 	if room == 0 {
 		return s.DirectID(p)
+	}
+	if in := s.rooms[s.RoomID(room)]; in != nil && !in.private {
+		in.admit(s.UserID(p))
 	}
 	return s.RoomID(room)
 }
@@ -227,10 +238,15 @@ func (s *Slack) nextTS() string {
 }
 
 func (s *Slack) record(chat string, message slackMessage) slackMessage {
-	message.Type, message.TS = "message", s.nextTS()
+	message.TS = s.nextTS()
+	return s.keep(chat, message)
+}
+
+func (s *Slack) keep(chat string, message slackMessage) slackMessage {
+	message.Type = "message"
 	if i := s.indexOf(chat, message.ThreadTS); i >= 0 {
 		root := &s.history[chat][i]
-		root.ReplyCount, root.LatestReply = root.ReplyCount+1, message.TS
+		root.ReplyCount, root.LatestReply = root.ReplyCount+1, max(root.LatestReply, message.TS)
 		message.ParentUser = root.User
 	}
 	s.history[chat] = append(s.history[chat], message)
@@ -245,6 +261,8 @@ func (s *Slack) announce(chat string, message slackMessage) {
 	message.Channel, message.ChannelType = chat, "channel"
 	if direct {
 		subscription, message.ChannelType = "message.im", "im"
+	} else if s.kindOf(chat) == "private_channel" {
+		subscription, message.ChannelType = "message.groups", "group"
 	}
 	if s.subscribed(subscription) {
 		s.pushEvent(slackJSON(message))

@@ -13,21 +13,23 @@ import (
 
 // slackAnswer has the fields of every method's answer.
 type slackAnswer struct {
-	OK        bool           `json:"ok"`
-	Error     string         `json:"error,omitempty"`
-	Needed    string         `json:"needed,omitempty"`
-	URL       string         `json:"url,omitempty"`
-	TeamID    string         `json:"team_id,omitempty"`
-	UserID    string         `json:"user_id,omitempty"`
-	BotID     string         `json:"bot_id,omitempty"`
-	TS        string         `json:"ts,omitempty"`
-	Messages  []slackMessage `json:"messages,omitempty"`
-	UploadURL string         `json:"upload_url,omitempty"`
-	FileID    string         `json:"file_id,omitempty"`
-	File      *slackFile     `json:"file,omitempty"`
-	Users     []string       `json:"users,omitempty"`
-	Groups    []slackGroup   `json:"usergroups,omitempty"`
-	HasMore   bool           `json:"has_more,omitempty"`
+	OK        bool              `json:"ok"`
+	Error     string            `json:"error,omitempty"`
+	Needed    string            `json:"needed,omitempty"`
+	URL       string            `json:"url,omitempty"`
+	TeamID    string            `json:"team_id,omitempty"`
+	UserID    string            `json:"user_id,omitempty"`
+	BotID     string            `json:"bot_id,omitempty"`
+	TS        string            `json:"ts,omitempty"`
+	Messages  []slackMessage    `json:"messages,omitempty"`
+	UploadURL string            `json:"upload_url,omitempty"`
+	FileID    string            `json:"file_id,omitempty"`
+	File      *slackFile        `json:"file,omitempty"`
+	Users     []string          `json:"users,omitempty"`
+	Groups    []slackGroup      `json:"usergroups,omitempty"`
+	Members   []string          `json:"members,omitempty"`
+	Channels  []json.RawMessage `json:"channels,omitempty"`
+	HasMore   bool              `json:"has_more,omitempty"`
 	// User and Channel are text in some answers and objects in others.
 	User     json.RawMessage `json:"user,omitempty"`
 	Channel  json.RawMessage `json:"channel,omitempty"`
@@ -113,7 +115,11 @@ func (s *Slack) call(method, token string, args url.Values) slackAnswer {
 		}
 		return answer
 	case "users.info":
-		return s.userInfo(args.Get("user"))
+		return s.userInfo(args.Get("user"), args.Get("include_locale") == "true")
+	case "conversations.info", "conversations.members":
+		return s.aboutChat(method, args)
+	case "users.conversations":
+		return s.ownChats(args)
 	case "usergroups.users.list":
 		return s.groupMembers(args.Get("usergroup"))
 	case "usergroups.list":
@@ -151,17 +157,9 @@ func (s *Slack) authorize(method, token string) slackAnswer {
 	return slackAnswer{}
 }
 
-func (s *Slack) userInfo(user string) slackAnswer {
-	name, known := s.names[user]
-	if !known {
-		return slackAnswer{Error: "user_not_found"}
-	}
-	return slackAnswer{User: fmt.Appendf(nil, `{"id":%q,"name":"handle","profile":{"display_name":%s}}`, user, slackJSON(name))}
-}
-
 func (s *Slack) callInChat(method, chat string, args url.Values) slackAnswer {
 	switch {
-	case !strings.HasPrefix(chat, "D") && !slices.Contains([]string{s.RoomID(1), s.RoomID(2), s.RoomID(3)}, chat):
+	case !strings.HasPrefix(chat, "D") && s.rooms[chat] == nil:
 		return slackAnswer{Error: "channel_not_found"}
 	case s.outsideOf[chat]:
 		return slackAnswer{Error: "not_in_channel"}
@@ -183,8 +181,8 @@ func (s *Slack) callInChat(method, chat string, args url.Values) slackAnswer {
 		return s.setThreadStatus(chat, args)
 	case "agents.sessions.setStatus":
 		return s.setSessionStatus(chat, args)
-	case "conversations.info":
-		return slackAnswer{Channel: fmt.Appendf(nil, `{"id":%q,"name":"room-%s"}`, chat, strings.TrimPrefix(chat, "C0R"))}
+	case "reactions.add":
+		return s.react(chat, args)
 	case "conversations.replies":
 		root, found := s.find(chat, args.Get("ts"))
 		if !found {

@@ -24,16 +24,22 @@ var slackMethodScopes = map[string][]string{
 	"chat.stopStream":              {"chat:write"},
 	"chat.update":                  {"chat:write"},
 	"conversations.history":        slackHistoryScopes,
-	"conversations.info":           {"channels:read"}, // for a public channel
-	"conversations.open":           {"im:write"},      // for a DM with one person
+	"conversations.info":           nil, // see slackReadScopes
+	"conversations.members":        nil,
+	"conversations.open":           {"im:write"}, // for a DM with one person
 	"conversations.replies":        slackHistoryScopes,
 	"files.completeUploadExternal": {"files:write"},
 	"files.getUploadURLExternal":   {"files:write"},
 	"files.info":                   {"files:read"},
+	"reactions.add":                {"reactions:write"},
 	"usergroups.list":              {"usergroups:read"},
 	"usergroups.users.list":        {"usergroups:read"},
+	"users.conversations":          nil,
 	"users.info":                   {"users:read"},
 }
+
+// slackReadScopes has the scope that it takes to describe or list each kind of conversation.
+var slackReadScopes = map[string]string{"public_channel": "channels:read", "private_channel": "groups:read", "im": "im:read", "mpim": "mpim:read"}
 
 var slackEventScopes = map[string][]string{
 	"app_mention":             {"app_mentions:read"},

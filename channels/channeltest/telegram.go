@@ -39,7 +39,8 @@ type Telegram struct {
 
 	mu             sync.Mutex
 	messages       map[Said]telegramMessage
-	sentIn         map[int64]int64 // the number of messages in each chat
+	sentIn         map[int64]int64       // the number of messages in each chat
+	setups         map[int]telegramSetup // by room
 	files          map[string][]byte
 	presses        map[string]bool // whether each has been answered
 	menu           []channels.CommandInfo
@@ -56,7 +57,7 @@ var _ Service = (*Telegram)(nil)
 // NewTelegram starts a double that lasts as long as the test.
 func NewTelegram(t testing.TB) *Telegram {
 	g := &Telegram{
-		t: t, messages: map[Said]telegramMessage{}, sentIn: map[int64]int64{},
+		t: t, messages: map[Said]telegramMessage{}, sentIn: map[int64]int64{}, setups: map[int]telegramSetup{},
 		files: map[string][]byte{}, presses: map[string]bool{}, intercepts: map[string]http.HandlerFunc{},
 	}
 	server := g.newServer(http.HandlerFunc(g.serve), telegramRefusals[RateLimited].write)
@@ -92,10 +93,18 @@ func (g *Telegram) RoomID(room int) string { return fmt.Sprint(telegramRoom(room
 func (g *Telegram) Say(saying Saying) Said {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	from := telegramPerson(saying.From)
+	message := g.compose(saying)
+	said := g.record(&message)
+	g.deliver("message", message)
+	return said
+}
+
+// compose needs g.mu to be held.
+func (g *Telegram) compose(saying Saying) telegramMessage {
+	from := g.user(saying.From)
 	message := telegramMessage{From: from, Chat: telegramChat{ID: from.ID, Type: "private"}}
 	if saying.Room != 0 {
-		message.Chat = telegramRoom(saying.Room)
+		message.Chat = g.room(saying.Room)
 	}
 	if saying.Thread != "" {
 		g.ensureTopic(message.Chat, saying.Thread)
@@ -110,9 +119,7 @@ func (g *Telegram) Say(saying Saying) Said {
 	}
 	message.novelty = saying.Novelty
 	message.setWords(saying)
-	said := g.record(&message)
-	g.deliver("message", message)
-	return said
+	return message
 }
 
 // Edit changes the words of a message. Its file stays.
@@ -165,7 +172,7 @@ func (g *Telegram) Invoke(from Person, room int, line string) {
 func (g *Telegram) StartThread(room int) string {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	root := telegramTopicRoot(telegramRoom(room))
+	root := telegramTopicRoot(g.room(room))
 	said := g.record(&root)
 	root.ThreadID = root.ID
 	g.messages[said] = root

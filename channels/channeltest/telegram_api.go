@@ -27,6 +27,8 @@ var telegramMethods = map[string][]string{
 	"sendMessage":         {"chat_id", "message_thread_id", "text", "parse_mode", "reply_parameters", "link_preview_options", "reply_markup"},
 	"sendMessageDraft":    {"chat_id", "message_thread_id", "draft_id", "text", "parse_mode"},
 	"getChat":             {"chat_id"},
+	"getChatMember":       {"chat_id", "user_id"},
+	"setMessageReaction":  {"chat_id", "message_id", "reaction"},
 	"sendPhoto":           {"chat_id", "message_thread_id", "reply_parameters", "reply_markup"},
 	"sendDocument":        {"chat_id", "message_thread_id", "reply_parameters", "reply_markup"},
 	"editMessageText":     {"chat_id", "message_id", "text", "parse_mode", "link_preview_options", "reply_markup"},
@@ -106,6 +108,10 @@ func (g *Telegram) answer(r *http.Request, method string) telegramAnswer {
 		return g.sendMessageDraft(r.Form)
 	case "getChat":
 		return g.getChat(r.Form)
+	case "getChatMember":
+		return g.getChatMember(r.Form)
+	case "setMessageReaction":
+		return g.setMessageReaction(r.Form)
 	case "sendPhoto":
 		return g.sendFile(r, "photo", telegramLargestPhoto)
 	case "sendDocument":

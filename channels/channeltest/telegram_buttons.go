@@ -22,7 +22,7 @@ func (g *Telegram) Press(from Person, post Post, label string) {
 		return
 	}
 	press := telegramPress{
-		ID: fmt.Sprint(len(g.presses) + 1), From: telegramPerson(from), Message: message,
+		ID: fmt.Sprint(len(g.presses) + 1), From: g.user(from), Message: message,
 		Instance: post.Chat, Data: post.Buttons[index].Command,
 	}
 	g.presses[press.ID] = false

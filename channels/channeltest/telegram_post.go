@@ -19,7 +19,7 @@ func (g *Telegram) destination(form url.Values) (telegramChat, telegramAnswer) {
 	case form.Get("chat_id") == "":
 		return chat, telegramMalformed("chat_id is empty")
 	case room >= 1 && room <= telegramRooms:
-		chat = telegramRoom(int(room))
+		chat = g.room(int(room))
 	case id <= 0:
 		return chat, telegramNotFound("chat")
 	}
@@ -30,14 +30,6 @@ func (g *Telegram) destination(form url.Values) (telegramChat, telegramAnswer) {
 		return chat, telegramNotFound("message thread")
 	}
 	return chat, telegramAnswer{OK: true, Result: true}
-}
-
-func (g *Telegram) getChat(form url.Values) telegramAnswer {
-	chat, answer := g.destination(form)
-	if answer.OK {
-		answer.Result = chat
-	}
-	return answer
 }
 
 // sendChatAction shows the sign in a forum's General topic only if it is given the id 1.

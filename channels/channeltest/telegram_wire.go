@@ -15,14 +15,16 @@ type telegramUser struct {
 	IsBot     bool   `json:"is_bot"`
 	FirstName string `json:"first_name"`
 	Username  string `json:"username,omitempty"`
+	Language  string `json:"language_code,omitempty"`
 	ReadsAll  *bool  `json:"can_read_all_group_messages,omitempty"`
 }
 
 type telegramChat struct {
-	ID      int64  `json:"id"`
-	Type    string `json:"type"`
-	Title   string `json:"title,omitempty"`
-	IsForum bool   `json:"is_forum,omitempty"`
+	ID       int64  `json:"id"`
+	Type     string `json:"type"`
+	Title    string `json:"title,omitempty"`
+	Username string `json:"username,omitempty"`
+	IsForum  bool   `json:"is_forum,omitempty"`
 }
 
 type telegramMessage struct {

@@ -100,6 +100,7 @@ func (l *listener) onReaction(event reaction, removed bool) {
 
 // onChannelDeleted reports the messages that are known to have been there, since Discord does not.
 func (l *listener) onChannelDeleted(event channel) {
+	l.audiences.channels.Forget(event.ID)
 	l.overview.removeChannel(event)
 	if !l.directory.channels.Contains(event.ID) { // it can no longer be asked for
 		l.directory.addChannel(event)

@@ -4,6 +4,9 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/bwmarrin/discordgo"
 
@@ -16,7 +19,7 @@ const (
 
 	permissions = discordgo.PermissionViewChannel | discordgo.PermissionSendMessages |
 		discordgo.PermissionAttachFiles | discordgo.PermissionReadMessageHistory |
-		discordgo.PermissionCreatePublicThreads | discordgo.PermissionSendMessagesInThreads
+		discordgo.PermissionCreatePublicThreads | discordgo.PermissionSendMessagesInThreads | discordgo.PermissionAddReactions
 )
 
 var _ channels.Checker = (*adapter)(nil)
@@ -39,8 +42,8 @@ func (a *adapter) Check(ctx context.Context) (channels.Checkup, error) {
 		return channels.Checkup{}, connectError(err, a.api.token)
 	}
 	checkup := channels.Checkup{Bot: self.Username, Invite: app.invite(), Faults: app.faults()}
-	var servers []identified
-	if err := a.api.get(ctx, "/users/@me/guilds?limit=1", &servers); err != nil {
+	var servers []server
+	if err := a.api.get(ctx, fmt.Sprint("/users/@me/guilds?limit=", guildPage), &servers); err != nil {
 		return checkup, connectError(err, a.api.token)
 	}
 	if len(servers) == 0 {
@@ -48,7 +51,35 @@ func (a *adapter) Check(ctx context.Context) (channels.Checkup, error) {
 			Problem: "the bot is in no server, so nobody can write to it", Remedy: "invite it: " + checkup.Invite, Minor: true,
 		})
 	}
+	checkup.Faults = slices.Concat(checkup.Faults,
+		lacking(servers, discordgo.PermissionReadMessageHistory, "Read Message History", checkup.Invite),
+		lacking(servers, discordgo.PermissionAddReactions, "Add Reactions", checkup.Invite))
 	return checkup, nil
+}
+
+// server is a guild with the bot's permissions there, before any channel's overwrites.
+type server struct {
+	Name        string      `json:"name"`
+	Permissions *permission `json:"permissions,string"`
+}
+
+func lacking(servers []server, wanted permission, name, invite string) []channels.Fault {
+	const mostNamed = 5
+	var without []string
+	for _, each := range servers {
+		if held := each.Permissions; held != nil && *held&(wanted|discordgo.PermissionAdministrator) == 0 {
+			without = append(without, strconv.Quote(each.Name))
+		}
+	}
+	if len(without) == 0 {
+		return nil
+	} else if more := len(without) - mostNamed; more > 0 {
+		without = append(without[:mostNamed], fmt.Sprint("and ", more, " more"))
+	}
+	return []channels.Fault{{
+		Problem: "the bot lacks the permission " + name + " in " + strings.Join(without, ", "), Minor: true,
+		Remedy: "give it to the bot's role under Server Settings > Roles, or invite the bot again: " + invite,
+	}}
 }
 
 func (app application) invite() string {

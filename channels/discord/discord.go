@@ -32,15 +32,16 @@ type Settings struct {
 // adapter joins the parts. What they remember outlives a connection.
 type adapter struct {
 	*sender
-	files   downloader
-	history *historian
-	roles   *roles
-	guilds  *guilds
-	account channels.Account
-	gateway *gateway
-	facts   *facts
-	menu    *menu
-	avatar  *avatar
+	files     downloader
+	history   *historian
+	roles     *roles
+	guilds    *guilds
+	audiences *audiences
+	account   channels.Account
+	gateway   *gateway
+	facts     *facts
+	menu      *menu
+	avatar    *avatar
 	// drainTimeout is how long messages already read may take to be stored once a connection has ended.
 	drainTimeout time.Duration
 	logger       *slog.Logger
@@ -52,6 +53,9 @@ var _ interface {
 	channels.Downloader
 	channels.Historian
 	channels.RoleReader
+	channels.Directory
+	channels.Archive
+	channels.Reactor
 } = (*adapter)(nil)
 
 // New returns the adapter for one bot, which has every ability that [channels] names. It does no I/O.
@@ -85,6 +89,7 @@ func New(settings Settings, options channels.Options, record channels.AvatarReco
 		history:      newHistorian(api, guilds, facts),
 		roles:        roles,
 		guilds:       guilds,
+		audiences:    newAudiences(api),
 		sender:       newSender(api, known, threads),
 		account:      account,
 		gateway:      &gateway{api: api, route: route, logger: logger, readyWithin: readyWithin, longestSilence: longestSilence},

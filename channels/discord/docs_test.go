@@ -16,6 +16,7 @@ func TestInviteLinkGrantsTheNamedPermissions(t *testing.T) {
 		"Send Messages":            discordgo.PermissionSendMessages,
 		"Attach Files":             discordgo.PermissionAttachFiles,
 		"Read Message History":     discordgo.PermissionReadMessageHistory,
+		"Add Reactions":            discordgo.PermissionAddReactions,
 		"Create Public Threads":    discordgo.PermissionCreatePublicThreads,
 		"Send Messages in Threads": discordgo.PermissionSendMessagesInThreads,
 	}

@@ -39,15 +39,17 @@ func (f *facts) ofMessage(ctx context.Context, self user, event message) (channe
 		BotID:          self.ID,
 		Place:          place,
 		Space:          event.GuildID,
+		RoomName:       f.roomName(place),
 		Sender:         shown.Sender,
 		Text:           shown.Text,
+		Names:          f.directory.named(event.transcripts()[0].text(), event.body, self.ID),
 		Forwards:       shown.Forwards,
 		Attachments:    shown.Attachments,
 		Quoted:         f.quoted(ctx, self, event),
 		Time:           idTime(event.ID),
 		Edited:         edited,
 		Command:        channels.ParseCommand(us.trimLeading(event.Content)),
-		PrivateThread:  found.Type == discordgo.ChannelTypeGuildPrivateThread,
+		PrivateThread:  found.isPrivateThread(),
 		CanStartThread: found.holdsThreads() && !f.threads.barred(place.Chat),
 	}
 	if event.WebhookID == "" { // a webhook is no member of anything
@@ -79,16 +81,19 @@ func (f *facts) ofInteraction(ctx context.Context, self user, event interaction,
 		person = event.Member.User
 	}
 	command.Args = f.directory.arguments(command.Args)
+	sender := f.sender(ctx, person, event.GuildID, event.Member)
+	sender.Language = event.Locale
 	return channels.Message{
 		ID:            event.ID,
 		BotID:         self.ID,
 		Place:         place,
 		Space:         event.GuildID,
-		Sender:        f.sender(ctx, person, event.GuildID, event.Member),
+		RoomName:      f.roomName(place),
+		Sender:        sender,
 		Text:          strings.TrimSpace("/" + command.Name + " " + command.Args),
 		Time:          idTime(event.ID),
 		Command:       &command,
-		PrivateThread: found.Type == discordgo.ChannelTypeGuildPrivateThread,
+		PrivateThread: found.isPrivateThread(),
 	}, nil
 }
 
@@ -107,6 +112,11 @@ func (f *facts) place(ctx context.Context, guildID, channelID string) (channels.
 		place.Chat, place.Thread = found.ParentID, channelID
 	}
 	return place, found, err
+}
+
+func (f *facts) roomName(place channels.Place) string {
+	room, _ := f.directory.channels.Get(place.Chat)
+	return room.Name
 }
 
 func (f *facts) sender(ctx context.Context, person user, guildID string, told *member) channels.Sender {

@@ -78,7 +78,7 @@ func TestFactsOfAMessage(t *testing.T) {
 			Text: "hi", Sender: channels.Sender{ID: "6", Name: "Boss", Roles: []string{"8"}},
 		},
 	} {
-		if diff := cmp.Diff(want, b.hearRaw(fields), cmpopts.IgnoreFields(facts{}, "ID", "BotID", "Place", "Space", "Time", "CanStartThread")); diff != "" {
+		if diff := cmp.Diff(want, b.hearRaw(fields), cmpopts.IgnoreFields(facts{}, "ID", "BotID", "Place", "Space", "RoomName", "Names", "Time", "CanStartThread")); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", fields, diff)
 		}
 	}
@@ -87,7 +87,7 @@ func TestFactsOfAMessage(t *testing.T) {
 func TestNoticesAndUnreadableEventsAreSkipped(t *testing.T) {
 	b := newBench(t)
 	b.listen()
-	for _, fields := range []string{`"type":7`, `"type":18,"content":"a thread"`, `"content":"x","author":{"system":true}`, `"type":21`, `"type":46`} {
+	for _, fields := range []string{`"type":6`, `"type":18,"content":"a thread"`, `"content":"x","author":{"system":true}`, `"type":21`, `"type":46`} {
 		b.raw("MESSAGE_CREATE", `{"id":"9","guild_id":"$guild","channel_id":"$room",`+fields+`}`)
 	}
 	b.raw("INTERACTION_CREATE", `{"id":"9","type":4,"guild_id":"$guild","channel_id":"$room","data":{"name":"autocomplete"}}`)

@@ -86,7 +86,7 @@ func (l *listener) dispatch(kind string, data json.RawMessage) {
 	case "GUILD_DELETE":
 		err = decodeFor(l.overview.removeGuild, data)
 	case "GUILD_ROLE_CREATE", "GUILD_ROLE_UPDATE":
-		err = decodeFor(l.directory.addRole, data)
+		err = decodeFor(l.onRole, data)
 	case "CHANNEL_CREATE", "CHANNEL_UPDATE", "THREAD_CREATE":
 		err = decodeFor(l.onChannel, data)
 	case "THREAD_UPDATE":
@@ -141,7 +141,13 @@ func (l *listener) onGuild(event guild) {
 	l.overview.addGuild(event)
 }
 
+func (l *listener) onRole(event guildRole) {
+	l.audiences.roles.Forget(event.GuildID)
+	l.directory.addRole(event)
+}
+
 func (l *listener) onChannel(event channel) {
+	l.audiences.channels.Forget(event.ID)
 	l.directory.addChannel(event)
 	l.overview.addChannel(event)
 }

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"parley/channels"
 )
 
 // botMentions are the ways to mention the bot. Autocomplete offers its role beside its user, under
@@ -56,6 +58,20 @@ func (d *directory) readable(text string, in body) string {
 		}
 		return tag
 	}))
+}
+
+// named returns the rooms, and the people other than the bot, whose names readable writes.
+func (d *directory) named(text string, in body, botID string) (all []channels.Mention) {
+	for _, tag := range mentionTag.FindAllStringSubmatch(text, -1) {
+		named := channels.Mention{Kind: channels.OfPerson, ID: tag[2], Name: d.nameOf(tag[1], tag[2], in)}
+		if tag[1] == "#" {
+			named.Kind = channels.OfRoom
+		}
+		if tag[1] != "@&" && named.ID != botID && named.Name != "" && !slices.Contains(all, named) {
+			all = append(all, named)
+		}
+	}
+	return all
 }
 
 // arguments is readable too, except that it has people by id: two may share a name.

@@ -61,7 +61,9 @@ type channel struct {
 	// LastMessageID is as of the moment when Discord sent the channel.
 	LastMessageID string `json:"last_message_id"`
 	Thread        struct {
-		Archived bool `json:"archived"`
+		Archived   bool   `json:"archived"`
+		ArchivedAt string `json:"archive_timestamp"`
+		Locked     bool   `json:"locked"`
 	} `json:"thread_metadata"`
 	OwnerID string `json:"owner_id"`
 	// Tags are those that a forum offers, and AppliedTags the ids of those on a post.
@@ -99,6 +101,12 @@ func (c channel) isThread() bool {
 		c.Type == discordgo.ChannelTypeGuildNewsThread
 }
 
+func (c channel) isPrivateThread() bool { return c.Type == discordgo.ChannelTypeGuildPrivateThread }
+
+func (c channel) isVoice() bool {
+	return c.Type == discordgo.ChannelTypeGuildVoice || c.Type == discordgo.ChannelTypeGuildStageVoice
+}
+
 func (c channel) holdsThreads() bool {
 	return c.Type == discordgo.ChannelTypeGuildText || c.Type == discordgo.ChannelTypeGuildNews
 }
@@ -121,9 +129,10 @@ func (g guild) all() []channel {
 	return all
 }
 
-// threadList has the active threads of channels that the bot has just been let into.
+// threadList has the active threads of channels that the bot has just been let into, or a page of archived ones.
 type threadList struct {
 	Threads []channel `json:"threads"`
+	HasMore bool      `json:"has_more"`
 }
 
 // readyEvent is the READY event.
@@ -204,6 +213,7 @@ type interaction struct {
 	GuildID       string                    `json:"guild_id"`
 	ChannelID     string                    `json:"channel_id"`
 	Channel       channel                   `json:"channel"`
+	Locale        string                    `json:"locale"`
 	// Member is set in a guild, User in a DM.
 	Member *member `json:"member"`
 	User   user    `json:"user"`

@@ -29,6 +29,9 @@ type webAPI interface {
 	GetUserGroupMembersContext(context.Context, string, ...slackapi.GetUserGroupMembersOption) ([]string, error)
 	GetUserGroupsContext(context.Context, ...slackapi.GetUserGroupsOption) ([]slackapi.UserGroup, error)
 	GetConversationInfoContext(context.Context, *slackapi.GetConversationInfoInput) (*slackapi.Channel, error)
+	GetConversationsForUserContext(context.Context, *slackapi.GetConversationsForUserParameters) ([]slackapi.Channel, string, error)
+	GetUsersInConversationContext(context.Context, *slackapi.GetUsersInConversationParameters) ([]string, string, error)
+	AddReactionContext(context.Context, string, slackapi.ItemRef) error
 	OpenConversationContext(context.Context, *slackapi.OpenConversationParameters) (*slackapi.Channel, bool, bool, error)
 	PostMessageContext(context.Context, string, ...slackapi.MsgOption) (string, string, error)
 	UpdateMessageContext(context.Context, string, string, ...slackapi.MsgOption) (string, string, string, error)

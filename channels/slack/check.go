@@ -19,7 +19,10 @@ import (
 var manifestYAML string
 
 // The bot answers without these.
-var optionalScopes = []string{"channels:read", "chat:write.customize", "files:read", "files:write", "reactions:read", "usergroups:read", "users:read"}
+var optionalScopes = []string{
+	"channels:read", "chat:write.customize", "files:read", "files:write", "groups:read", "im:read", "mpim:read",
+	"reactions:read", "reactions:write", "usergroups:read", "users:read",
+}
 
 var _ channels.Checker = (*adapter)(nil)
 

@@ -48,16 +48,18 @@ func (l *listener) deliverNative(ctx context.Context, call nativeCall, acknowled
 	l.invocations.add(id, call, time.Now())
 
 	l.deliver(ctx, call.place.Chat, func(ctx context.Context) channels.Message {
-		roles := l.rolesOf(ctx, call.user)
+		sender := channels.Sender{ID: call.user, Roles: l.rolesOf(ctx, call.user)}
+		sender.Name, sender.Language = l.nameOf(ctx, call.user, call.handle), l.directory.person(ctx, call.user).language
 		return channels.Message{
-			ID:      id,
-			BotID:   l.self.userID,
-			Place:   call.place,
-			Space:   call.team,
-			Sender:  channels.Sender{ID: call.user, Name: l.nameOf(ctx, call.user, call.handle), Roles: roles},
-			Text:    strings.TrimSpace("/" + call.command.Name + " " + call.command.Args),
-			Time:    time.Now(),
-			Command: call.command,
+			ID:       id,
+			BotID:    l.self.userID,
+			Place:    call.place,
+			Space:    call.team,
+			Sender:   sender,
+			RoomName: l.roomName(ctx, call.place),
+			Text:     strings.TrimSpace("/" + call.command.Name + " " + call.command.Args),
+			Time:     time.Now(),
+			Command:  call.command,
 		}
 	}, acknowledge)
 }

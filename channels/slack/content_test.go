@@ -188,8 +188,8 @@ func TestChannelsAndGroupsAreNamed(t *testing.T) {
 			t.Errorf("got %q", got)
 		}
 	}
-	if lookups := len(w.Calls("conversations.info")) + len(w.Calls("usergroups.list")); lookups != 2 {
-		t.Errorf("%d lookups for two names", lookups)
+	if lookups := len(w.Calls("conversations.info")) + len(w.Calls("usergroups.list")); lookups != 3 {
+		t.Errorf("%d lookups for two names and the room's own", lookups)
 	}
 	w.Install(channeltest.SlackApp{})
 	if got := w.report(inRoom(`"text":"<#C0R3>"`)).Text; got != "#C0R3" {

@@ -1,7 +1,6 @@
 package slack
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -19,21 +18,23 @@ const (
 
 // directory looks up what events leave out. It never fails: a message is worth more than its details.
 type directory struct {
-	api    webAPI
-	report func(error)
-	names  *lru.Cache[string, knownName]
-	ours   *lru.Cache[messageRef, bool]
+	api       webAPI
+	audiences *audiences
+	report    func(error)
+	names     *lru.Cache[string, knownName]
+	ours      *lru.Cache[messageRef, bool]
 }
 
 type knownName struct {
-	name  string
-	until time.Time
+	name, language string
+	private        bool
+	until          time.Time
 }
 
 type messageRef struct{ chat, ts string }
 
-func newDirectory(api webAPI, report func(error)) *directory {
-	return &directory{api: api, report: report, names: newCache[string, knownName](), ours: newCache[messageRef, bool]()}
+func newDirectory(api webAPI, audiences *audiences, report func(error)) *directory {
+	return &directory{api: api, audiences: audiences, report: report, names: newCache[string, knownName](), ours: newCache[messageRef, bool]()}
 }
 
 func newCache[K comparable, V any]() *lru.Cache[K, V] {
@@ -41,52 +42,58 @@ func newCache[K comparable, V any]() *lru.Cache[K, V] {
 	return cache
 }
 
-// name returns a person's display name, or "".
-func (d *directory) name(ctx context.Context, userID string) string {
-	return d.cached(ctx, "@"+userID, func() (string, error) {
-		user, err := d.api.GetUserInfoContext(ctx, userID)
-		if err != nil {
-			return "", err
+// person returns a person's display name and language, or none.
+func (d *directory) person(ctx context.Context, userID string) knownName {
+	return d.cached(ctx, "@"+userID, func() (knownName, error) {
+		who, err := d.audiences.person(ctx, userID)
+		return knownName{name: who.name, language: who.language}, err
+	})
+}
+
+// channel has no name for a group DM, whose name is made of its people's.
+func (d *directory) channel(ctx context.Context, id string) knownName {
+	return d.cached(ctx, "#"+id, func() (knownName, error) {
+		channel, err := d.api.GetConversationInfoContext(ctx, &slackapi.GetConversationInfoInput{ChannelID: id})
+		if err != nil || channel.IsMpIM {
+			return knownName{}, err
 		}
-		return cmp.Or(user.Profile.DisplayName, user.Profile.RealName, user.RealName, user.Name), nil
+		return knownName{name: channel.Name, private: channel.IsPrivate}, nil
 	})
 }
 
 // channelName returns "" for a private channel, whose name is no business of whoever can type its id.
 func (d *directory) channelName(ctx context.Context, id string) string {
-	return d.cached(ctx, "#"+id, func() (string, error) {
-		channel, err := d.api.GetConversationInfoContext(ctx, &slackapi.GetConversationInfoInput{ChannelID: id})
-		if err != nil || channel.IsPrivate {
-			return "", err
-		}
-		return channel.Name, nil
-	})
+	if known := d.channel(ctx, id); !known.private {
+		return known.name
+	}
+	return ""
 }
 
 func (d *directory) groupHandle(ctx context.Context, id string) string {
-	return d.cached(ctx, "!"+id, func() (string, error) {
+	return d.cached(ctx, "!"+id, func() (knownName, error) {
 		groups, err := d.api.GetUserGroupsContext(ctx)
 		if i := slices.IndexFunc(groups, func(group slackapi.UserGroup) bool { return group.ID == id }); i >= 0 {
-			return groups[i].Handle, nil
+			return knownName{name: groups[i].Handle}, nil
 		}
-		return "", err
-	})
+		return knownName{}, err
+	}).name
 }
 
 // cached lets an old name stand while Slack gives no newer one.
-func (d *directory) cached(ctx context.Context, key string, lookUp func() (string, error)) string {
+func (d *directory) cached(ctx context.Context, key string, lookUp func() (knownName, error)) knownName {
 	known, _ := d.names.Get(key)
 	if time.Now().Before(known.until) || ctx.Err() != nil {
-		return known.name
+		return known
 	}
-	if name, err := lookUp(); err != nil {
+	if found, err := lookUp(); err != nil {
 		d.report(err)
 		known.until = time.Now().Add(failureLasts)
 	} else {
-		known = knownName{name: name, until: time.Now().Add(nameLasts)}
+		known = found
+		known.until = time.Now().Add(nameLasts)
 	}
 	d.names.Add(key, known)
-	return known.name
+	return known
 }
 
 func (d *directory) noteRoot(chat, ts string, ours bool) { d.ours.Add(messageRef{chat, ts}, ours) }

@@ -82,6 +82,7 @@ func (l *listener) takeReaction(ctx context.Context, c callback, acknowledge fun
 }
 
 func (l *listener) takeJoin(ctx context.Context, c callback, acknowledge func()) {
+	l.audiences.forget(c.Event.Channel)
 	l.takeNotice(ctx, c, c.Event.Channel, channels.Message{ID: "joined:" + c.Event.User, Joined: true}, acknowledge)
 }
 
@@ -96,6 +97,9 @@ func (l *listener) takeNotice(ctx context.Context, c callback, chat string, noti
 
 func (l *listener) takePost(ctx context.Context, c callback, acknowledge func()) {
 	e := c.Event
+	if strings.HasPrefix(e.Subtype, "channel_") || strings.HasPrefix(e.Subtype, "group_") { // someone left, it was made private, or the like
+		l.audiences.forget(e.Channel)
+	}
 	p, isNews := e.post, true
 	if e.Subtype == "message_changed" {
 		p, isNews = e.change()

@@ -39,7 +39,7 @@ func TestBothEventsOfAMentionGiveOneMessage(t *testing.T) {
 			w.listen()
 			w.hear(channeltest.Saying{Text: "I am Ada"})
 			want := channels.Message{
-				ID: "1700000000.000100", BotID: us, Place: w.room().Place, Space: "T0TEAM",
+				ID: "1700000000.000100", BotID: us, Place: w.room().Place, Space: "T0TEAM", RoomName: "room-1",
 				Sender: channels.Sender{ID: "U0P1", Name: "Ada"}, Text: "see this", Time: time.Unix(1700000000, 100_000),
 				Attachments: []channels.Attachment{{Name: "a.pdf", Kind: channels.Document}}, Mentioned: true, CanStartThread: true,
 			}

@@ -63,7 +63,26 @@ func (a *adapter) Roles(ctx context.Context, userID string) ([]string, error) {
 	if err != nil {
 		return nil, a.classify("reading user groups", err)
 	}
-	return held, nil
+	everyone, err := a.everyoneRole(ctx, userID)
+	if err != nil {
+		return nil, a.classify("reading who is a full member", err)
+	}
+	return append(held, everyone...), nil
+}
+
+// everyoneRole returns [channels.Everyone] for a full member of the bot's workspace, if that role matters.
+func (a *adapter) everyoneRole(ctx context.Context, user string) ([]string, error) {
+	if !a.wantsEveryone || user == "" {
+		return nil, nil
+	}
+	self, err := a.knownSelf(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if who, err := a.audiences.person(ctx, user); err != nil || !slices.Contains(who.teams, self.teamID) {
+		return nil, err
+	}
+	return []string{channels.Everyone}, nil
 }
 
 // rolesOf returns the roles that a person is known to hold, even beside an error.

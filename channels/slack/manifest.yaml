@@ -20,19 +20,23 @@ oauth_config:
     bot:
       - app_mentions:read
       - channels:history
-      - channels:read # the names of linked channels
+      - channels:read # who may read a public channel, and its name
       - chat:write
       - chat:write.customize # each agent's name and avatar
       - commands
       - files:read
       - files:write
       - groups:history
+      - groups:read # who may read a private channel
       - im:history
+      - im:read # whose DM it is
       - im:write # start a DM, as a heartbeat does
       - mpim:history
+      - mpim:read # who is in a group DM
       - reactions:read # ratings of answers
+      - reactions:write
       - usergroups:read # ranks by user group
-      - users:read # people's display names
+      - users:read # people's names and languages, and who is a guest
 settings:
   event_subscriptions:
     bot_events:

@@ -97,6 +97,8 @@ func TestManifestAsksForNoIdleScope(t *testing.T) {
 	scopes := readManifest(t).app().Scopes
 	// No method needs these. The contract's mention, persona and invocation tests do, and ratings.
 	features := []string{"app_mentions:read", "chat:write.customize", "commands", "reactions:read"}
+	// These depend on the kind of room: see TestEachKindOfRoomNamesItsScope.
+	features = append(features, "groups:read", "im:read", "mpim:read")
 	for i, scope := range scopes {
 		w.Install(channeltest.SlackApp{Scopes: slices.Delete(slices.Clone(scopes), i, i+1)})
 		if len(refusedMethods(w)) == 0 && !slices.Contains(features, scope) {

@@ -104,7 +104,7 @@ func (b *backlog) readThread(ctx context.Context, thread string) error {
 
 // gather keeps what was missed of each page that visit is shown, edits of older messages included.
 func (b *backlog) gather(ctx context.Context, from listing, visit func([]post) (more bool)) error {
-	err := from.walk(ctx, b.retryingPage, historyPages, func(posts []post) bool {
+	err := from.walk(ctx, b.retrying(b.api.Page), historyPages, func(posts []post) bool {
 		for _, p := range posts {
 			// A root is a message of the chat, and not of its thread.
 			if p.written() && !b.self.wrote(p) && p.TS != from.thread && (b.isNew(p.TS) || p.editedAt().After(b.since)) {

@@ -45,7 +45,7 @@ func (l listing) arguments() url.Values {
 
 // walk shows visit each page, until it wants no more.
 func (l listing) walk(ctx context.Context, fetch pager, pages int, visit func([]post) (more bool)) error {
-	l.size = pageSize
+	l.size = cmp.Or(l.size, pageSize)
 	for range pages {
 		page, err := fetch(ctx, l)
 		if err != nil {
@@ -58,17 +58,19 @@ func (l listing) walk(ctx context.Context, fetch pager, pages int, visit func([]
 	return errTooManyMessages
 }
 
-// retryingPage is a [pager] that waits out rate limits.
-func (a *adapter) retryingPage(ctx context.Context, of listing) (page, error) {
-	for attempt := 1; ; attempt++ {
-		fetched, err := a.api.Page(ctx, of)
-		if !rateLimited(err) || attempt == rateLimitAttempts {
-			return fetched, err
-		}
-		select {
-		case <-time.After(cmp.Or(refusal(err).RetryAfter, a.timeouts.rateLimit)):
-		case <-ctx.Done():
-			return page{}, err
+// retrying returns a [pager] that waits out rate limits.
+func (a *adapter) retrying(fetch pager) pager {
+	return func(ctx context.Context, of listing) (page, error) {
+		for attempt := 1; ; attempt++ {
+			fetched, err := fetch(ctx, of)
+			if !rateLimited(err) || attempt == rateLimitAttempts {
+				return fetched, err
+			}
+			select {
+			case <-time.After(cmp.Or(refusal(err).RetryAfter, a.timeouts.rateLimit)):
+			case <-ctx.Done():
+				return page{}, err
+			}
 		}
 	}
 }

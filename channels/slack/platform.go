@@ -14,7 +14,7 @@ var Platform = channels.Descriptor{
 		{Name: "bot token", Key: "botToken", Variable: "SLACK_BOT_TOKEN", Flag: "slack-bot-token", Prefix: "xoxb-"},
 		{Name: "app token", Key: "appToken", Variable: "SLACK_APP_TOKEN", Flag: "slack-app-token", Prefix: "xapp-"},
 	},
-	RoleKind:  "group",
+	RoleKind: "group", HasEveryone: true,
 	MatchKeys: []string{"teamId"},
 	SetupSteps: "\n" + manifestYAML + `
   1. Open https://api.slack.com/apps, choose Create New App > From a manifest,

@@ -15,15 +15,15 @@ const (
 	quotaPause = 5 * time.Second
 )
 
-// quota is the part of one method's rate that all previews of an account share.
+// quota is the part of one method's rate that all previews of an account share, or all reads of its archive.
 type quota struct {
 	mu          sync.Mutex
 	limiter     *rate.Limiter
 	pausedUntil time.Time
 }
 
-func newQuota(perMinute int) *quota {
-	return &quota{limiter: rate.NewLimiter(rate.Limit(perMinute)/60, quotaBurst)}
+func newQuota(perMinute, burst int) *quota {
+	return &quota{limiter: rate.NewLimiter(rate.Limit(perMinute)/60, burst)}
 }
 
 // take never waits. With no room for a request it fails as Slack would, and says when there is some.

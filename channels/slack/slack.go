@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -41,12 +42,17 @@ type adapter struct {
 	files    *fileHost
 
 	directory   *directory
+	audiences   *audiences
 	groups      *groups
 	invocations *invocations
 	streams     *streams
 	// previewEdits is the share of chat.update that previews may use.
 	previewEdits *quota
+	// archiveReads is the share of the history methods that reading a room's past may use.
+	archiveReads *quota
 	sessions     *sessions
+	// wantsEveryone says that the role [channels.Everyone] matters to the gateway.
+	wantsEveryone bool
 	// uploads has the file id that each reply's key was last given.
 	uploads *lru.Cache[string, string]
 	// identity is nil until Slack has said who the bot is.
@@ -61,6 +67,9 @@ var _ interface {
 	channels.Downloader
 	channels.Historian
 	channels.RoleReader
+	channels.Directory
+	channels.Archive
+	channels.Reactor
 } = (*adapter)(nil)
 
 // timeouts are how long the adapter waits for Slack.
@@ -76,8 +85,7 @@ type timeouts struct {
 	sharing time.Duration
 }
 
-// New returns the adapter for one Slack app, which is also a [channels.Finder], [channels.Editor],
-// [channels.Downloader], [channels.Historian] and [channels.RoleReader]. It does no I/O.
+// New returns the adapter for one Slack app, which has every ability but [channels.Drafter]. It does no I/O.
 func New(settings Settings, options channels.Options) (channels.Channel, error) {
 	base := strings.TrimRight(cmp.Or(settings.APIURL, publicAPI), "/")
 	parsed, err := url.Parse(base)
@@ -90,27 +98,31 @@ func New(settings Settings, options channels.Options) (channels.Channel, error) 
 	}
 	transport := route.Transport()
 	a := &adapter{
-		account:      channels.Account{Platform: channels.Slack, ID: cmp.Or(options.AccountID, channels.DefaultAccount)},
-		settings:     settings,
-		timeouts:     timeouts{silence: 30 * time.Second, lookups: 2 * time.Second, rateLimit: 5 * time.Second, sharing: 10 * time.Second},
-		route:        route,
-		endpoint:     base + "/api/",
-		http:         newHTTPClient(transport, requestTimeout),
-		uploads:      newCache[string, string](),
-		invocations:  newInvocations(),
-		streams:      newStreams(),
-		previewEdits: newQuota(previewEditsPerMinute),
+		account:       channels.Account{Platform: channels.Slack, ID: cmp.Or(options.AccountID, channels.DefaultAccount)},
+		settings:      settings,
+		timeouts:      timeouts{silence: 30 * time.Second, lookups: 2 * time.Second, rateLimit: 5 * time.Second, sharing: 10 * time.Second},
+		route:         route,
+		endpoint:      base + "/api/",
+		http:          newHTTPClient(transport, requestTimeout),
+		uploads:       newCache[string, string](),
+		invocations:   newInvocations(),
+		streams:       newStreams(),
+		previewEdits:  newQuota(previewEditsPerMinute, quotaBurst),
+		archiveReads:  newQuota(archivePerMinute, archiveBurst),
+		wantsEveryone: slices.Contains(options.Roles, channels.Everyone),
 	}
 	a.logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler)).With("account", a.account.String())
 	a.api = newClient(settings.BotToken, a.endpoint, a.http)
 	a.files = &fileHost{apiURL: parsed, client: newClient(settings.BotToken, a.endpoint, newHTTPClient(transport, transferTimeout))}
-	a.groups = newGroups(a.api, options.Roles, func(group string, err error) {
+	a.audiences = newAudiences(a.api)
+	userGroups := slices.DeleteFunc(slices.Clone(options.Roles), func(role string) bool { return role == channels.Everyone })
+	a.groups = newGroups(a.api, userGroups, func(group string, err error) {
 		a.logger.Warn("a user group cannot be read, and counts as empty", "group", group, "error", a.explain(err))
 	})
 	a.sessions = newSessions(a.api, func(err error) {
 		a.logger.Debug("the typing sign could not be ended", "error", a.explain(err))
 	})
-	a.directory = newDirectory(a.api, func(err error) {
+	a.directory = newDirectory(a.api, a.audiences, func(err error) {
 		a.logger.Debug("lookup failed", "error", a.explain(err))
 	})
 	return a, nil

@@ -36,7 +36,7 @@ type stream struct {
 }
 
 func newStreams() *streams {
-	return &streams{starts: newQuota(startsPerMinute), appends: newQuota(appendsPerMinute), open: newCache[messageRef, stream]()}
+	return &streams{starts: newQuota(startsPerMinute, quotaBurst), appends: newQuota(appendsPerMinute, quotaBurst), open: newCache[messageRef, stream]()}
 }
 
 // streamable reports whether Slack would stream a reply: only in a thread, and in a room only to someone.

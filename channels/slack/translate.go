@@ -3,6 +3,7 @@ package slack
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"parley/channels"
@@ -50,13 +51,41 @@ func (t translator) message(ctx context.Context, team, chat string, p post) chan
 	text := trimMention(content.text, ours)
 	message.Text = readable(text, byID)
 	message.Command = channels.ParseCommand(message.Text)
+	name := byID
 	if command := message.Command; command == nil {
-		message.Text = t.withNames(ctx, text)
+		message.Text, name = t.withNames(ctx, text), t.byName(ctx)
 	} else if command.Addressee != "" {
 		command.ForOtherBot = !strings.EqualFold(command.Addressee, t.self.name)
 		message.Mentioned = message.Mentioned || !command.ForOtherBot
 	}
+	message.Names, message.RoomName = t.named(text, name), t.roomName(ctx, place)
 	return message
+}
+
+// named returns the channels, and the people other than the bot, that a text mentions.
+func (t translator) named(text string, name namer) (all []channels.Mention) {
+	kinds := map[byte]channels.MentionKind{'@': channels.OfPerson, '#': channels.OfRoom}
+	for _, entity := range entityPattern.FindAllStringSubmatch(text, -1) {
+		sigil, id := entity[1][0], entity[1][1:]
+		if kinds[sigil] == "" || id == "" || t.self.is(id) {
+			continue
+		}
+		named := channels.Mention{Kind: kinds[sigil], ID: id, Name: unescaper.Replace(name(sigil, id, entity[2]))}
+		if !slices.Contains(all, named) {
+			all = append(all, named)
+		}
+	}
+	return all
+}
+
+// roomName is missed least, so it gets only a part of the time for lookups.
+func (t translator) roomName(ctx context.Context, place channels.Place) string {
+	if place.Direct {
+		return ""
+	}
+	ctx, cancel := context.WithTimeout(ctx, t.timeouts.lookups/4)
+	defer cancel()
+	return t.directory.channel(ctx, place.Chat).name
 }
 
 func (t translator) quote(ctx context.Context, p post) channels.Quote {
@@ -93,8 +122,12 @@ func (t translator) addressees(ctx context.Context, text string) (ours []string,
 
 // rolesOf leaves out the groups that cannot be read, which have been reported.
 func (t translator) rolesOf(ctx context.Context, user string) []string {
+	everyone, err := t.everyoneRole(ctx, user)
+	if err != nil {
+		t.logger.Warn("a person cannot be looked up, and does not count as a member of the workspace", "user", user, "error", t.explain(err))
+	}
 	held, _ := t.groups.rolesOf(ctx, user)
-	return held
+	return append(held, everyone...)
 }
 
 // place tells a DM by its id, since only message events have a channel_type. A group DM's id starts
@@ -109,11 +142,14 @@ func (t translator) sender(ctx context.Context, p post) channels.Sender {
 	if sender.Name == "" {
 		sender.Name = cmp.Or(t.nameOf(ctx, p.User, ""), sender.ID)
 	}
+	if !sender.Bot {
+		sender.Language = t.directory.person(ctx, p.User).language
+	}
 	return sender
 }
 
-func (t translator) withNames(ctx context.Context, text string) string {
-	text = readable(text, func(kind byte, id, label string) string {
+func (t translator) byName(ctx context.Context) namer {
+	return func(kind byte, id, label string) string {
 		switch {
 		case kind == '@':
 			return t.nameOf(ctx, id, label)
@@ -123,7 +159,11 @@ func (t translator) withNames(ctx context.Context, text string) string {
 			return cmp.Or(t.directory.channelName(ctx, id), id)
 		}
 		return cmp.Or(t.directory.groupHandle(ctx, id), id)
-	})
+	}
+}
+
+func (t translator) withNames(ctx context.Context, text string) string {
+	text = readable(text, t.byName(ctx))
 	if kept := clip(text, longestContent); kept != text {
 		return kept + "\n[the rest is left out]"
 	}
@@ -137,7 +177,7 @@ func (t translator) nameOf(ctx context.Context, user, fallback string) string {
 	case t.self.is(user):
 		return t.self.name
 	}
-	return cmp.Or(t.directory.name(ctx, user), fallback, user)
+	return cmp.Or(t.directory.person(ctx, user).name, fallback, user)
 }
 
 func (t translator) attachments(ctx context.Context, of content) (all []channels.Attachment) {

@@ -9,6 +9,8 @@ import (
 	"unicode/utf16"
 
 	tgbotapi "github.com/go-telegram-bot-api/telegram-bot-api/v5"
+
+	"parley/channels"
 )
 
 // body is text, in the UTF-16 units that its entities count.
@@ -70,6 +72,25 @@ func (b *body) mentionsOthers(bot tgbotapi.User) bool {
 	return slices.ContainsFunc(b.entities, func(e entity) bool {
 		return (e.IsMention() || e.Type == "text_mention") && !b.isMention(e, bot)
 	})
+}
+
+// names returns the others whom it mentions. One who is mentioned by user name has an id only if they wrote lately.
+func (b *body) names(bot tgbotapi.User, people directory) (all []channels.Mention) {
+	for _, e := range b.entities {
+		if b.isMention(e, bot) || !e.IsMention() && (e.Type != "text_mention" || e.User == nil) {
+			continue
+		}
+		named := channels.Mention{Kind: channels.OfPerson, Name: strings.TrimPrefix(b.covered(e), "@")}
+		if e.User != nil {
+			named.ID = formatID(e.User.ID)
+		} else if id := people.lookUp(named.Name); id != 0 {
+			named.ID = formatID(id)
+		}
+		if !slices.Contains(all, named) {
+			all = append(all, named)
+		}
+	}
+	return all
 }
 
 func (b *body) hasLink() bool {

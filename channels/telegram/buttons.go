@@ -65,13 +65,14 @@ func (r reader) readPress(p *press) *channels.Message {
 	r.people.note(p.From)
 	command.Native, command.Pressed = true, true
 	return &channels.Message{
-		ID:      "press:" + p.ID, // a bare number could pass for a message's
-		BotID:   formatID(r.bot.ID),
-		Place:   r.place(p.Message),
-		Sender:  person(p.From),
-		Text:    p.Data,
-		Time:    time.Now(),
-		Command: command,
+		ID:       "press:" + p.ID, // a bare number could pass for a message's
+		BotID:    formatID(r.bot.ID),
+		Place:    r.place(p.Message),
+		RoomName: p.Message.Chat.Title,
+		Sender:   person(p.From),
+		Text:     p.Data,
+		Time:     time.Now(),
+		Command:  command,
 	}
 }
 

@@ -92,7 +92,7 @@ func (a *adapter) listen(ctx context.Context, receiver channels.Receiver) error 
 	a.contested.Store(false)
 	receiver.Connected("@" + bot.UserName)
 	return a.relay(ctx, updates, dispatcher{
-		reader:  reader{account: a.account, bot: bot, people: a.people, forums: a.forums, pastes: a.pastes},
+		reader:  reader{account: a.account, bot: bot, people: a.people, groups: a.groups, pastes: a.pastes},
 		presses: presses, handler: receiver, logger: a.logger,
 	})
 }

@@ -20,7 +20,7 @@ type reader struct {
 	account channels.Account
 	bot     tgbotapi.User
 	people  directory
-	forums  forums
+	groups  groups
 	pastes  pastes
 }
 
@@ -39,7 +39,7 @@ func (r reader) read(m *message, edited time.Time) *channels.Message {
 		return nil
 	}
 	r.people.note(m.From)
-	r.forums.note(formatID(m.Chat.ID), m.Chat.IsForum)
+	r.groups.note(formatID(m.Chat.ID), m.Chat)
 	content := m.content(excerpt{})
 	if content.isEmpty() {
 		return nil
@@ -48,6 +48,7 @@ func (r reader) read(m *message, edited time.Time) *channels.Message {
 		ID:          formatID(m.ID),
 		BotID:       formatID(r.bot.ID),
 		Place:       r.place(m),
+		RoomName:    m.Chat.Title,
 		Sender:      m.sender(),
 		Attachments: content.attachments,
 		Album:       m.Album,
@@ -57,6 +58,7 @@ func (r reader) read(m *message, edited time.Time) *channels.Message {
 	report.Text, report.Forwards = r.attribute(m, &content.body)
 	if !m.isForward() {
 		report.Mentioned, report.AddressesOthers = content.mentions(r.bot), content.mentionsOthers(r.bot)
+		report.Names = content.names(r.bot, r.people)
 	}
 	if m.Forwarded == nil && !m.AutomaticForward {
 		report.Command = channels.ParseCommand(content.words.commandLine(r.bot, r.people))
@@ -165,7 +167,7 @@ func person(user tgbotapi.User) channels.Sender {
 		return channels.Sender{}
 	}
 	name := joinPresent(" ", user.FirstName, user.LastName)
-	return channels.Sender{ID: formatID(user.ID), Name: cmp.Or(name, user.UserName), Bot: user.IsBot}
+	return channels.Sender{ID: formatID(user.ID), Name: cmp.Or(name, user.UserName), Bot: user.IsBot, Language: user.LanguageCode}
 }
 
 // repliedTo ignores the reply to its root that Telegram gives every other message of a topic.

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"parley/channels"
+	"parley/channels/internal/fresh"
 )
 
 // Settings are one bot's.
@@ -25,9 +26,12 @@ type adapter struct {
 	api     *api
 	menu    *menu
 	people  directory
-	forums  forums
+	groups  groups
 	pastes  pastes
 	logger  *slog.Logger
+	// chats and members are what rights rest on.
+	chats   fresh.Cache[fullChat]
+	members fresh.Cache[member]
 
 	privacyWarning sync.Once
 	// contested says that the last poll was refused because something else takes the bot's updates.
@@ -38,6 +42,8 @@ var _ interface {
 	channels.Editor
 	channels.Drafter
 	channels.Downloader
+	channels.Directory
+	channels.Reactor
 } = (*adapter)(nil)
 
 // New returns the adapter for one bot. It does no I/O.
@@ -49,7 +55,8 @@ func New(settings Settings, options channels.Options) (channels.Channel, error) 
 	account := channels.Account{Platform: channels.Telegram, ID: options.AccountID}
 	logger := cmp.Or(options.Logger, slog.New(slog.DiscardHandler)).With("account", account.String())
 	return &adapter{
-		account: account, api: api, logger: logger, people: newDirectory(), forums: newForums(api), pastes: newPastes(options.Commands),
+		account: account, api: api, logger: logger, people: newDirectory(), groups: newGroups(api), pastes: newPastes(options.Commands),
+		chats: fresh.New[fullChat](answersKept), members: fresh.New[member](answersKept),
 		menu: &menu{api: api, logger: logger, entries: menuEntries(options.Commands)},
 	}, nil
 }

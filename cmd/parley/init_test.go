@@ -49,7 +49,7 @@ func TestInitFromFlagsLeadsToAnAnsweringBot(t *testing.T) {
 		has(t, w.read(".env"), secrets...)
 		equal(t, "the mode of .env", w.mode(".env"), 0o600)
 		if w.Platform() == channels.Discord {
-			has(t, output, "oauth2/authorize?client_id=8100", "&scope=bot+applications.commands&permissions=309237746688")
+			has(t, output, "oauth2/authorize?client_id=8100", "&scope=bot+applications.commands&permissions=309237746752")
 		}
 		written := w.read("config.yaml") + w.read(".env")
 		w.mustCLI(w.initFlags("--admin", w.person(ada))...)
