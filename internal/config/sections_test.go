@@ -25,7 +25,7 @@ session:
 queue: {mode: Collect, debounce: 1.5s}
 search: {backend: brave, apiKey: search-key}
 transcription: {model: own/paid}
-access: {members: "slack:group:S1"}
+access: {members: ["slack:group:S1", "slack:*"]}
 agents: {defaults: {model: own/paid}}
 `).load(nil)
 	equal(t, "limits", c.Limits, rules.Limits{
@@ -39,7 +39,7 @@ agents: {defaults: {model: own/paid}}
 		[]string{"per-peer", "04:30", "search-key", "own/paid"})
 	equal(t, "durations", []time.Duration{c.Sessions.Reset.Idle, c.Sessions.Retention}, []time.Duration{2 * time.Hour, 720 * time.Hour})
 	equal(t, "queue", c.Queue, rules.Queue{Mode: rules.QueueCollect, Debounce: 1500 * time.Millisecond})
-	equal(t, "members", c.Access.Members, []rules.Principal{{Platform: channels.Slack, ID: "S1", RoleKind: "group"}})
+	equal(t, "members", c.Access.Members, []rules.Principal{{Platform: channels.Slack, ID: "S1", RoleKind: "group"}, {Platform: channels.Slack, ID: "*"}})
 }
 
 func TestAgentSectionsMergeWithTheDefaults(t *testing.T) {
@@ -95,6 +95,14 @@ func TestMistakesInSections(t *testing.T) {
 		{agent("subagents: {allowAgents: nobody}"), `1: agents.list[0].subagents.allowAgents[0]: there is no agent "nobody"`},
 		{agent("tools: {approvalTimeout: 0}"), "1: …no time to decide"},
 		{agent("tools: {approvers: 'telegram:group:1'}"), "1: …no group that Parley knows"},
+		{agent("tools: {approvers: 'slack:*'}"), "1: …only access.members"},
+		{agent("handoff: {to: 'slack:*'}"), "1: …only access.members"},
+		{"access: {admins: 'slack:*'}", "1: access.admins[0]: …only access.members"},
+		{"access: {moderators: 'slack:*'}", "1: access.moderators[0]: …only access.members"},
+		{"session: {identityLinks: {ids: 'slack:*'}}", "1: …only access.members"},
+		{"access: {admins: 'slack:group:*'}", "1: …no group that Parley knows"},
+		{"access: {members: 'discord:*'}", "1: access.members[0]: …Discord has no workspace"},
+		{"access: {members: 'telegram:*'}", "1: access.members[0]: …Telegram has no workspace"},
 		{agent("mode: agnet"), "1: …did you mean agent?"},
 		{"limits: {dailyTokens: 9000}", "1: limits.dailyTokens: expected keys such as person"},
 		{"session: {reset: {dailyAt: 4am}}", "1: session.reset.dailyAt: …not a time of day"},

@@ -58,7 +58,7 @@ func parserFor(key string, t reflect.Type, platforms channels.Platforms) parser 
 	case *heartbeat.Target:
 		return choiceOf(heartbeat.Targets(platforms.Names()))
 	case *rules.Principal:
-		return typed(func(v scalar) (any, error) { return parsePrincipal(v, platforms) })
+		return typed(func(v scalar) (any, error) { return parsePrincipal(key, v, platforms) })
 	case chooser:
 		return choiceOf(zero.Choices())
 	case encoding.TextUnmarshaler:
@@ -187,8 +187,12 @@ func parseText(v scalar, t reflect.Type) (any, error) {
 	return value.Elem().Interface(), nil
 }
 
-func parsePrincipal(v scalar, platforms channels.Platforms) (any, error) {
-	person, err := rules.ParsePrincipal(v.text, platforms)
+func parsePrincipal(key string, v scalar, platforms channels.Platforms) (any, error) {
+	parse := rules.ParsePrincipal
+	if key == "members" {
+		parse = rules.ParseMember
+	}
+	person, err := parse(v.text, platforms)
 	if err != nil {
 		return nil, v.unquoted(err)
 	}

@@ -11,18 +11,19 @@ import (
 )
 
 // Principal is a person, written "<channel>:<id>", or those who hold a role, written "<channel>:<kind>:<id>".
+// "<channel>:*" is the role [channels.Everyone].
 type Principal struct {
 	Platform channels.Platform
 	ID       string
-	// RoleKind is empty for a person: see [channels.Descriptor.RoleKind].
+	// RoleKind is empty for a person and for everyone: see [channels.Descriptor.RoleKind].
 	RoleKind string
 }
 
 // IsRole reports whether it stands for the holders of a role.
-func (p Principal) IsRole() bool { return p.RoleKind != "" }
+func (p Principal) IsRole() bool { return p.RoleKind != "" || p.ID == channels.Everyone }
 
 func (p Principal) String() string {
-	if p.IsRole() {
+	if p.RoleKind != "" {
 		return string(p.Platform) + ":" + p.RoleKind + ":" + p.ID
 	}
 	return string(p.Platform) + ":" + p.ID
@@ -48,8 +49,17 @@ func (p *Principal) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// ParsePrincipal reads a person or a role of one of the platforms.
-func ParsePrincipal(text string, platforms channels.Platforms) (p Principal, err error) {
+// ParsePrincipal reads a person or a role of one of the platforms, but not everyone.
+func ParsePrincipal(text string, platforms channels.Platforms) (Principal, error) {
+	p, err := ParseMember(text, platforms)
+	if err == nil && p.ID == channels.Everyone {
+		return Principal{}, fmt.Errorf("%q is a whole workspace, which only access.members may name: write the people or the group that you mean", text)
+	}
+	return p, err
+}
+
+// ParseMember is [ParsePrincipal] that also reads everyone, on a platform that tells who they are.
+func ParseMember(text string, platforms channels.Platforms) (p Principal, err error) {
 	if err := p.UnmarshalText([]byte(text)); err != nil && strings.Contains(text, ":") {
 		return p, err
 	}
@@ -57,7 +67,10 @@ func ParsePrincipal(text string, platforms channels.Platforms) (p Principal, err
 	if !known {
 		return Principal{}, fmt.Errorf(`%q is not a person: write "<channel>:<id>", such as "%s:1001"; the channels are %s`,
 			text, platforms[0].Name, strings.Join(platforms.Names(), ", "))
-	} else if !p.IsRole() || p.RoleKind == platform.RoleKind && !strings.Contains(p.ID, ":") {
+	} else if p.RoleKind == "" && p.ID == channels.Everyone && !platform.HasEveryone {
+		return Principal{}, fmt.Errorf("%q would be anyone who finds the bot, since %s has no workspace whose members it vouches for: write whom you mean",
+			text, platform.Title)
+	} else if p.RoleKind == "" || p.RoleKind == platform.RoleKind && !strings.ContainsAny(p.ID, ":"+channels.Everyone) {
 		return p, nil
 	}
 	var forms []string
