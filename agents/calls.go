@@ -100,7 +100,7 @@ func (t *Turn) run(ctx context.Context, calls []session.OpenCall) (results []too
 	conversation.Seen = &t.seen
 	env := tools.Env{
 		Scope: folders, Conversation: conversation, Files: folders.Files(conversation),
-		Speaker: t.opener.Speaker.ID, Rank: t.opener.Speaker.Rank, Network: t.options.Network,
+		Speaker: t.opener.Speaker.ID, Rank: t.opener.Speaker.Rank, Network: t.options.Network, Hook: t.options.Hook,
 		AtRisk: t.beforeCalls.AtRisk(t.opener.Speaker.Rank),
 	}
 	runAll := func() {

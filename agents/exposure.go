@@ -14,7 +14,7 @@ func (t *Turn) started(call llm.ToolCall) session.ToolCall {
 	event := session.ToolCall{CallID: call.ID, Personal: tool.Personal, Writes: !tool.ReadOnly}
 	switch tool.Group {
 	case tools.GroupWeb:
-		event.Brings.Pages = true
+		event.Brings.Pages, event.Brings.Private = true, t.toolbox.offered.Private(call)
 	case tools.GroupRead, tools.GroupRuntime, tools.GroupMCP:
 		event.Brings.Private = true
 	case tools.GroupMemory:

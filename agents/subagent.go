@@ -86,6 +86,7 @@ func (t *Turn) runChild(ctx context.Context, id, task string) (session.Answer, [
 	if id == t.agent.ID() {
 		input.Options = t.options
 	} else {
+		input.Options.Hook = t.options.Hook
 		// Or what was said to this agent could end up in another's memory.
 		ceiling = ceiling.Where(func(tool tools.Definition) bool { return tool.Group != tools.GroupMemory })
 	}

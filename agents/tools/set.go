@@ -83,6 +83,13 @@ func (s *Set) Personal(name string) bool {
 	return tool.Personal
 }
 
+// Private reports whether a call is one that its tool says brings something private.
+func (s *Set) Private(call llm.ToolCall) bool {
+	tool, _ := s.find(call.Name)
+	arguments, valid := s.Arguments(call)
+	return valid && tool.Private != nil && tool.Private([]byte(arguments))
+}
+
 // Arguments returns a call's arguments in the one spelling that it would run with, which is what an
 // approval is bound to. It reports false for a call that Run would refuse.
 func (s *Set) Arguments(call llm.ToolCall) (arguments string, valid bool) {

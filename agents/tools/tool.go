@@ -20,6 +20,8 @@ type Env struct {
 	// Speaker and Rank are those of the person who started the turn.
 	Speaker string
 	Rank    scope.Rank
+	// Hook says that an outside system has started the turn.
+	Hook bool
 	// Network grants commands the network even if the sandbox's settings do not.
 	Network bool
 	// AtRisk says that untrusted text could have had the model put something private into the call.
@@ -69,6 +71,9 @@ type Definition struct {
 // Tool is one thing that a model can call. [Define] or [Adopt] makes one, and only a [Set] runs it.
 type Tool struct {
 	Definition
+	// Private, unless it is nil, picks the calls that bring something private although their group does not.
+	Private func(arguments []byte) bool
+
 	schema json.RawMessage
 	// check returns a call's arguments in the one spelling that they run with.
 	check func(arguments string) ([]byte, error)

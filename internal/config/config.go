@@ -46,6 +46,7 @@ type Config struct {
 	Drive    drive.Settings
 	Catalog  *llm.Catalog
 	Search   web.SearchSettings
+	Web      web.Settings
 	// TranscriptionModel is empty if voice notes are not understood.
 	TranscriptionModel string
 	// EmbeddingsModel is empty if knowledge is searched by its words alone.

@@ -42,6 +42,7 @@ type document struct {
 	AgentStorage  struct{ Backend agentBackend }
 	Providers     []llm.ProviderSettings
 	Search        web.SearchSettings
+	Web           web.Settings
 	Transcription struct{ Model string }
 	Embeddings    struct{ Model string }
 	Channels      map[string]*channelSection

@@ -65,6 +65,7 @@ func (r *resolver) resolve() *Config {
 		Sessions:           r.doc.Session,
 		Locale:             r.doc.Locale,
 		Search:             r.doc.Search,
+		Web:                r.doc.Web,
 		TranscriptionModel: r.doc.Transcription.Model,
 		EmbeddingsModel:    r.doc.Embeddings.Model,
 		Bindings:           r.doc.Bindings,

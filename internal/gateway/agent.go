@@ -68,7 +68,7 @@ func (s Supplies) equip(cfg *config.Config, configured config.Agent, folders *sc
 }
 
 func builtInTools(cfg *config.Config, runner scope.Runner) *tools.Set {
-	installed := slices.Concat(tools.Files(), memory.Tools(), []tools.Tool{tools.LoadSkill(), tools.CreateArtifact(), web.Fetch()})
+	installed := slices.Concat(tools.Files(), memory.Tools(), []tools.Tool{tools.LoadSkill(), tools.CreateArtifact(), web.Fetch(cfg.Web)})
 	if cfg.Search.Backend != "" {
 		installed = append(installed, web.Search(cfg.Search))
 	}

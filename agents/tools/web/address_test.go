@@ -34,13 +34,34 @@ func TestWhichAddressesArePublic(t *testing.T) {
 	} {
 		for text := range strings.FieldsSeq(list) {
 			for _, addr := range spellings(text) {
-				if isPublic(addr) != want {
+				if internet.admits(addr) != want {
 					t.Errorf("%s as %s: public is %v", text, addr, !want)
 				}
 			}
 		}
 	}
-	if isPublic(netip.Addr{}) {
-		t.Error("the zero address is public")
+	if thisMachine.admits(netip.Addr{}) {
+		t.Error("the zero address is admitted")
+	}
+}
+
+func TestWhatAListedHostMayLeadTo(t *testing.T) {
+	t.Parallel()
+	const never = thisMachine + 1
+	for least, list := range map[reach]string{
+		intranet:    "10.0.0.1 172.16.0.1 192.168.1.1 100.64.0.1 fd12::1",
+		thisMachine: "127.0.0.1 127.0.0.53 ::1",
+		never: `169.254.169.254 169.254.170.2 168.63.129.16 100.100.100.200 192.0.0.192 0.0.0.0 224.0.0.1 255.255.255.255 ::
+			fe80::1 fe80::a9fe:a9fe fd12::1%eth0 fd00:ec2::254 fd00:ec2::23 fd20:ce::254 fd00:c1::a9fe:a9fe ff02::1`,
+	} {
+		for text := range strings.FieldsSeq(list) {
+			for _, addr := range spellings(text) {
+				for r := range never {
+					if r.admits(addr) != (r >= least) {
+						t.Errorf("%s as %s: reach %d admits it: %v", text, addr, r, r < least)
+					}
+				}
+			}
+		}
 	}
 }

@@ -3,6 +3,7 @@ package web
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"parley/agents/tools"
+	"parley/scope"
 )
 
 const (
@@ -29,8 +31,10 @@ var (
 	errRedirects = fmt.Errorf("the site redirected more than %d times", maxRedirects)
 )
 
-// Fetch returns web_fetch, which reads a page of the public internet as text.
-func Fetch() tools.Tool { return fetcher{systemGuard(), fetchTimeLimit}.tool() }
+// Fetch returns web_fetch, which reads a page of the public internet or of a listed host as text.
+func Fetch(settings Settings) tools.Tool {
+	return fetcher{systemGuard(settings.AllowHosts), fetchTimeLimit}.tool()
+}
 
 type fetcher struct {
 	guard     guard
@@ -42,11 +46,26 @@ type fetchArgs struct {
 }
 
 func (f fetcher) tool() tools.Tool {
-	definition := tools.Definition{Name: "web_fetch", Description: "Read a public web page, PDF or Office file as text.", Group: tools.GroupWeb, ReadOnly: true}
-	return tools.Define(definition, f.fetch)
+	definition := tools.Definition{Name: "web_fetch", Description: "Read a web page, PDF or Office file as text.", Group: tools.GroupWeb, ReadOnly: true}
+	tool := tools.Define(definition, f.fetch)
+	tool.Private = f.namesListedHost
+	return tool
 }
 
-func (f fetcher) fetch(ctx context.Context, _ tools.Env, args fetchArgs) (string, error) {
+// namesListedHost can tell before the call, because no other host's redirect leads inside.
+func (f fetcher) namesListedHost(arguments []byte) bool {
+	var args fetchArgs
+	if json.Unmarshal(arguments, &args) != nil {
+		return false
+	}
+	address, err := url.Parse(strings.TrimSpace(args.URL))
+	return err == nil && reachOf(f.guard.hosts, address) > internet
+}
+
+func (f fetcher) fetch(ctx context.Context, env tools.Env, args fetchArgs) (string, error) {
+	if env.Rank < scope.Member || env.Hook {
+		f.guard.hosts = nil
+	}
 	got, err := f.download(ctx, strings.TrimSpace(args.URL))
 	if err != nil {
 		return "", err
@@ -91,6 +110,7 @@ func (f fetcher) download(ctx context.Context, address string) (page, error) {
 }
 
 func checkRedirect(next *http.Request, earlier []*http.Request) error {
+	next.Header.Del("Referer") // it could tell an outside site an intranet page's address
 	switch {
 	case len(earlier) > maxRedirects:
 		return errRedirects

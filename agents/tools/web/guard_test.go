@@ -26,7 +26,7 @@ func TestTheRealToolRefusesLoopback(t *testing.T) {
 	t.Parallel()
 	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the server was reached") }))
 	defer server.Close()
-	wantFailure(t, call(t, Fetch(), fetchArgs{server.URL}), "not on the public internet")
+	wantFailure(t, call(t, Fetch(Settings{}), fetchArgs{server.URL}), "not on the public internet")
 }
 
 func TestPrivateAddressesAreNeverDialed(t *testing.T) {

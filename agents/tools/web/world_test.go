@@ -102,11 +102,15 @@ func (w *world) fetch(address string) tools.Result {
 }
 
 func call[A any](t *testing.T, tool tools.Tool, args A) tools.Result {
+	return callIn(t, tools.Env{}, tool, args)
+}
+
+func callIn[A any](t *testing.T, env tools.Env, tool tools.Tool, args A) tools.Result {
 	arguments, err := json.Marshal(args)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return tools.NewSet(tool).Run(t.Context(), tools.Env{}, llm.ToolCall{Name: tool.Name, Arguments: string(arguments)})
+	return tools.NewSet(tool).Run(t.Context(), env, llm.ToolCall{Name: tool.Name, Arguments: string(arguments)})
 }
 
 func wantText(t *testing.T, got tools.Result, end string) {
