@@ -101,7 +101,7 @@ func (t *Turn) run(ctx context.Context, calls []session.OpenCall) (results []too
 	env := tools.Env{
 		Scope: folders, Conversation: conversation, Files: folders.Files(conversation),
 		Speaker: t.opener.Speaker.ID, Rank: t.opener.Speaker.Rank, Network: t.options.Network, Hook: t.options.Hook,
-		AtRisk: t.beforeCalls.AtRisk(t.opener.Speaker.Rank),
+		AtRisk: t.beforeCalls.AtRisk(t.opener.Speaker.Rank), Commands: t.toolbox.offered.Has("bash"),
 	}
 	runAll := func() {
 		results = make([]tools.Result, len(calls))

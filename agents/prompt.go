@@ -76,7 +76,7 @@ func (t *Turn) header(model llm.Spec) (session.RequestHeader, error) {
 		knowledge = knowledgeRules
 	}
 	if t.toolbox.offered.Has("load_skill") {
-		skills = skillIndex(settings.Scope.Skills(), budget/2)
+		skills = skillIndex(settings.Scope.UsableSkills(t.toolbox.offered.Has("bash")), budget/2)
 	}
 	if t.toolbox.offered.Has("write_file") || t.toolbox.offered.Has("bash") {
 		uploads, outputs := settings.Scope.Folders(t.session.Conversation)

@@ -63,6 +63,7 @@ func parseSkill(text, folder string) (Skill, error) {
 	skill := Skill{
 		Name:        cmp.Or(skillName(fields.text(nameField)), skillName(folder)),
 		Description: oneLine(cmp.Or(fields.text(descriptionField), firstProse(body))),
+		front:       front,
 	}
 	user, userErr := fields.flag(userField, true)
 	hidden, hiddenErr := fields.flag(hiddenField, false)

@@ -2,6 +2,7 @@ package scope
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -14,6 +15,7 @@ import (
 
 func FuzzASkillReadsTheSameFromAnyEditor(f *testing.F) {
 	f.Add("---\nname: Zoë\ndescription: >\n  a\n  b\nuser-invocable: no\n---\n# Title\ntext 🤖", uint16(500))
+	f.Add("---\nmetadata: &a {openclaw: {requires: {bins: [a, '']}, <<: *a}}\n---\ntext", uint16(500))
 	f.Add("<!-- c -->\n```md\n---\n  name：'a' # b\n...\n```", uint16(9))
 	f.Fuzz(func(t *testing.T, typed string, limit uint16) {
 		text, cut, _ := readText(strings.NewReader(typed), int(limit))
@@ -23,6 +25,10 @@ func FuzzASkillReadsTheSameFromAnyEditor(f *testing.F) {
 		skill, err := parseSkill(text, "folder")
 		if err == nil && (skill.Name == "" || unsafeInSkillName.MatchString(skill.Name) || strings.Contains(skill.Description, "\n")) {
 			t.Fatalf("it is offered as %+v", skill)
+		}
+		declared, _ := readDeclared(skill.front)
+		if needs, _ := declared.needs(); slices.Contains(needs.Programs, "") {
+			t.Fatalf("it needs %q", needs.Programs)
 		}
 		if cut || text == "" || strings.Contains(text, "\uFFFD") {
 			return

@@ -10,6 +10,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"parley/scope/internal/local"
 	"parley/scope/internal/names"
@@ -35,6 +36,9 @@ type Scope struct {
 	neighbours []*Scope
 	// skillFilter is Settings.Skills.
 	skillFilter []string
+	// fits has the latest Fit on the machine for each skill's folder.
+	machine Machine
+	fits    *sync.Map
 }
 
 // Settings are an agent's scope as the config gives it. Either folder is absolute or empty.
@@ -56,6 +60,11 @@ func DefaultAgentDir(stateDir, id string) string {
 // New returns an agent's scope, and creates its agentDir and configured workspace if they are missing.
 func New(agentID, stateDir string, settings Settings) (*Scope, error) {
 	return newScope(agentID, stateDir, settings, DefaultAgentDir)
+}
+
+// Locate is [New] for a look at an agent's files. It creates nothing, and stateDir is absolute.
+func Locate(agentID, stateDir string, settings Settings) *Scope {
+	return locateScope(agentID, stateDir, settings, DefaultAgentDir)
 }
 
 // UserAgentsDir returns the folder that holds one folder for each of a user's own agents.
@@ -89,6 +98,7 @@ func newScope(agentID, stateDir string, settings Settings, defaultDir func(state
 
 func locateScope(agentID, stateDir string, settings Settings, defaultDir func(stateDir, id string) string) *Scope {
 	s := &Scope{agentID: agentID, stateDir: stateDir, agentDir: filepath.Clean(settings.AgentDir), skillFilter: slices.Clone(settings.Skills)}
+	s.fits = new(sync.Map)
 	top := ""
 	if settings.AgentDir == "" {
 		// Whatever lies above stateDir was not written for this agent.
@@ -112,7 +122,7 @@ func locateScope(agentID, stateDir string, settings Settings, defaultDir func(st
 func (s *Scope) Beside(others map[string]Settings) *Scope {
 	among := *s
 	for id, settings := range others {
-		among.neighbours = append(among.neighbours, locateScope(id, s.stateDir, settings, DefaultAgentDir))
+		among.neighbours = append(among.neighbours, Locate(id, s.stateDir, settings))
 	}
 	return &among
 }

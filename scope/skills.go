@@ -37,6 +37,8 @@ type Skill struct {
 	dir string
 	// file is its SKILL.md as it was found, or empty for a bundled skill.
 	file string
+	// front is its front matter. Most uses have no need of what [Scope.Fit] reads there.
+	front string
 }
 
 // skillKey is the same for all spellings of a name. Telegram's commands have no "-" and no capitals.
@@ -51,9 +53,8 @@ func (s *Scope) Skills() []Skill {
 	return skills
 }
 
-// Skill returns the skill of a name, in which "_" and "-" are alike and letter case is ignored.
-func (s *Scope) Skill(name string) (Skill, bool) {
-	skills := s.Skills()
+// FindSkill returns the skill of a name, in which "_" and "-" are alike and letter case is ignored.
+func FindSkill(skills []Skill, name string) (Skill, bool) {
 	if i := indexOfSkill(skills, name); i >= 0 {
 		return skills[i], true
 	}
@@ -78,7 +79,7 @@ func (s *Scope) SkillProblems() []error {
 
 // LoadSkill returns a skill's instructions, whoever may invoke it. Its error holds no path.
 func (s *Scope) LoadSkill(name string) (text string, err error) {
-	skill, ok := s.Skill(name)
+	skill, ok := FindSkill(s.Skills(), name)
 	if !ok {
 		return "", ErrNoSkill
 	}
@@ -97,10 +98,18 @@ func (s *Scope) LoadSkill(name string) (text string, err error) {
 	const placeholder = "{baseDir}"
 	body = cmp.Or(body, skill.Description)
 	// Most skills name their files by relative paths, which are of no use without the folder.
-	if entries, _ := os.ReadDir(skill.dir); len(entries) > 1 && !strings.Contains(body, placeholder) {
-		body += "\n\nThis skill's files are in " + placeholder
+	if entries, _ := os.ReadDir(skill.dir); len(entries) > 1 {
+		body += "\n\nload_skill with file reads or lists this skill's other files. Its files are in " + placeholder
 	}
 	return strings.ReplaceAll(body, placeholder, filepath.ToSlash(skill.dir)), nil
+}
+
+// Files returns the skill's own folder, to be read only.
+func (s Skill) Files() (files Files, err error) {
+	if s.file == "" {
+		_, err = unpackBundled(s)
+	}
+	return readOnlyDisk(s.dir), local.WithoutPaths(err)
 }
 
 // skillDirs returns the real paths of the skills' own folders, which tools may read.

@@ -63,7 +63,7 @@ func TestFrontMatterAsPeopleWriteIt(t *testing.T) {
 			tr.write("agent/skills/folder/SKILL.md", c.text)
 			s := tr.scopeWith(nil)
 			name, _, _ := strings.Cut(c.want, "|")
-			skill, _ := s.Skill(name)
+			skill, _ := scope.FindSkill(s.Skills(), name)
 			body, err := s.LoadSkill(name)
 			got := fmt.Sprintf("%s|%s|%v|%v|%s", skill.Name, skill.Description, skill.UserInvocable, skill.ModelInvocable, body)
 			if got != c.want || err != nil {

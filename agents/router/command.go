@@ -145,8 +145,8 @@ func (in *incoming) readCommand(ctx context.Context) error {
 		in.command.admitted = verdict.Action == gate.RunCommand
 		return err
 	})
-	if in.command.known = at >= 0; at < 0 && in.command.admitted {
-		in.command.command, in.command.known = in.findSkill(name)
+	if in.command.known = at >= 0; at < 0 && in.command.admitted && err == nil {
+		err = in.findSkill(ctx, name)
 	}
 	switch c := in.Message.Command; {
 	case !in.command.known && !c.Native && c.Addressee == "" && len(strings.Fields(c.Args)) >= leastWordsOfText:

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"parley/agents/router/phrases"
 	"parley/agents/router/sessions"
@@ -266,48 +265,5 @@ func confirmPlan(ctx context.Context, in *incoming) (write, error) {
 			return err
 		}
 		return in.answer(phrases.CarryingOut)
-	}, nil
-}
-
-// usableSkills are none for someone whose turns could not load them either.
-func (in *incoming) usableSkills() []scope.Skill {
-	if !in.For.Offers("load_skill", in.Who.Rank, session.Options{}) {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(in.For.Scope().Skills()), func(skill scope.Skill) bool { return !skill.UserInvocable })
-}
-
-// findSkill takes an underscore for a hyphen, which not every platform shows as part of a command.
-func (in *incoming) findSkill(name string) (command, bool) {
-	for _, skill := range in.usableSkills() {
-		if strings.EqualFold(strings.ReplaceAll(skill.Name, "_", "-"), strings.ReplaceAll(name, "_", "-")) {
-			return command{name: skill.Name, right: owners, isTurn: true, read: runSkill}, true
-		}
-	}
-	return command{}, false
-}
-
-func listSkills(_ context.Context, in *incoming) (write, error) {
-	const shownBytes = 200
-	var lines []string
-	for _, skill := range in.usableSkills() {
-		lines = append(lines, in.prefix()+skill.Name+" – "+strings.Join(strings.Fields(session.Clip(skill.Description, shownBytes)), " "))
-	}
-	if len(lines) == 0 {
-		return nil, in.answer(phrases.NoSkills)
-	}
-	return nil, in.answer(phrases.Skills, phrases.List(lines))
-}
-
-func runSkill(_ context.Context, in *incoming) (write, error) {
-	body, err := in.For.Scope().LoadSkill(in.command.name)
-	if err != nil {
-		return nil, in.fail(err)
-	}
-	return func(in *incoming) error {
-		if err := in.ask("Follow the skill " + in.command.name + ":\n\n" + body + "\n\nMy request:\n" + in.args()); err != nil {
-			return err
-		}
-		return in.acknowledge()
 	}, nil
 }

@@ -22,6 +22,8 @@ type Env struct {
 	Rank    scope.Rank
 	// Hook says that an outside system has started the turn.
 	Hook bool
+	// Commands says that the turn has bash.
+	Commands bool
 	// Network grants commands the network even if the sandbox's settings do not.
 	Network bool
 	// AtRisk says that untrusted text could have had the model put something private into the call.

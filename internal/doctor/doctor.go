@@ -49,7 +49,7 @@ func Examine(ctx context.Context, cfg *config.Config) Report {
 			return Report{mcpServer(ctx, server)}
 		})
 	}
-	checks = append(checks, func() Report { return sandboxes(cfg.Agents) })
+	checks = append(checks, func() Report { return sandboxes(cfg.Agents) }, func() Report { return skills(cfg) })
 
 	reports := make([]Report, len(checks))
 	var running errgroup.Group

@@ -10,9 +10,8 @@ import (
 
 // sandboxes tries the sandbox of each agent that may run commands.
 func sandboxes(agents []config.Agent) (report Report) {
-	bash := tools.Bash(nil)
 	for _, agent := range agents {
-		if !tools.NewSet(bash).Narrow(agent.Tools.Policy).Has(bash.Name) {
+		if !mayRunCommands(agent) {
 			continue
 		}
 		subject := "sandbox of " + agent.ID
@@ -23,6 +22,11 @@ func sandboxes(agents []config.Agent) (report Report) {
 		}
 	}
 	return report
+}
+
+func mayRunCommands(agent config.Agent) bool {
+	bash := tools.Bash(nil)
+	return tools.NewSet(bash).Narrow(agent.Tools.Policy).Has(bash.Name)
 }
 
 func judgeSandbox(subject string, backend sandbox.Mode, asRoot bool) Finding {

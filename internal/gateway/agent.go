@@ -42,17 +42,9 @@ func (s Supplies) equip(cfg *config.Config, configured config.Agent, folders *sc
 		GroupChat: configured.GroupChat, Heartbeat: configured.Heartbeat, Approvers: configured.Tools.Approvers,
 		Knowledge: s.Knowledge.Of(cfg, configured.Knowledge), Handoff: configured.Handoff, Questions: configured.Questions,
 	}
-	// A sandbox's trial run takes as long as all the rest of a start.
-	runner := sync.OnceValue(func() scope.Runner {
-		box, err := sandbox.New(configured.Sandbox, privatePaths(cfg))
-		if err != nil {
-			logger.Warn("bash is withheld", "reason", err)
-			return nil
-		}
-		return box
-	})
-	agent.Runner = runner
-	installed := sync.OnceValue(func() *tools.Set { return builtInTools(cfg, runner()) })
+	machine := machineOf(cfg, configured, logger)
+	agent.Runner, folders = machine.Runner, folders.On(machine)
+	installed := sync.OnceValue(func() *tools.Set { return builtInTools(cfg, machine.Runner()) })
 	agent.Agent, err = agents.New(agents.Settings{
 		ID: configured.ID, Identity: configured.Identity, Scope: folders.OnDrive(s.Files.Drive).Beside(neighbours(cfg)), SystemPrompt: configured.SystemPrompt, Soul: soul,
 		Models: models.Source{Catalog: cfg.Catalog, ContextWindow: configured.ContextWindow},
@@ -65,6 +57,27 @@ func (s Supplies) equip(cfg *config.Config, configured config.Agent, folders *sc
 		Subagents: configured.Subagents, MaxSteps: cfg.Limits.MaxSteps, Timezone: cfg.Timezone, Secrets: secretsOf(cfg), Logger: logger,
 	})
 	return agent, err
+}
+
+// Inspect returns an agent's scope as its turns would have it, and creates no folder.
+func Inspect(cfg *config.Config, agent config.Agent) *scope.Scope {
+	return scope.Locate(agent.ID, cfg.StateDir, agent.Scope).On(machineOf(cfg, agent, slog.New(slog.DiscardHandler)))
+}
+
+func machineOf(cfg *config.Config, agent config.Agent, logger *slog.Logger) (machine scope.Machine) {
+	for _, account := range cfg.Accounts {
+		machine.Platforms = append(machine.Platforms, string(account.ID.Platform))
+	}
+	// A sandbox's trial run takes as long as all the rest of a start.
+	machine.Runner = sync.OnceValue(func() scope.Runner {
+		box, err := sandbox.New(agent.Sandbox, privatePaths(cfg))
+		if err != nil {
+			logger.Warn("bash is withheld", "reason", err)
+			return nil
+		}
+		return box
+	})
+	return machine
 }
 
 func builtInTools(cfg *config.Config, runner scope.Runner) *tools.Set {

@@ -22,6 +22,8 @@ func children() []int     { return nil }
 func findBubblewrap() (backend, error) { return backend{}, errors.New("bubblewrap needs Linux") }
 func findLandlock() (backend, error)   { return backend{}, errors.New("landlock needs Linux") }
 
+func (*Sandbox) shows(string, string) bool { return false }
+
 func (job) confinedCommand() (*exec.Cmd, error) { return nil, errors.ErrUnsupported }
 func launch() error                             { return errors.ErrUnsupported }
 

@@ -7,10 +7,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/sys/unix"
 
 	"parley/scope"
+	"parley/scope/internal/local"
 )
 
 // view is the files that a command sees, the same under either backend. Nothing in it is ever covered
@@ -59,6 +61,30 @@ func (j job) view() (*view, error) {
 	}
 	return v, v.open()
 }
+
+// shows reports whether every command's view has the file at a path.
+func (s *Sandbox) shows(path, workspace string) bool {
+	named := slices.Concat(shownOfSystem(), s.settings.ReadOnlyPaths)
+	var shown []string
+	for _, name := range named {
+		shown = append(shown, resolve(name))
+	}
+	seen := func(path string) bool {
+		hides := func(hidden string) bool { return holds(resolve(hidden), path) }
+		return inside(shown, path) && !slices.ContainsFunc(s.hidden, hides) || workspace != "" && holds(resolve(workspace), path)
+	}
+	// Bubblewrap leaves out the links that are not shown, but for those that a shown path is named by.
+	lost := func(link string) bool {
+		return s.backend.Mode == Bubblewrap && !seen(link) && !slices.ContainsFunc(named, func(name string) bool { return holds(link, name) })
+	}
+	target, links, err := local.FollowLinks(path)
+	return err == nil && seen(target) && !slices.ContainsFunc(links, lost)
+}
+
+var shownOfSystem = sync.OnceValue(func() []string {
+	shown, _ := systemPaths()
+	return shown
+})
 
 // addWritable refuses a folder with something hidden inside, which a command could move into sight.
 func (v *view) addWritable(path string) error {
