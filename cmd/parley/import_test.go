@@ -56,8 +56,10 @@ func TestAnImportedOpenClawRunsAsItDid(t *testing.T) {
 			w.writeOpenClaw(agents)
 			before := w.snapshot("home/.openclaw")
 			report := w.mustCLI("import", "openclaw", "home/.openclaw/openclaw.json")
-			has(t, report, "channels.whatsapp.sessionKey", "thinkingDefault", "tools.deny[1]", "allowFrom[1]", "channels.general", "bindings[1]")
-			lacks(t, report, "not-to-be-printed", "Before Parley can start", "botToken", "identityLinks")
+			has(t, report, "channels.whatsapp", "thinkingDefault", "allowFrom[1]", "channels.general", "bindings[1]", "does not use: 1.")
+			has(t, report, "channels.discord has no bot token", "not ready")
+			lacks(t, report, "not-to-be-printed", "TELEGRAM_BOT_TOKEN", "tools.deny", "identityLinks", "Then start Parley")
+			has(t, w.read("config.yaml"), "#   tools.deny[1]")
 			equal(t, "OpenClaw's files", w.snapshot("home/.openclaw"), before)
 			lacks(t, w.read("config.yaml"), modelKey, w.Tokens()[0])
 			has(t, w.mustCLI("config", "show"), "900000000000000007", "920000000000000001", "-1001234567890:42", "[bash, write_file]", "04:00", "collect")
@@ -95,7 +97,7 @@ func TestAnImportLosesNothingAndDoesNotGuessTheOwner(t *testing.T) {
 	}
 	equal(t, "files", w.read("taken.yaml")+w.read("config.yaml"), "locale: zh")
 
-	has(t, w.mustCLI("import", "openclaw", "two.json"), "MEMORY.md: it is private", "no admin yet")
+	has(t, w.mustCLI("import", "openclaw", "two.json"), "MEMORY.md\n      This private memory was not copied", "no admin yet")
 	lacks(t, w.snapshot(".parley"), "private")
 	w.mustCLI("import", "openclaw", "two.json", "--owner", "telegram:2", "--config", "second/config.yaml")
 	has(t, w.read("second/config.yaml"), "admins: ['telegram:2']")
@@ -122,12 +124,29 @@ func TestAnImportWidensNoRightsAndKeepsItsRoutes(t *testing.T) {
 	output, _ := w.cli("", "import", "openclaw", "home/.openclaw-work/openclaw.json", "--config", "home/.openclaw-work/config.yaml")
 	has(t, output, "OpenClaw's own folder")
 	report := w.mustCLI("import", "openclaw", "home/.openclaw-work/openclaw.json")
-	has(t, report, "bindings[0]: its account is switched off", "-1005: it is switched off there, but")
-	lacks(t, report, "Before Parley can start")
+	has(t, report, "because its account is switched off", "-1005\n      OpenClaw kept the bot out", "A model for the agent aide")
+	w.mustCLI("config", "check")
 	written := strings.Join(strings.Fields(w.read("config.yaml")), " ")
 	has(t, written, "deny: [web_fetch, web_search]", "- id: main - id: aide tools: allow: ['group:read']", `id: "900000000000000009"`, "dmPolicy: disabled")
 	lacks(t, written, "idle")
 	info, err := os.Stat(w.path(".env"))
 	w.must(err)
 	equal(t, "the mode of .env", info.Mode().Perm(), 0o600)
+}
+
+func TestAnImportSaysReadyOnlyWhenNothingIsMissing(t *testing.T) {
+	w := onTelegram(t)
+	w.write("claw/openclaw.json", `{
+  agents: {defaults: {model: 'google/gemini-2.5-pro'}},
+  channels: {telegram: {botToken: {source: 'env', provider: 'default', id: 'MY_BOT'}}},
+}`)
+	report := w.mustCLI("import", "openclaw", "claw/openclaw.json", "--config", "first/config.yaml")
+	has(t, report, "Add the line MY_BOT=", "GEMINI_API_KEY", "not ready")
+	lacks(t, report, "Then start Parley", "${MY_BOT:-")
+
+	w.write("claw/.env", "MY_BOT=1:not-a-real-token\nGOOGLE_API_KEY=not-a-real-key")
+	report = w.mustCLI("import", "openclaw", "claw/openclaw.json")
+	has(t, report, "Then start Parley")
+	lacks(t, report, "Before Parley can start")
+	has(t, w.mustCLI("config", "show"), "gemini/gemini-2.5-pro")
 }

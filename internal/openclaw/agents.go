@@ -12,9 +12,11 @@ import (
 	"parley/heartbeat"
 )
 
-// agent is one whose files are to be copied.
+// agent is an entry in both configs, with the folder that its files are copied from.
 type agent struct {
 	id, workspace string
+	from          *node
+	to            section
 }
 
 func (t *translation) translateAgents() {
@@ -57,6 +59,9 @@ func (t *translation) translateAgents() {
 		}
 		t.workspace(ids[i], i == first, from, to)
 	}
+	for _, agent := range t.agents {
+		t.knowledge(agent)
+	}
 	if shared.at("heartbeat") != nil {
 		defaults.set("heartbeat.every", "30m")
 	}
@@ -69,20 +74,16 @@ func (t *translation) workspace(id string, isDefault bool, from *node, to sectio
 		setting, folder = cmp.Or(setting, t.from.at("agents.defaults.workspace")), "workspace"
 	}
 	folder = t.folders.resolve(cmp.Or(setting.take(), folder))
-	t.agents = append(t.agents, agent{id: id, workspace: folder})
+	t.agents = append(t.agents, agent{id, folder, from, to})
 	if isOpenClaws(folder) {
-		setting.leave("its persona, skills and memory are copied, and the folder is left as it is; set workspace to a project's folder")
+		setting.leave("The agent no longer works in this folder, because other people's file tools could read the private memory there. Its persona and skills are copied. To give it a project's folder, set workspace.")
 	} else if setting != nil {
 		to.set("workspace", folder)
 	}
 }
 
 func (t *translation) settings(from *node, to section) {
-	if model := from.at("model"); model.isScalar() {
-		to.set("model", model.take())
-	} else {
-		to.carry(from, "model.primary", "model.fallbacks")
-	}
+	t.modelChoice(from.at("model"), to)
 	to.choose("thinkingDefault", from.at("thinkingDefault"), llm.ThinkingOff.Choices())
 	to.carry(from, "contextTokens>contextWindow", "skills", "identity.name", "groupChat.mentionPatterns", "groupChat.historyLimit",
 		"subagents.allowAgents", "subagents.maxConcurrent", "subagents.maxSpawnDepth")
@@ -95,11 +96,12 @@ func (t *translation) settings(from *node, to section) {
 	case "custom":
 		to.carry(from, "humanDelay.minMs>identity.humanDelay.minMs", "humanDelay.maxMs>identity.humanDelay.maxMs")
 	}
-	from.at("sandbox").leave("Parley has its own sandbox, which is always on")
+	from.at("sandbox").leave("These settings are not carried over. Parley uses a sandbox of its own, without Docker, so commands find the programs of this machine and not those of an image.")
 	t.tools(from.at("tools"), to)
 
 	beat := from.at("heartbeat")
-	to.carry(from, "heartbeat.every", "heartbeat.prompt", "heartbeat.model", "heartbeat.accountId", "heartbeat.activeHours.start", "heartbeat.activeHours.end")
+	to.carry(from, "heartbeat.every", "heartbeat.prompt", "heartbeat.accountId", "heartbeat.activeHours.start", "heartbeat.activeHours.end")
+	to.set("heartbeat.model", t.model(beat.at("model")))
 	if zone := beat.at("activeHours.timezone").take(); zone != "user" && zone != "local" {
 		to.set("heartbeat.activeHours.timezone", zone)
 	}
@@ -189,14 +191,14 @@ func (t *translation) tools(from *node, to section) {
 		slices.Sort(denied)
 		to.setList("tools.deny", slices.Compact(denied))
 	}
-	from.at("exec.ask").leave("Parley asks before each command unless tools.autoRun is set")
+	from.at("exec.ask").leave("Parley asks for approval before every command. To stop that, set tools.autoRun.")
 }
 
 func (t *translation) prefixes(to section) {
 	for _, platform := range sharedPlatforms {
 		setting := cmp.Or(t.from.at("channels."+platform+".responsePrefix"), t.from.at("messages.responsePrefix"))
 		if prefix := setting.take(); prefix == "auto" || strings.Contains(prefix, "{") {
-			setting.leave("identity.perChannelPrefix is fixed text")
+			setting.leave("Replies now have no prefix, because Parley cannot fill in a name or a model there. You can set a fixed one under identity.perChannelPrefix.")
 		} else {
 			to.set("identity.perChannelPrefix."+platform, prefix)
 		}

@@ -1,13 +1,12 @@
 package openclaw
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
-	"strings"
 
 	"parley/agents/router/rules"
 	"parley/channels"
-	"parley/internal/textfile"
 )
 
 var (
@@ -21,21 +20,31 @@ func isOff(entry *node) bool {
 	return enabled != nil && enabled.text == "false"
 }
 
-func (t *translation) channel(platform channels.Platform) {
-	from := t.from.at("channels." + string(platform))
-	if from == nil {
-		return
-	} else if from.at("enabled").take() == "false" {
-		from.leave("it is switched off")
-		return
+func (t *translation) channels() {
+	all := t.from.at("channels")
+	for _, name := range all.keys() {
+		switch from := all.fields[name]; {
+		case isOff(from), name == "defaults", name == "modelByChannel":
+		case slices.Contains(sharedPlatforms, name):
+			t.channel(channels.Platform(name), from)
+		default:
+			from.leave("The bot no longer answers there, because Parley has only Telegram, Discord and Slack.")
+		}
 	}
-	to := newSection()
+}
+
+func (t *translation) channel(platform channels.Platform, from *node) {
+	to, accounts := newSection(), from.at("accounts")
+	// There the channel's tokens are also those of a listed default account. Here they would make a second bot.
+	for _, key := range []string{"botToken", "token", "tokenFile", "appToken"} {
+		if listed := accounts.field(channels.DefaultAccount); from.field(key) != nil && len(listed.keys()) > 0 {
+			listed.fields[key] = cmp.Or(listed.fields[key], from.fields[key])
+			delete(from.fields, key)
+		}
+	}
 	t.account(platform, channels.DefaultAccount, from, to)
-	accounts := from.at("accounts")
 	for _, id := range accounts.keys() {
-		if account := accounts.fields[id]; account.at("enabled").take() == "false" {
-			account.leave("it is switched off")
-		} else {
+		if account := accounts.fields[id]; !isOff(account) {
 			entry := to.add("accounts")
 			entry.set("id", id)
 			t.account(platform, id, account, entry)
@@ -51,6 +60,7 @@ func (t *translation) hasDefaultAccount(platform string) bool {
 }
 
 func (t *translation) account(platform channels.Platform, id string, from *node, to section) {
+	from.at("enabled").take()
 	t.tokens(platform, id, from, to)
 	to.carry(from, "proxy", "allowBots")
 	if from.at("dm.enabled").take() == "false" {
@@ -62,7 +72,7 @@ func (t *translation) account(platform channels.Platform, id string, from *node,
 	if people := t.people(platform, slices.Concat(from.at("allowFrom").list(), from.at("dm.allowFrom").list())); len(people) > 0 {
 		to.setList("allowFrom", people)
 	}
-	from.at("groupAllowFrom").leave("in Parley anyone in an admitted room may speak, as a guest")
+	from.at("groupAllowFrom").leave(anyoneMaySpeak)
 	for _, key := range []string{"streaming", "streaming.mode"} {
 		if mode := from.at(key).take(); mode == "off" || mode == "false" {
 			to.set("streaming", "false")
@@ -83,16 +93,26 @@ func (t *translation) tokens(platform channels.Platform, id string, from *node, 
 	if platform == channels.Discord {
 		key = "token"
 	}
-	token := from.at(key).take()
+	variable := variableFor(prefix, "BOT_TOKEN")
+	token := t.secret(from.at(key), variable)
 	if file := from.at("tokenFile"); file != nil && token == "" {
-		content, err := textfile.Read(t.folders.resolve(file.take()), maxSourceBytes)
-		if token = strings.TrimSpace(content); err != nil {
-			file.leave("the file cannot be read")
+		if token = t.readFile(file.take()); token == "" {
+			t.need(variable, "The file that "+file.path+" names is empty or cannot be read, so this bot has no token.")
+		} else {
+			token = t.keep(variable, token)
 		}
 	}
-	to.set(key, t.secret(token, prefix, "BOT_TOKEN"))
-	to.set("appToken", t.secret(from.at("appToken").take(), prefix, "APP_TOKEN"))
-	from.at("signingSecret").leave("Parley uses Socket Mode, which needs an appToken")
+	if token == "" && len(from.at("accounts").keys()) == 0 { // or the section holds only what its accounts share
+		t.need(variable, from.path+" has no bot token, so that bot would stay offline.")
+		token = "${" + variable + ":-}"
+	}
+	to.set(key, token)
+	to.set("appToken", t.secret(from.at("appToken"), prefix, "APP_TOKEN"))
+	if platform == channels.Slack && token != "" && to.get("appToken") == nil {
+		variable = variableFor(prefix, "APP_TOKEN")
+		t.need(variable, "Parley connects to Slack through Socket Mode. Switch that on in the app's settings, and make an app-level token there.")
+		to.set("appToken", "${"+variable+":-}")
+	}
 }
 
 func (t *translation) people(platform channels.Platform, entries []*node) (ids []string) {
@@ -105,7 +125,7 @@ func (t *translation) people(platform channels.Platform, entries []*node) (ids [
 				t.allowed = append(t.allowed, person)
 			}
 		default:
-			entry.leave("Parley needs the id that /whoami shows, not a name")
+			entry.leave("This person is not let in, because Parley knows people by id and not by name. They can pair, or you can add their id to allowFrom.")
 		}
 	}
 	return ids
@@ -130,10 +150,10 @@ func (t *translation) rooms(from *node, to section) (all bool) {
 func addRoom(to section, from *node, key, id string, inherited ...*node) {
 	switch {
 	case !realID.MatchString(key):
-		from.leave("Parley needs the room's id, not its name")
+		from.leave("This room is not admitted, because Parley knows rooms by id and not by name. An admin can send /allow there.")
 		return
 	case from.at("enabled").take() == "false" || from.at("allow").take() == "false":
-		from.leave("it is switched off there, but Parley answers in it if a wildcard, its group or its guild is admitted")
+		from.leave("OpenClaw kept the bot out of this room. Parley cannot exclude a single room, so the bot answers there if all rooms are admitted, or the group or server around it is.")
 		return
 	}
 	inner := from.at("channels")

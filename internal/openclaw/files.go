@@ -25,7 +25,7 @@ var (
 type folders struct{ base, home string }
 
 func (f folders) resolve(path string) string {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+	if rest, ok := strings.CutPrefix(path+"/", "~/"); ok {
 		return filepath.Join(f.home, rest)
 	} else if filepath.IsAbs(path) {
 		return path
@@ -35,10 +35,12 @@ func (f folders) resolve(path string) string {
 
 // isOpenClaws tells a folder with an assistant's own files from a project's, which may have an AGENTS.md too.
 func isOpenClaws(folder string) bool {
-	return slices.ContainsFunc(append([]string{"SOUL.md"}, privateFiles...), func(name string) bool {
-		_, err := os.Stat(filepath.Join(folder, name))
-		return err == nil
-	})
+	return slices.ContainsFunc(append([]string{"SOUL.md"}, privateFiles...), func(name string) bool { return exists(filepath.Join(folder, name)) })
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 // copier copies files that are not there yet, and reports on each. A file that fails stops no other.
@@ -64,10 +66,12 @@ func (c copier) copyAgent(ctx context.Context, agent agent, from folders, stateD
 	c.copyTree(from.base, "skills", toAgentDir)
 	memory, hasOwner := folders.Memory(scope.Conversation{Owner: owner})
 	for _, name := range privateFiles {
+		if path := filepath.Join(agent.workspace, name); !hasOwner && exists(path) {
+			c.report.change(path, "This private memory was not copied, because the settings do not say whose it is. To copy it, delete the new config and import again with --owner.")
+			continue
+		}
 		c.copyTree(agent.workspace, name, func(name string, content []byte, _ fs.FileMode) error {
-			if !hasOwner {
-				return errors.New("it is private, and the owner is not known; import again with --owner")
-			} else if _, err := memory.Stat(ctx, name); err == nil {
+			if _, err := memory.Stat(ctx, name); err == nil {
 				return fs.ErrExist
 			}
 			return memory.Write(ctx, name, content)
@@ -107,9 +111,9 @@ func copyFile(source fs.FS, name string, write func(string, []byte, fs.FileMode)
 	if err != nil {
 		return err
 	} else if !info.Mode().IsRegular() {
-		return errors.New("it is not a file; copy what it leads to by hand")
+		return errors.New("it is a link to a folder, or some other thing than a file")
 	} else if info.Size() > maxCopiedBytes {
-		return errors.New("it is larger than 64 MiB; copy it by hand")
+		return errors.New("it is larger than 64 MiB")
 	}
 	content, err := fs.ReadFile(source, name)
 	if err != nil {
@@ -121,9 +125,9 @@ func copyFile(source fs.FS, name string, write func(string, []byte, fs.FileMode)
 func (c copier) note(path string, err error) {
 	switch {
 	case errors.Is(err, fs.ErrExist):
-		c.report.LeftOut = append(c.report.LeftOut, path+": Parley has a file of that name already")
+		c.report.change(path, "This was not copied, because the agent already has a file of that name, which was kept.")
 	case err != nil:
-		c.report.LeftOut = append(c.report.LeftOut, fmt.Sprint(path, ": ", err))
+		c.report.change(path, fmt.Sprintf("This could not be copied (%v). If you need it, copy it by hand.", err))
 	default:
 		c.report.Copied++
 	}

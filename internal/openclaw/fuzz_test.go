@@ -2,6 +2,7 @@ package openclaw
 
 import (
 	"bytes"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -15,20 +16,21 @@ func FuzzAnySourceBecomesYAMLOrIsRefused(f *testing.F) {
 	f.Add("// a remark\n{mcp: {servers: {a: {command: 'x', env: {K: 'v'}}}}, models: {providers: {p: {models: [{id: 'm'}]}}},}")
 	f.Fuzz(func(t *testing.T, text string) {
 		root, err := parse(text)
-		if err != nil || strings.Contains(text, "tokenFile") { // which would read any file
+		if err != nil || strings.Contains(text, "tokenFile") || strings.Contains(text, "secrets") { // which would read any file
 			return
 		}
 		dir := t.TempDir()
-		translated := &translation{from: root, to: newSection(), folders: folders{base: dir, home: dir}, secrets: map[string]string{}}
+		translated := newTranslation(root, folders{base: dir, home: dir}, func(string) string { return "" })
 		translated.run()
 		var written bytes.Buffer
 		if err := yaml.NewEncoder(&written).Encode(translated.to.Node); err != nil {
 			t.Fatal(err)
 		}
+		written.WriteString(translated.report.unusedList())
 		if err := yaml.Unmarshal(written.Bytes(), new(yaml.Node)); err != nil {
 			t.Fatalf("%v in:\n%s", err, &written)
 		}
-		for _, key := range root.leftOut() {
+		for _, key := range translated.report.Unused {
 			if len(key) > 2*maxPathBytes {
 				t.Fatalf("the report has a line of %d bytes", len(key))
 			}
@@ -42,7 +44,11 @@ func TestDeepSourcesAreCutOff(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	root, err := parse(nested(1000))
-	if err != nil || !strings.HasSuffix(root.leftOut()[0], "nested too deeply") {
-		t.Errorf("got %v", err)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var report Report
+	if report.sortOut(root); !strings.Contains(fmt.Sprint(report.Changes), "nested too deeply") {
+		t.Errorf("got %v", report)
 	}
 }

@@ -33,44 +33,43 @@ type Import struct {
 	Home string
 	// Owner, if it is set, goes before those whom Source names.
 	Owner rules.Principal
-}
-
-// Report says what came of an import.
-type Report struct {
-	// Owner is empty if it could not be told.
-	Owner  string
-	Copied int
-	// LeftOut are the keys and files that were not carried over, some with the reason.
-	LeftOut []string
+	// Getenv reads the environment that Parley will run in.
+	Getenv func(name string) string
 }
 
 // Run writes nothing if the source cannot be read, or if the config exists and has anything in it.
-func (i Import) Run(ctx context.Context) (report Report, err error) {
+func (i Import) Run(ctx context.Context) (Report, error) {
 	t, err := i.read()
 	if _, named := errors.AsType[*fs.PathError](err); named {
-		return report, err
+		return Report{}, err
 	} else if err != nil {
-		return report, fmt.Errorf("%s: %w", i.Source, err)
+		return Report{}, fmt.Errorf("%s: %w", i.Source, err)
 	}
 	if existing, err := textfile.Read(i.Config, maxSourceBytes); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return report, err
+		return Report{}, err
 	} else if strings.TrimSpace(existing) != "" {
-		return report, fmt.Errorf("%s exists already: move it away, or name another file with --config", i.Config)
+		return Report{}, fmt.Errorf("%s exists already, and the import never replaces a config; move it away, or name another file with --config", i.Config)
 	}
+	saved, err := readDotEnv(i.dotEnv())
+	if err != nil {
+		return Report{}, err
+	}
+	t.getenv = func(name string) string { return cmp.Or(i.Getenv(name), saved[name]) }
 	t.run()
-	report.LeftOut = t.from.leftOut()
-	if err := i.write(t, &report); err != nil {
-		return report, err
+	if err := i.write(t, saved); err != nil {
+		return Report{}, err
 	}
-	report.Owner = t.owner()
+	t.report.Owner = t.owner()
 	stateDir := cmp.Or(i.StateDir, filepath.Join(filepath.Dir(i.Config), ".parley"))
 	for _, agent := range t.agents {
-		if err := (copier{&report}).copyAgent(ctx, agent, t.folders, stateDir, report.Owner); err != nil {
-			return report, err
+		if err := (copier{&t.report}).copyAgent(ctx, agent, t.folders, stateDir, t.report.Owner); err != nil {
+			return Report{}, err
 		}
 	}
-	return report, nil
+	return t.report, nil
 }
+
+func (i Import) dotEnv() string { return filepath.Join(filepath.Dir(i.Config), ".env") }
 
 func (i Import) read() (*translation, error) {
 	base, err := filepath.Abs(filepath.Dir(i.Source))
@@ -78,17 +77,17 @@ func (i Import) read() (*translation, error) {
 		return nil, err
 	}
 	if strings.HasPrefix(filepath.Base(base), ".openclaw") && scope.Contains(base, i.Config) {
-		return nil, errors.New("the new config would land in OpenClaw's own folder: run this from another, or use --config")
+		return nil, errors.New("the new config would be written into OpenClaw's own folder; run the import from another folder, or name another file with --config")
 	}
 	content, err := textfile.Read(i.Source, maxSourceBytes)
 	if err != nil {
 		return nil, err
 	}
 	root, err := parse(content)
-	t := &translation{from: root, to: newSection(), folders: folders{base: base, home: i.Home}, secrets: map[string]string{}}
+	t := newTranslation(root, folders{base: base, home: i.Home}, i.Getenv)
 	dotEnv, unread := textfile.Read(filepath.Join(base, ".env"), maxSourceBytes)
 	if _, mendable := errors.AsType[*textfile.EncodingError](unread); mendable {
-		return nil, unread // after any other failure, `parley config check` names what is missing
+		return nil, unread // after any other failure, the report names the variables that are missing
 	}
 	if variables, err := godotenv.Unmarshal(dotEnv); err == nil {
 		t.secrets = variables
@@ -112,33 +111,37 @@ func (t *translation) owner() string {
 	return t.owners[0].String()
 }
 
-func (i Import) write(t *translation, report *Report) error {
+func (i Import) write(t *translation, saved map[string]string) error {
 	text := bytes.NewBufferString("# Imported from OpenClaw. `parley config check` explains any mistake.\n")
 	encoder := yaml.NewEncoder(text)
 	encoder.SetIndent(2)
 	if err := errors.Join(encoder.Encode(t.to.Node), encoder.Close(), os.MkdirAll(filepath.Dir(i.Config), 0o700)); err != nil {
 		return err
 	}
-	if err := addSecrets(filepath.Join(filepath.Dir(i.Config), ".env"), t.secrets, report); err != nil {
+	if err := addSecrets(i.dotEnv(), t.secrets, saved, &t.report); err != nil {
 		return err
 	}
-	return os.WriteFile(i.Config, text.Bytes(), 0o600)
+	return os.WriteFile(i.Config, append(text.Bytes(), t.report.unusedList()...), 0o600)
 }
 
-// addSecrets appends to .env, and leaves alone what that sets already.
-func addSecrets(path string, secrets map[string]string, report *Report) error {
+func readDotEnv(path string) (map[string]string, error) {
 	saved, err := textfile.ReadBytes(path, maxSourceBytes) // as it is, since lines cannot be added to UTF-16
 	existing, mistake := godotenv.UnmarshalBytes(saved)
 	if mistake != nil || err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s cannot be read as NAME=value lines: mend it, or move it away", path)
+		return nil, fmt.Errorf("the import has to add secrets to %s, but cannot read that as NAME=value lines; correct the file, or move it away", path)
 	}
+	return existing, nil
+}
+
+// addSecrets appends to .env, and leaves alone what that sets already.
+func addSecrets(path string, secrets, existing map[string]string, report *Report) error {
 	var lines strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(secrets)) {
 		switch old, isSet := existing[name]; {
 		case isSet && old != secrets[name]:
-			report.LeftOut = append(report.LeftOut, name+": "+path+" sets it to something else")
-		case strings.ContainsAny(secrets[name], "'\n"):
-			report.LeftOut = append(report.LeftOut, name+": it has a quote or a line break; add it to "+path+" by hand")
+			report.change(name, path+" already sets this variable, and not to OpenClaw's value. Parley uses the value that was there, so check that it is the right one.")
+		case !isSet && strings.ContainsAny(secrets[name], "'\n"):
+			report.lack(name, "Its value has a quote or a line break in it, so it was not saved. Add it to "+path+" by hand.")
 		case !isSet:
 			fmt.Fprintf(&lines, "%s='%s'\n", name, secrets[name])
 		}

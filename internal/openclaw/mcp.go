@@ -2,7 +2,6 @@ package openclaw
 
 import (
 	"cmp"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -12,7 +11,7 @@ func (t *translation) mcpServers() {
 	for _, name := range all.keys() {
 		from, to := all.fields[name], newSection()
 		if from.at("command") == nil && from.at("url") == nil {
-			from.leave("it has neither a command nor a url")
+			from.leave("This MCP server is left out, because it has neither a command nor a url.")
 			continue
 		}
 		to.set("type", cmp.Or(from.at("transport").take(), from.at("type").take()))
@@ -31,11 +30,7 @@ func (t *translation) mcpServers() {
 		for _, key := range []string{"env", "headers"} {
 			values, ours := from.at(key), newSection()
 			for _, variable := range values.keys() {
-				value := values.fields[variable].take()
-				if !strings.Contains(value, "${") {
-					value = t.secret(value, "MCP", name, variable)
-				}
-				ours.append(variable, scalar(value))
+				ours.append(variable, scalar(t.secret(values.fields[variable], "MCP", name, variable)))
 			}
 			to.merge(key, ours)
 		}

@@ -3,6 +3,7 @@ package openclaw
 import (
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strconv"
@@ -17,6 +18,8 @@ const (
 	maxValues = 100_000
 	// maxPathBytes bounds nesting and long keys, which every path below them repeats.
 	maxPathBytes = 512
+	// includeKey names a file with more settings.
+	includeKey = "$include"
 )
 
 // A node is a value of openclaw.json. It remembers whether it was carried over, so that all else can
@@ -34,26 +37,28 @@ type node struct {
 
 func parse(text string) (*node, error) {
 	if strings.Count(text, ",")+strings.Count(text, "[")+strings.Count(text, "{") > maxValues {
-		return nil, errors.New("it has over 100,000 values, and so is hardly a config")
+		return nil, errors.New("the file has over 100,000 values, which is too many for an OpenClaw config")
 	}
 	decoder := json5.NewDecoder(strings.NewReader(text + "\n"))
 	decoder.UseNumber() // ids have more digits than a float holds
 	var value any
-	if err := decoder.Decode(&value); err != nil {
+	if err := decoder.Decode(&value); errors.Is(err, io.EOF) {
+		return nil, errors.New("the file is empty")
+	} else if err != nil {
 		if syntax, ok := errors.AsType[*json5.SyntaxError](err); ok {
 			err = fmt.Errorf("line %d: %w", 1+strings.Count(text[:min(int(syntax.Offset), len(text))], "\n"), err)
 		}
-		return nil, fmt.Errorf("it is not JSON5: %w", err)
+		return nil, fmt.Errorf("the file is not valid JSON5, the format of openclaw.json: %w", err)
 	}
 	if root := newNode("", value); root != nil && root.fields != nil {
 		return root, nil
 	}
-	return nil, errors.New("it holds no object of settings")
+	return nil, errors.New("the file holds no settings; an openclaw.json has them between { and }")
 }
 
 func newNode(path string, value any) *node {
 	if len(path) > maxPathBytes && value != nil {
-		return &node{path: strings.ToValidUTF8(path[:maxPathBytes], ""), reason: "it is nested too deeply"}
+		return &node{path: strings.ToValidUTF8(path[:maxPathBytes], ""), reason: "This setting was skipped, because it is nested too deeply."}
 	}
 	n := &node{path: path}
 	switch value := value.(type) {
@@ -73,6 +78,8 @@ func newNode(path string, value any) *node {
 				n.items = append(n.items, child)
 			}
 		}
+	case json5.Number:
+		n.text = strings.TrimSuffix(string(value), ".0") // as a script may write an id
 	default:
 		n.text = fmt.Sprint(value)
 	}
@@ -82,12 +89,17 @@ func newNode(path string, value any) *node {
 // at follows a dotted path of fixed keys.
 func (n *node) at(path string) *node {
 	for key := range strings.SplitSeq(path, ".") {
-		if n == nil {
-			return nil
-		}
-		n = n.fields[key]
+		n = n.field(key)
 	}
 	return n
+}
+
+// field takes a key that may have dots in it.
+func (n *node) field(key string) *node {
+	if n == nil {
+		return nil
+	}
+	return n.fields[key]
 }
 
 func (n *node) isScalar() bool { return n != nil && n.fields == nil && n.items == nil }
@@ -117,31 +129,23 @@ func (n *node) keys() []string {
 	if n == nil {
 		return nil
 	}
-	return slices.Sorted(maps.Keys(n.fields))
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(n.fields)), func(key string) bool { return key == includeKey })
 }
 
-// leave says why a value is not carried over.
+// leave says, in whole sentences, what changes because a value is not carried over.
 func (n *node) leave(reason string) {
 	if n != nil {
 		n.taken, n.reason = false, reason
 	}
 }
 
-// leftOut lists the keys that were not carried over. It names no value, since any may be a secret.
-func (n *node) leftOut() (keys []string) {
-	switch {
-	case n.reason != "":
-		return []string{n.path + ": " + n.reason}
-	case n.taken:
-		return nil
-	case n.isScalar():
-		return []string{n.path}
-	}
+func (n *node) children() (all []*node) {
 	for _, key := range n.keys() {
-		keys = append(keys, n.fields[key].leftOut()...)
+		all = append(all, n.fields[key])
 	}
-	for _, item := range n.items {
-		keys = append(keys, item.leftOut()...)
-	}
-	return keys
+	return append(all, n.items...)
+}
+
+func (n *node) hasUnused() bool {
+	return !n.taken && (n.isScalar() || n.reason != "" || n.field(includeKey) != nil || slices.ContainsFunc(n.children(), (*node).hasUnused))
 }

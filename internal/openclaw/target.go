@@ -22,6 +22,14 @@ func (s section) get(key string) *yaml.Node {
 	return nil
 }
 
+// text returns "" for a key that is not set.
+func (s section) text(key string) string {
+	if value := s.get(key); value != nil {
+		return value.Value
+	}
+	return ""
+}
+
 // put sets a dotted path, unless it is set already, and returns what stands there.
 func (s section) put(path string, value *yaml.Node) *yaml.Node {
 	key, rest, nested := strings.Cut(path, ".")
@@ -92,7 +100,7 @@ func (s section) choose(path string, value *node, choices []string) {
 	if text := value.take(); slices.Contains(choices, text) {
 		s.set(path, text)
 	} else {
-		value.leave("Parley has only " + strings.Join(choices, ", "))
+		value.leave("Parley does not have this choice, so its default applies. You can choose from " + strings.Join(choices, ", ") + ".")
 	}
 }
 

@@ -2,10 +2,10 @@ package openclaw
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
+	"parley/agents/llm"
 	"parley/agents/router/rules"
 	"parley/channels"
 )
@@ -18,6 +18,12 @@ type translation struct {
 	from    *node
 	to      section
 	folders folders
+	report  Report
+	// getenv reads what Parley will find besides secrets.
+	getenv  func(name string) string
+	catalog *llm.Catalog
+	// providerIDs are ours for the providers that the source describes.
+	providerIDs map[string]string
 	// secrets are the variables for .env.
 	secrets map[string]string
 	agents  []agent
@@ -27,12 +33,17 @@ type translation struct {
 	allowed []rules.Principal
 }
 
+func newTranslation(from *node, in folders, getenv func(string) string) *translation {
+	return &translation{
+		from: from, to: newSection(), folders: in, getenv: getenv, catalog: llm.NewCatalog(nil, getenv),
+		providerIDs: map[string]string{}, secrets: map[string]string{},
+	}
+}
+
 func (t *translation) run() {
 	t.environment()
 	t.providers()
-	for _, name := range sharedPlatforms {
-		t.channel(channels.Platform(name))
-	}
+	t.channels()
 	t.findOwners()
 	t.sessions()
 	t.to.choose("queue.mode", t.from.at("messages.queue.mode"), rules.QueueSteer.Choices())
@@ -40,61 +51,30 @@ func (t *translation) run() {
 		t.to.set("queue.debounce", wait+"ms")
 	}
 	t.to.carry(t.from, "agents.defaults.userTimezone>timezone", "agents.defaults.maxConcurrent>limits.maxConcurrentTurns")
+	t.search()
 	t.mcpServers()
 	t.translateAgents()
 	t.bindings()
+	t.report.sortOut(t.from)
+	t.noteDefaults()
 }
 
-var (
-	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
-	notInName    = regexp.MustCompile(`\W+`)
-)
-
-func (t *translation) environment() {
-	for _, block := range []*node{t.from.at("env"), t.from.at("env.vars")} {
-		for _, name := range block.keys() {
-			if value := block.fields[name]; value.isScalar() && variableName.MatchString(name) {
-				t.secrets[name] = value.take()
-			}
-		}
+// search takes the two services that both have.
+func (t *translation) search() {
+	from := t.from.at("tools.web.search")
+	backend := "brave"
+	if provider := from.at("provider"); provider != nil {
+		backend = provider.text
 	}
-}
-
-// secret keeps a secret out of the config, and returns what stands for it there.
-func (t *translation) secret(value string, nameParts ...string) string {
-	if value == "" || strings.HasPrefix(value, "${") {
-		return value
+	key := cmp.Or(t.from.at("plugins.entries."+backend+".config.webSearch.apiKey"), from.at("apiKey"))
+	variable := variableFor(backend, "API_KEY")
+	if isOff(from) || backend != "brave" && backend != "tavily" || key == nil && !t.isSet(variable) {
+		return
 	}
-	name := strings.ToUpper(notInName.ReplaceAllString(strings.Join(nameParts, "_"), "_"))
-	for t.secrets[name] != "" && t.secrets[name] != value {
-		name += "_2"
-	}
-	t.secrets[name] = value
-	return "${" + name + "}"
-}
-
-func (t *translation) providers() {
-	all := t.from.at("models.providers")
-	for _, id := range all.keys() {
-		from := all.fields[id]
-		api := from.at("api").take()
-		ours, known := map[string]string{"": "", "openai-completions": "openai", "openai-responses": "openai-responses", "anthropic-messages": "anthropic"}[api]
-		if !known {
-			from.leave("Parley speaks only OpenAI's and Anthropic's protocols")
-			continue
-		}
-		to := t.to.add("providers")
-		to.set("id", id)
-		if from.at("baseUrl") != nil {
-			to.set("api", cmp.Or(ours, "openai"))
-		}
-		to.carry(from, "baseUrl")
-		to.set("apiKey", t.secret(from.at("apiKey").take(), id, "API_KEY"))
-		for _, model := range from.at("models").list() {
-			to.add("models").carry(model, "id", "contextWindow", "maxTokens>maxOutputTokens",
-				"cost.input>price.input", "cost.output>price.output", "cost.cacheRead>price.cacheRead", "cost.cacheWrite>price.cacheWrite")
-		}
-	}
+	from.at("provider").take()
+	t.from.at("plugins.entries." + backend + ".enabled").take()
+	t.to.set("search.backend", backend)
+	t.to.set("search.apiKey", cmp.Or(t.secret(key, variable), "${"+variable+"}"))
 }
 
 func readPerson(text string) (person rules.Principal, ok bool) {
@@ -114,7 +94,7 @@ func (t *translation) findOwners() {
 		case isPerson:
 			t.owners = append(t.owners, owner)
 		default:
-			entry.leave(`an admin is written "<channel>:<id>"`)
+			entry.leave("This person is not an admin, because Parley needs a channel and an id. Add them to access.admins in the form telegram:1001.")
 		}
 	}
 	platforms := map[channels.Platform]bool{}
@@ -170,12 +150,12 @@ func (t *translation) bindings() {
 	for _, from := range t.from.at("bindings").list() {
 		platform := from.at("match.channel").take()
 		if !slices.Contains(sharedPlatforms, platform) {
-			from.leave("it is for a channel that Parley does not have")
+			from.leave("This binding is left out, because Parley does not have its channel.")
 			continue
 		}
 		channel := t.from.at("channels." + platform)
 		if account := channel.at("accounts." + from.at("match.accountId").take()); isOff(channel) || isOff(account) {
-			from.leave("its account is switched off")
+			from.leave("This binding is left out, because its account is switched off.")
 			continue
 		}
 		to := t.to.add("bindings")
