@@ -109,6 +109,7 @@ func (t *Turn) taskFor(id, text string) (session.Input, error) {
 	if id == t.agent.ID() {
 		input.Options = t.options
 	}
+	input.Options.Hook = t.options.Hook
 	input.Options.Instructions = "You are a sub-agent. Another agent gave you this task, and only your last message goes back to it."
 	input.Task = &session.Task{DepthLeft: t.lineage.depthLeft - 1, Personal: t.toolbox.personal}
 	own, theirs := t.agent.settings.Tools, agent.settings.Tools

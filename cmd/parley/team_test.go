@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"parley/agents/llm"
 	"parley/agents/llm/llmtest"
@@ -199,6 +200,67 @@ func TestARepeatingJobLeavesItsThread(t *testing.T) {
 			id := regexp.MustCompile(`id (\w+)`).FindStringSubmatch(made.Text)[1]
 			post := w.next(func() { w.mustCLI("schedule", "run", id) })
 			equal(t, "in a thread", post.Thread != "", stays)
+		}
+	})
+}
+
+func TestAPrivateRoomIsReadOnlyInItselfOrByAMemberInADM(t *testing.T) {
+	onEachPlatform(t, func(t *testing.T, w *world) {
+		w.MakePrivate(2, mia, gus)
+		w.NameRoom(2, "plans")
+		w.startTeam("")
+		w.Say(saying{From: mia, Room: 2, Text: "The budget is 4410."})
+		has(t, w.use(gus, 2, "read_chat", ""), "4410")
+		has(t, w.use(mia, 0, "read_chat", chatArgument("#plans")), "4410")
+		missing := w.use(mia, 1, "read_chat", chatArgument("#nowhere"))
+		for name, result := range map[string]string{
+			"another room": w.use(mia, 1, "read_chat", chatArgument("#plans")), "an admin who is not in it": w.use(ada, 0, "read_chat", chatArgument(w.RoomID(2))),
+			"a guest": w.use(gus, 1, "read_chat", chatArgument(w.RoomID(2))), "a DM": w.use(ada, 0, "read_chat", chatArgument(w.UserID(mia))),
+		} {
+			equal(t, "the answer to "+name, result, missing)
+		}
+	})
+}
+
+func TestOlderMessagesAreFetchedUnlessTheirAuthorIsForgotten(t *testing.T) {
+	onEachPlatform(t, func(t *testing.T, w *world) {
+		if w.Platform() == channels.Telegram {
+			t.Skip("it hands out no earlier messages")
+		}
+		lastMonth := time.Now().AddDate(0, -1, 0)
+		w.Backdate(saying{From: gus, Room: 2, Text: "Postgres is my secret."}, lastMonth)
+		w.Backdate(saying{From: ada, Room: 2, Text: "We go with Postgres."}, lastMonth.Add(time.Minute))
+		w.startTeam("")
+		found := w.use(mia, 1, "read_chat", chatArgument(w.RoomID(2))+`, "query": "postgres"`)
+		has(t, found, "We go with", "my secret")
+		links := regexp.MustCompile(`https://\S+`).FindAllString(found, -1)
+		has(t, w.use(mia, 1, "read_chat", chatArgument(links[1])), "We go with")
+		w.askInDM(gus, "/forget all confirm")
+		found = w.use(mia, 1, "read_chat", chatArgument(w.RoomID(2)))
+		has(t, found, "We go with")
+		lacks(t, found, "my secret")
+	})
+}
+
+func TestAPostFromANarrowerAudienceNeedsApproval(t *testing.T) {
+	onEachPlatform(t, func(t *testing.T, w *world) {
+		post := func(text string) string { return fmt.Sprintf(`%s, "text": %q`, chatArgument(w.RoomID(2)), text) }
+		inRoom2 := func() []channeltest.Post {
+			return slices.DeleteFunc(w.Posts(), func(p channeltest.Post) bool { return p.Chat != w.RoomID(2) })
+		}
+		w.MakePrivate(3, mia, ada)
+		w.startTeam("")
+		has(t, w.use(gus, 1, "post_message", post("spam")), "not available")
+		has(t, w.use(mia, 1, "react", `"emoji": "👀"`), "Done")
+		equal(t, "reaction", w.Reactions()[0].Emoji, "👀")
+		request := w.ask(saying{From: mia, Room: 3, Mention: true, Text: "post_message {" + post("from the back room") + "}"})
+		equal(t, "posts before approval", len(inRoom2()), 0)
+		w.Press(ada, request, request.Buttons[0].Label)
+		w.until("it is posted", func() bool { return len(inRoom2()) == 1 })
+		has(t, inRoom2()[0].Text, "Mia", "from the back room")
+		if w.Platform() != channels.Telegram { // whose groups are private
+			w.awaitPostsWith("result: ", 3)
+			has(t, w.use(mia, 1, "post_message", post("in the open")), "on its way")
 		}
 	})
 }

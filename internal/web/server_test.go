@@ -124,6 +124,7 @@ func TestEveryRouteButAFewNeedsItsToken(t *testing.T) {
 	issuedAdmin := s.issue("ann", "admin")
 	open := map[string]bool{
 		"/healthz": true, "/readyz": true, "/artifacts/{secret}": true, "/api/session": true, "/oauth/connect/{ticket}": true, "/oauth/callback": true,
+		"/hooks/{id}": true,
 	}
 	for _, area := range s.areas() {
 		for _, r := range area.routes {

@@ -2,6 +2,7 @@ package markup
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -69,7 +70,9 @@ func usernamesAsCode(spans []span) (split []span) {
 		text, done := s.text, 0
 		if s.role != link && s.role != inlineCode && s.role != codeBlock && strings.Contains(text, "@") {
 			for _, at := range username.FindAllStringSubmatchIndex(text, -1) {
-				if at[2] > done {
+				if slices.Contains([]string{"@everyone", "@here", "@channel"}, text[at[2]:at[3]]) { // which are nobody there
+					continue
+				} else if at[2] > done {
 					split = append(split, span{s.look, text[done:at[2]]})
 				}
 				split, done = append(split, span{look{style: s.style, role: inlineCode}, text[at[2]:at[3]]}), at[3]
