@@ -14,7 +14,8 @@ func (t *Turn) started(call llm.ToolCall) session.ToolCall {
 	event := session.ToolCall{CallID: call.ID, Personal: tool.Personal, Writes: !tool.ReadOnly}
 	switch tool.Group {
 	case tools.GroupWeb:
-		event.Brings.Pages, event.Brings.Private = true, t.toolbox.offered.Private(call)
+		intranet := t.toolbox.offered.Private(call)
+		event.Brings = session.Exposure{Pages: true, Private: intranet, Files: intranet}
 	case tools.GroupRead, tools.GroupRuntime, tools.GroupMCP:
 		event.Brings = session.Exposure{Private: true, Files: true}
 	case tools.GroupChat:

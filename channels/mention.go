@@ -101,9 +101,10 @@ func (a Addressees) Mark(markdown string, on Platform, markup Markup) (marked st
 	for _, at := range writtenMention().FindAllStringSubmatchIndex(markdown, -1) {
 		m, end := a.read(markdown, at, on, markup)
 		isPerson := m.Kind == OfPerson
-		if m.Kind == "" || at[0] < done || len(mentions) == MaxMentions || isPerson && people == maxNotified || a.Only != "" && (!isPerson || m.ID != a.Only) {
+		isNew := isPerson && !slices.Contains(mentions, m)
+		if m.Kind == "" || at[0] < done || len(mentions) == MaxMentions || isNew && people == maxNotified || a.Only != "" && (!isPerson || m.ID != a.Only) {
 			continue
-		} else if isPerson {
+		} else if isNew {
 			people++
 		}
 		out.WriteString(markdown[done:at[0]] + MentionMark(len(mentions)))

@@ -3,6 +3,7 @@ package discord
 import (
 	"cmp"
 	"hash/crc32"
+	"slices"
 	"strings"
 
 	"github.com/bwmarrin/discordgo"
@@ -60,7 +61,10 @@ type fileSlot struct {
 
 func draftOf(reply channels.Reply) draft {
 	made := draft{Content: textOf(reply), Flags: discordgo.MessageFlagsSuppressEmbeds}
-	for _, mention := range reply.Mentions {
+	for i, mention := range reply.Mentions {
+		if slices.ContainsFunc(reply.Mentions[:i], func(earlier channels.Mention) bool { return earlier.ID == mention.ID }) {
+			continue // Discord refuses a list with repeats
+		}
 		switch allowed := &made.AllowedMentions; mention.Kind {
 		case channels.OfPerson:
 			allowed.Users = append(allowed.Users, mention.ID)

@@ -179,13 +179,15 @@ func TestStopEndsABackgroundTask(t *testing.T) {
 
 func TestNotesComeUnaskedToTheirAudienceAlone(t *testing.T) {
 	for scope, recalled := range map[string]bool{"per-channel-peer": true, "main": false} {
-		w := onTelegram(t).startWithTools("session: {dmScope: " + scope + "}")
-		w.askInDM(mia, `memory_write {"text": "Prefers Basque."}`)
-		w.askInDM(mia, "/new")
-		w.askInDM(mia, "good morning")
-		equal(t, "recalled with "+scope, strings.Contains(w.lastRequest().Messages[0].Text, "Basque"), recalled)
-		w.askInRoom(mia, "good morning")
-		lacks(t, string(w.lastRequest().Body), "Basque")
+		t.Run(scope, func(t *testing.T) {
+			w := onTelegram(t).startWithTools("session: {dmScope: " + scope + "}")
+			w.askInDM(mia, `memory_write {"text": "Prefers Basque."}`)
+			w.askInDM(mia, "/new")
+			w.askInDM(mia, "good morning")
+			equal(t, "recalled", strings.Contains(w.lastRequest().Messages[0].Text, "Basque"), recalled)
+			w.askInRoom(mia, "good morning")
+			lacks(t, string(w.lastRequest().Body), "Basque")
+		})
 	}
 }
 
