@@ -30,7 +30,7 @@ func (c *cli) backupCommand() *cobra.Command {
 }
 
 func (c *cli) restoreCommand() *cobra.Command {
-	return c.archiving("restore FILE", "Put a backup in place of the database and the state folder, while the gateway is stopped",
+	return c.archiving("restore FILE", "Restore the database and the state folder from a backup; stop the gateway first",
 		func(ctx context.Context, site backup.Site, archive string) error {
 			former, err := backup.Restore(ctx, site, archive)
 			if err != nil {

@@ -35,7 +35,7 @@ func (c *cli) chatCommand() *cobra.Command {
 		},
 	}
 	command.Flags().StringVar(&agentID, "agent", "", "the agent's `ID`, or a custom agent's name (default: the default agent)")
-	command.Flags().StringVar(&sessionID, "session", "", "go on from a copy of the stored session `ID`")
+	command.Flags().StringVar(&sessionID, "session", "", "continue from a copy of the stored session `ID`")
 	command.MarkFlagsMutuallyExclusive("agent", "session")
 	return command
 }

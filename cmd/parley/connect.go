@@ -19,8 +19,8 @@ import (
 func (c *cli) connectCommand() *cobra.Command {
 	var options machine.Options
 	command := &cobra.Command{
-		Use: "connect [URL]", Short: "Offer a folder or MCP servers of this machine to your own turns on a gateway", Args: cobra.MaximumNArgs(1),
-		Long: "Offer a folder or MCP servers of this machine to your own turns on a gateway. It needs no config.\n\n" +
+		Use: "connect [URL]", Short: "Let the bot use a folder or MCP servers on this machine when it answers you", Args: cobra.MaximumNArgs(1),
+		Long: "Let the bot use a folder or MCP servers on this machine when it answers you. It needs no config.\n\n" +
 			"Send /connector add in a DM with the bot to get the URL and a code. Later starts need neither,\n" +
 			"and offer what the last one did unless --folder or --mcp is given.",
 		Example: "  parley connect https://parley.example.com --code CODE --folder ~/notes\n  parley connect",
@@ -33,7 +33,7 @@ func (c *cli) connectCommand() *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.StringVar(&options.Code, "code", "", "pair with this one-time `CODE`")
-	flags.StringVar(&options.Name, "name", "", "the connector's `NAME`, with which its tools' names begin (default: this machine's)")
+	flags.StringVar(&options.Name, "name", "", "the connector's `NAME`, used as the prefix of its tools (default: this machine's name)")
 	flags.StringVar(&options.Folder, "folder", "", "offer the files in `DIR`, for reading")
 	flags.BoolVar(&options.Write, "write", false, "let the folder's files be changed too")
 	flags.StringVar(&options.MCPFile, "mcp", "", "offer the servers of the mcpServers block in `FILE`")

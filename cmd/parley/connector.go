@@ -19,11 +19,11 @@ func (c *cli) connectorCommand() *cobra.Command {
 	return group("connector", "Manage the connectors that people have paired with this gateway",
 		&cobra.Command{
 			Use: "add [PERSON]", Args: cobra.MaximumNArgs(1), RunE: c.addConnector,
-			Short: "Print the command that pairs a connector for a person such as telegram:1001 or api:ann, or else for the console",
+			Short: "Print the command that pairs a connector for a person, such as telegram:1001 or api:ann (default: you, in the console)",
 		},
 		listing(c, &cobra.Command{Use: "list", Short: "List everyone's connectors", Args: cobra.NoArgs},
 			"Nobody has a connector. `parley connector add`, or /connector add in a DM, pairs one.", connectorRecords),
-		&cobra.Command{Use: "remove ID", Short: "End a connector", Args: cobra.ExactArgs(1), RunE: c.removeConnector})
+		&cobra.Command{Use: "remove ID", Short: "Remove a connector", Args: cobra.ExactArgs(1), RunE: c.removeConnector})
 }
 
 func (c *cli) addConnector(command *cobra.Command, args []string) error {
@@ -40,7 +40,7 @@ func (c *cli) addConnector(command *cobra.Command, args []string) error {
 			return err
 		})
 		if err == nil {
-			c.warnf("Run this within %.0f minutes, in the folder that is to be offered:", connector.CodeLifetime.Minutes())
+			c.warnf("Run this within %.0f minutes, in the folder that the bot should be able to read:", connector.CodeLifetime.Minutes())
 			c.printf("%s", code.CommandLine(cfg.BaseURL()))
 		}
 		return err

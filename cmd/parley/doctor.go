@@ -13,7 +13,7 @@ import (
 )
 
 func (c *cli) doctorCommand() *cobra.Command {
-	command := &cobra.Command{Use: "doctor", Short: "Check the config, bots, models, MCP servers and sandbox, and name each remedy", Args: cobra.NoArgs}
+	command := &cobra.Command{Use: "doctor", Short: "Check the config, bots, models, MCP servers and sandbox, and say how to fix each problem", Args: cobra.NoArgs}
 	asJSON := command.Flags().Bool("json", false, "print a JSON array")
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		cfg, err := c.loadConfig()

@@ -38,7 +38,7 @@ func (c *cli) evalCommand() *cobra.Command {
 	flags, o := command.Flags(), evalOptions{since: age(7 * 24 * time.Hour)}
 	flags.Var(&o.since, "since", "how far back to go")
 	flags.StringVar(&o.agent, "agent", "", "ask the agent with this `ID` (default: the one that was asked, or the default agent)")
-	flags.UintVar(&o.count, "count", 200, "ask no more than so many past questions, the newest")
+	flags.UintVar(&o.count, "count", 200, "how many past questions to ask at most, starting with the newest")
 	flags.Float64Var(&o.maxUSD, "max-usd", 5, "the most `DOLLARS` to spend")
 	flags.BoolVar(&o.searchOnly, "search-only", false, "compare only the sources, and call no model")
 	command.RunE = func(command *cobra.Command, args []string) error {

@@ -135,12 +135,12 @@ func TestHealthAsksTheRunningGateway(t *testing.T) {
 func TestInitWithoutASandboxLeavesBashOutUnlessAsked(t *testing.T) {
 	w := onTelegram(t)
 	w.env = append(w.env, playedSystem+"=darwin")
-	has(t, w.mustCLI(w.initFlags("--admin", w.person(ada))...), "behind approvals alone", "It is left out")
+	has(t, w.mustCLI(w.initFlags("--admin", w.person(ada))...), "only without a sandbox", "It is left out")
 	w.restart()
 	w.askInDM(ada, "hello")
 	w.awaitRequests(2) // the first was init's check
 	lacks(t, w.offeredTools(), "bash")
-	lacks(t, w.mustCLI("init"), "approvals alone")
+	lacks(t, w.mustCLI("init"), "only without a sandbox")
 	w.configure("")
 	has(t, w.mustCLI("init"), `set agents.defaults.sandbox.mode to "off"`)
 }

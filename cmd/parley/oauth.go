@@ -18,7 +18,7 @@ import (
 )
 
 func (c *cli) oauthCommand() *cobra.Command {
-	return group("oauth", "See and end what people have connected with /connect",
+	return group("oauth", "List or disconnect the services that people have connected with /connect",
 		listing(c, &cobra.Command{Use: "list", Short: "List who has connected which service", Args: cobra.NoArgs},
 			"Nobody has connected a service.", grantRecords),
 		&cobra.Command{

@@ -74,7 +74,7 @@ func (o overview) agentLines(agent setup.Agent, configured config.Agent) []strin
 		if instruction.Problem != nil {
 			instruction.Path += " (left out: " + instruction.Problem.Error() + ")"
 		} else if instruction.Cut {
-			instruction.Path += " (cut short or left out: over the budget)"
+			instruction.Path += " (cut short or left out: too long for the prompt)"
 		}
 		lines = append(lines, row("instructions", instruction.Path))
 	}

@@ -61,7 +61,7 @@ func pairingRecords(cfg *config.Config, tx store.Tx, _ []string) (records []pair
 
 func (c *cli) pairApproveCommand() *cobra.Command {
 	var admin bool
-	command := &cobra.Command{Use: "approve CODE|PERSON", Short: "Make a code's holder, or a person such as telegram:1001, a member", Args: cobra.ExactArgs(1),
+	command := &cobra.Command{Use: "approve CODE|PERSON", Short: "Make someone a member, by their pairing code or by an id such as telegram:1001", Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			rank := scope.Member
 			if admin {
@@ -87,7 +87,7 @@ func (c *cli) pairApproveCommand() *cobra.Command {
 }
 
 func (c *cli) pairRevokeCommand() *cobra.Command {
-	return &cobra.Command{Use: "revoke PERSON", Short: "Take back a pairing, such as that of telegram:1001", Args: cobra.ExactArgs(1),
+	return &cobra.Command{Use: "revoke PERSON", Short: "Undo the pairing of a person, such as telegram:1001", Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			person, err := rules.ParsePrincipal(args[0], platforms)
 			if err != nil {
@@ -103,7 +103,7 @@ func (c *cli) pairRevokeCommand() *cobra.Command {
 					return err
 				}
 				if !found {
-					return fmt.Errorf("%s is not paired: `parley pair list` shows who is, and a rank from the config is changed there", person)
+					return fmt.Errorf("%s is not paired: `parley pair list` shows who is. If the config gives them their rank, edit the config", person)
 				}
 				c.printf("%s is no longer paired.", person)
 				_, err := c.endGrants(command.Context(), cfg, db, person.String(), "")

@@ -36,7 +36,7 @@ func (c *cli) questionsCommand() *cobra.Command {
 	command := &cobra.Command{Use: "questions", Short: "List what was asked of agents with knowledge, the newest first", Args: cobra.NoArgs}
 	flags, since := command.Flags(), age(30*24*time.Hour)
 	flags.Var(&since, "since", "how far back to go")
-	open := flags.Bool("open", false, "only those with nothing found, a 👎 or a hand-over, like ones together")
+	open := flags.Bool("open", false, "only questions that found no source, got a 👎 or were handed to a person; similar ones are grouped")
 	asJSON, asCSV := flags.Bool("json", false, "print a JSON array"), flags.Bool("csv", false, "print a table for a spreadsheet")
 	command.MarkFlagsMutuallyExclusive("json", "csv")
 	command.RunE = func(command *cobra.Command, _ []string) error {

@@ -21,7 +21,7 @@ import (
 func (c *cli) withStore(ctx context.Context, use func(*config.Config, *store.Store) error) error {
 	return c.withAnyStore(ctx, func(cfg *config.Config, db *store.Store) error {
 		if cfg.Database.InMemory {
-			return errors.New("database.backend is memory, which no other process can reach: use sqlite, or list people under access")
+			return errors.New("database.backend is memory, so this command cannot see the gateway's data: use sqlite, or give people their ranks under access in the config")
 		}
 		return use(cfg, db)
 	})

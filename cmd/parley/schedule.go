@@ -113,7 +113,7 @@ type runRecord struct{ state.Run }
 func (r runRecord) cells() []string {
 	var extent string
 	if r.Slots > 1 {
-		extent = fmt.Sprintf("%d slots until %s", r.Slots, r.LastSlot.Format(time.RFC3339))
+		extent = fmt.Sprintf("%d scheduled times, until %s", r.Slots, r.LastSlot.Format(time.RFC3339))
 	} else if r.Requested {
 		extent = "on request"
 	}
@@ -121,7 +121,7 @@ func (r runRecord) cells() []string {
 }
 
 func (c *cli) scheduleHistoryCommand() *cobra.Command {
-	command := &cobra.Command{Use: "history ID", Short: "List what became of a job's last slots, the newest first", Args: cobra.ExactArgs(1)}
+	command := &cobra.Command{Use: "history ID", Short: "List a job's recent runs and how each ended, the newest first", Args: cobra.ExactArgs(1)}
 	asJSON := command.Flags().Bool("json", false, "print a JSON array")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		return c.withSchedules(command.Context(), func(schedules *jobs.Jobs) error {

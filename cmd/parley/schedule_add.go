@@ -41,7 +41,7 @@ func (c *cli) scheduleAddCommand() *cobra.Command {
 		},
 	}
 	flags := command.Flags()
-	flags.StringVar(&when.At, "at", "", "run once, at this RFC 3339 `TIME`")
+	flags.StringVar(&when.At, "at", "", "run once, at this `TIME`, such as 2027-01-31T09:00:00+01:00")
 	flags.StringVar(&when.Every, "every", "", "run at this `INTERVAL`, such as 30m")
 	flags.StringVar(&when.Cron, "cron", "", "run by this crontab `SPEC`")
 	flags.StringVar(&when.Timezone, "tz", "", "the `ZONE` of its times (default: the gateway's)")
@@ -61,7 +61,7 @@ func checkJobFlags(settings heartbeat.Settings) error {
 	case !slices.Contains(heartbeat.Targets(platforms.Names()), string(settings.Target)):
 		return errors.New("--target is one of " + strings.Join(heartbeat.Targets(platforms.Names()), ", "))
 	case onPlatform != (settings.To != ""):
-		return errors.New("a platform as --target and a chat as --to go together")
+		return errors.New("to post in a chat, give both --target PLATFORM and --to CHAT; other targets take no --to")
 	default:
 		return nil
 	}
@@ -76,7 +76,7 @@ func (c *cli) printSlots(slots []time.Time) {
 func (c *cli) scheduleNextCommand() *cobra.Command {
 	command := &cobra.Command{Use: "next SPEC", Short: "Print the coming times of a crontab spec, or of an interval such as 30m", Args: cobra.ExactArgs(1)}
 	zone := command.Flags().String("tz", "", "the `ZONE` of the spec (default: the gateway's)")
-	from := command.Flags().Time("from", time.Time{}, []string{time.RFC3339}, "start after this RFC 3339 `TIME` (default: now)")
+	from := command.Flags().Time("from", time.Time{}, []string{time.RFC3339}, "start after this `TIME`, such as 2027-01-31T09:00:00+01:00 (default: now)")
 	count := command.Flags().Uint16("count", 5, "print `N` times")
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		settings := heartbeat.Settings{Cron: args[0], Timezone: *zone}

@@ -19,7 +19,7 @@ import (
 )
 
 func (c *cli) scheduleRunCommand() *cobra.Command {
-	return &cobra.Command{Use: "run ID", Short: "Run a job now, besides its schedule", Args: cobra.ExactArgs(1), RunE: func(command *cobra.Command, args []string) error {
+	return &cobra.Command{Use: "run ID", Short: "Run a job once now; its schedule stays as it is", Args: cobra.ExactArgs(1), RunE: func(command *cobra.Command, args []string) error {
 		ctx, id := command.Context(), args[0]
 		err := c.withStore(ctx, func(cfg *config.Config, db *store.Store) error { return c.runJobHere(ctx, cfg, db, id) })
 		if !errors.Is(err, store.ErrClaimed) {

@@ -29,7 +29,7 @@ func (c *cli) sessionsCommand() *cobra.Command {
 		listing(c, &cobra.Command{Use: "list", Short: "List the sessions, the most recently used first", Args: cobra.NoArgs}, "There is no session yet.", sessionRecords),
 		c.readingLog("show ID", "Print a session for a person to read", func(events []session.Event) error { return transcript.Write(c.out, events) }),
 		c.readingLog("export ID", "Print a session's events, one JSON line each", c.export),
-		c.readingLog("replay ID", "Print each model request, rebuilt from the log, and check it against its hash", c.replay),
+		c.readingLog("replay ID", "Print each request that the model got, rebuilt from the session and verified", c.replay),
 		c.forkCommand(), c.deleteCommand())
 }
 

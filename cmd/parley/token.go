@@ -13,10 +13,10 @@ import (
 )
 
 func (c *cli) tokenCommand() *cobra.Command {
-	return group("token", "Manage the tokens of the HTTP routes",
+	return group("token", "Manage the tokens for the HTTP API",
 		&cobra.Command{Use: "show", Short: "Print the admin's token", Args: cobra.NoArgs, RunE: c.showToken},
 		c.issueTokenCommand(), c.listTokensCommand(),
-		&cobra.Command{Use: "revoke USER", Short: "End a user's token", Args: cobra.ExactArgs(1), RunE: c.revokeToken})
+		&cobra.Command{Use: "revoke USER", Short: "Revoke a user's token", Args: cobra.ExactArgs(1), RunE: c.revokeToken})
 }
 
 func (c *cli) showToken(*cobra.Command, []string) error {
@@ -33,7 +33,7 @@ func (c *cli) showToken(*cobra.Command, []string) error {
 
 func (c *cli) issueTokenCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use: "issue USER", Short: "Print a new token for a user, which ends their earlier one", Args: cobra.ExactArgs(1),
+		Use: "issue USER", Short: "Print a new token for a user; their earlier token stops working", Args: cobra.ExactArgs(1),
 	}
 	rank := command.Flags().String("rank", "guest", "the user's `RANK`: guest, member or admin")
 	command.RunE = func(command *cobra.Command, args []string) error {

@@ -190,7 +190,7 @@ func TestABadArchiveChangesNothing(t *testing.T) {
 	}{
 		{"no archive", "not a valid zip", []byte("hello")},
 		{"cut short", "not a valid zip", sound[:len(sound)/2]},
-		{"another program's", "did not write it", bytes.Replace(sound, []byte("parley backup 1"), []byte("holiday photos!"), 1)},
+		{"another program's", "not a Parley backup", bytes.Replace(sound, []byte("parley backup 1"), []byte("holiday photos!"), 1)},
 		{"a changed byte", "checksum", bytes.Replace(sound, []byte("a sound note"), []byte("a round note"), 1)},
 		{"no database", "holds no database", archiveOf(t, entry{name: "state/note"})},
 		{"an empty database", "not Parley's", archiveOf(t, entry{name: "parley.db"})},

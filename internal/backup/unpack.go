@@ -17,7 +17,7 @@ const maxLinkBytes = 4096
 // checkEntries looks at an archive's table of contents.
 func checkEntries(archive *zip.Reader) error {
 	if archive.Comment != archiveComment {
-		return errors.New("`parley backup` did not write it, or that of a newer version did")
+		return errors.New("it is not a Parley backup, or a newer version of Parley made it")
 	}
 	hasDatabase := false
 	for _, entry := range archive.File {

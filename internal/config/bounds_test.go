@@ -21,7 +21,7 @@ func TestOutsizedConfigsAreRefusedInOneLine(t *testing.T) {
 		"config.yaml: cannot be read: it is larger than 4 MiB": strings.Repeat("#", 4<<20+1),
 		"config.yaml:1: this is nested more than 64":           "log: " + strings.Repeat("[", 100) + strings.Repeat("]", 100),
 		"config.yaml:1: the file has more than 200,000":        "bindings: [" + strings.Repeat("1,", 200_000) + "]",
-		"config.yaml:2: the aliases repeat":                    "x-a: &a " + strings.Repeat("x", 100_000) + "\nbindings: [" + strings.Repeat("*a,", 100) + "]",
+		"config.yaml:2: the YAML aliases":                      "x-a: &a " + strings.Repeat("x", 100_000) + "\nbindings: [" + strings.Repeat("*a,", 100) + "]",
 		"config.yaml:1: stateDir: a fallback may name 16":      "stateDir: " + strings.Repeat("${A:-", 1000) + strings.Repeat("}", 1000),
 		"config.yaml: not valid YAML: line 30001":              strings.Repeat("# a remark\n", 30_000) + "\tlog:",
 	} {

@@ -17,12 +17,12 @@ func (e *extent) excess(node *yaml.Node, depth int) (*yaml.Node, string) {
 	e.nodes, e.bytes = e.nodes+1, e.bytes+len(node.Value)
 	switch {
 	case depth > maxDepth:
-		return node, "this is nested more than 64 levels deep; no setting is"
+		return node, "this is nested more than 64 levels deep; check its indentation and brackets"
 	case e.nodes > maxNodes || e.bytes > maxFileSize:
 		return node, "the file has more than 200,000 keys and values, or 4 MiB of them; shorten its lists"
 	case node.Kind == yaml.AliasNode:
 		if at, _ := e.excess(node.Alias, depth+1); at != nil {
-			return node, "the aliases repeat without end, or nearly; write the settings out"
+			return node, "the YAML aliases (*name) expand to too much; write the settings out"
 		}
 	}
 	for _, child := range node.Content {

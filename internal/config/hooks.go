@@ -21,7 +21,7 @@ func (r *resolver) checkHooks(agents []Agent, accounts []Account) {
 		switch err := hook.CheckSecret(); {
 		case r.refusedWithin(path):
 		case hook.Verify == "":
-			r.fail(path, "does not say how its sender proves itself; set verify to one of %s", strings.Join(hook.Verify.Choices(), ", "))
+			r.fail(path, "does not say how its requests are verified; set verify to one of %s", strings.Join(hook.Verify.Choices(), ", "))
 		case hook.Secret == "":
 			r.fail(path, "has no secret, so anyone could call it; set secret to the one that its sender has")
 		case err != nil:
@@ -36,7 +36,7 @@ func (r *resolver) checkHooks(agents []Agent, accounts []Account) {
 func (r *reader) readFilter(node *yaml.Node, path string) any {
 	filter := webhook.Filter{}
 	if node.Kind != yaml.MappingNode {
-		r.fail(path, "expected paths with the values that pass; write {action: [opened, closed]}")
+		r.fail(path, "expected fields of the payload, each with the values to accept; write {action: [opened, closed]}")
 		return nil
 	}
 	for i := 0; i+1 < len(node.Content); i += 2 {

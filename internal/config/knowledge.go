@@ -46,7 +46,7 @@ func (r *resolver) sources(key string, written []knowledge.Settings) (all []know
 		switch {
 		case r.refusedWithin(at):
 		case source.Site != "" && source.Path+source.Git+source.URL != "":
-			r.fail(at, "has a site beside a path, git or url; a site needs none of them, so make it an entry of its own")
+			r.fail(at, "has site together with path, git or url; give the site an entry of its own")
 		case source.Branch != "" && (source.Git == "" || strings.ContainsAny(source.Branch, ": *")):
 			r.fail(join(at, "branch"), "must name one branch or tag of the repository that git names")
 		case source.Refresh != 0 && source.Refresh < time.Second:

@@ -154,7 +154,7 @@ func TestAllMistakesComeTogetherInOrder(t *testing.T) {
 
 func TestRunawayAliasesAreCutOff(t *testing.T) {
 	t.Parallel()
-	wantLines(t, newFolder(t, "log: &a {<<: [*a, *a, *a]}").mistakes(nil), "config.yaml:1: the aliases repeat")
+	wantLines(t, newFolder(t, "log: &a {<<: [*a, *a, *a]}").mistakes(nil), "config.yaml:1: the YAML aliases")
 }
 
 func TestWarnings(t *testing.T) {

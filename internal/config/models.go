@@ -62,7 +62,7 @@ func (c *modelCheck) providers(providers []llm.ProviderSettings) {
 	for i, provider := range providers {
 		path := item("providers", i)
 		if strings.Contains(provider.ID, "/") {
-			c.fail(join(path, "id"), "holds a /, which parts a provider from its model; remove it")
+			c.fail(join(path, "id"), "holds a /, which separates a provider from its model; remove it")
 		}
 		if provider.ID != "" && !c.refusedWithin(path) {
 			if err := c.resolve(provider.ID + "/any"); err != nil && !lacksKey(err) {
@@ -109,7 +109,7 @@ func (c *modelCheck) resolve(name string) error {
 	}
 	c.secrets = append(c.secrets, endpoint.APIKey)
 	if err == nil && c.needsPrice && endpoint.Spec.Price == nil {
-		return errors.New("its price is not known, so limits.dailyUsd could not hold; give it a price under providers, or use limits.dailyTokens")
+		return errors.New("its price is not known, so limits.dailyUsd cannot be enforced; give it a price under providers, or use limits.dailyTokens")
 	}
 	return err
 }

@@ -114,11 +114,11 @@ func (r *resolver) oauthOf(path string, server mcpEntry) *oauth.Settings {
 	switch {
 	case r.refusedWithin(path):
 	case settings.OmitResource && len(settings.Scopes) == 0:
-		r.fail(join(path, "scopes"), "is missing; without a resource the scopes say whom a token is for, so list this server's")
+		r.fail(join(path, "scopes"), "is missing; it is required when no resource is sent, so list this server's scopes")
 	case settings.ClientSecret != "" && settings.ClientID == "":
-		r.fail(join(path, "clientId"), "is missing; a clientSecret belongs to one")
+		r.fail(join(path, "clientId"), "is missing; set the clientId that goes with this clientSecret")
 	case settings.AuthorizationURL != "" && settings.TokenURL != "" && settings.ClientID == "" && settings.RegistrationURL == "":
-		r.fail(join(path, "clientId"), "is missing; with both endpoints named nothing is discovered, so set it, or registrationUrl")
+		r.fail(join(path, "clientId"), "is missing; when authorizationUrl and tokenUrl are both set, Parley needs a clientId or a registrationUrl")
 	}
 	return settings
 }

@@ -115,7 +115,7 @@ func (r *report) err() error {
 	}
 	problems := inFileOrder(r.errors)
 	if r.full() {
-		problems = append(problems, Problem{File: r.file, Text: "there may be more mistakes; mend these first"})
+		problems = append(problems, Problem{File: r.file, Text: "there may be more mistakes; fix these first"})
 	}
 	return &Error{Problems: problems}
 }

@@ -114,7 +114,7 @@ func (r *resolver) checkLinks() {
 		for n, id := range link.IDs {
 			at := item(join(item("session.identityLinks", i), "ids"), n)
 			if id.IsRole() {
-				r.fail(at, "is a group, and a link joins the ids of one person; remove it")
+				r.fail(at, "is a group, but identityLinks joins the ids of one person; remove it")
 			} else if slices.Contains(linked, id) {
 				r.fail(at, "is linked already; put all of a person's ids into one entry")
 			}

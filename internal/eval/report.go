@@ -77,7 +77,7 @@ func (r *Report) score(expected []string, found []knowledge.Page) string {
 	if at < 5 {
 		r.firstFive++
 	}
-	return fmt.Sprintf("(found in place %d)", at+1)
+	return fmt.Sprintf("(search result number %d)", at+1)
 }
 
 // Summary returns the totals so far.

@@ -68,7 +68,7 @@ func (w *Wizard) pair(ctx context.Context, cfg *config.Config, db *store.Store) 
 		}
 		defer stop()
 	}
-	w.say("\nNow make yourself the admin. Send a direct message to\n  %s\nThe bot answers with a code. Type it here, in place of the command it names.",
+	w.say("\nNow make yourself the admin. Send a direct message to\n  %s\nThe bot answers with a code. Type the code here; you need not run the command in its answer.",
 		terminal.Printable(strings.Join(w.bots, ", or\n  ")))
 	for {
 		code, err := w.Terminal.ask("Code (Enter skips)", "")

@@ -152,7 +152,7 @@ func (w *Wizard) tryModel(ctx context.Context) (verdict, error) {
 
 func (w *Wizard) askForModel() (modelChoice, error) {
 	const other, own, none = "another provider", "Ollama, or another OpenAI-compatible server", "none for now"
-	provider, err := w.Terminal.choose("Whose model will answer?", "anthropic", "openai", "gemini", "openrouter", "deepseek", other, own, none)
+	provider, err := w.Terminal.choose("Which model provider should the bot use?", "anthropic", "openai", "gemini", "openrouter", "deepseek", other, own, none)
 	var name, address string
 	switch {
 	case err != nil || provider == none:

@@ -62,7 +62,7 @@ func (w *Wizard) saveSecrets(stored map[string]string) error {
 		if err := appendPrivately(w.dotEnvPath(), lines); err != nil {
 			return fmt.Errorf("store the secrets: %w", err)
 		}
-		w.say("Added %s to %s.\nOnly its owner can read it; keep it out of version control.", strings.Join(added, ", "), w.dotEnvPath())
+		w.say("Added %s to %s.\nOther users cannot read it; keep it out of version control.", strings.Join(added, ", "), w.dotEnvPath())
 	}
 	for _, note := range notes {
 		w.say("%s", note)

@@ -20,7 +20,7 @@ const (
 func (s shellChoice) configText() string {
 	switch s {
 	case withoutShell:
-		return "    # This system has no sandbox. For bash behind approvals alone, replace the next line\n" +
+		return "    # This system has no sandbox. To allow bash without one, with an admin's approval, replace the next line\n" +
 			"    # with: sandbox: {mode: \"off\"}\n" +
 			"    tools: {deny: [bash]}\n"
 	case unconfinedShell:
@@ -40,7 +40,7 @@ func (w *Wizard) chooseShell(context.Context) error {
 	if err != nil || !slices.ContainsFunc(cfg.Agents, needsSandbox) {
 		return err
 	}
-	w.say("\nParley's sandbox needs Linux. Here, agents can have the bash tool behind approvals alone:\n" +
+	w.say("\nParley's sandbox needs Linux. On this system, agents can run commands only without a sandbox:\n" +
 		"each command waits for an admin, and can then do all that you can, such as read .env.")
 	w.plan.shell = withoutShell
 	switch {
@@ -49,7 +49,7 @@ func (w *Wizard) chooseShell(context.Context) error {
 	case w.Terminal == nil:
 		w.say("It is left out; a comment in %s says how to allow it.", w.Path)
 	default:
-		const allow = "yes, behind approvals alone"
+		const allow = "yes, without a sandbox, once an admin approves"
 		choice, err := w.Terminal.choose("May agents run commands?", "no", allow)
 		if choice == allow {
 			w.plan.shell = unconfinedShell

@@ -67,7 +67,7 @@ func (e AnswerError) Error() string { return string(e) }
 
 func badAnswer(format string, args ...any) error { return AnswerError(fmt.Sprintf(format, args...)) }
 
-var errCheckFailed = errors.New("a check failed, so nothing was written; mend what it names, or pass --skip-checks")
+var errCheckFailed = errors.New("a check failed, so nothing was written; fix the problem above, or pass --skip-checks")
 
 // Run writes nothing until every question about tokens and the model is settled.
 func (w *Wizard) Run(ctx context.Context) error {
@@ -98,7 +98,7 @@ func (w *Wizard) Run(ctx context.Context) error {
 		return err
 	}
 	if w.Service {
-		w.say("\nDone. The service takes this up by itself; to see how it does, run:\n  systemctl status parley")
+		w.say("\nDone. The service applies these settings by itself. To check on it, run:\n  systemctl status parley")
 	} else {
 		w.say("\nDone. Start the gateway with:\n  %s", w.Command)
 	}
@@ -164,7 +164,7 @@ func (w *Wizard) settle(check func() doctor.Report) (verdict, error) {
 		if w.Terminal == nil {
 			return keep, errCheckFailed
 		}
-		const again, another, anyway = "check again", "enter it anew", "keep it anyway"
+		const again, another, anyway = "check again", "enter it again", "keep it anyway"
 		switch choice, err := w.Terminal.choose("What now?", another, again, anyway); {
 		case err != nil || choice == anyway:
 			return keep, err
