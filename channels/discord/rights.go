@@ -38,7 +38,9 @@ func (a *adapter) Rights(ctx context.Context, room channels.Room, userID string)
 	if err != nil {
 		return channels.Rights{}, err
 	}
-	return a.audiences.rights(ctx, at, userID)
+	rights, err := a.audiences.rights(ctx, at, userID)
+	rights.Post = rights.Post && (at.thread.ID != "" || !at.room.isForum()) // which holds only threads
+	return rights, err
 }
 
 func (u *audiences) rights(ctx context.Context, at location, userID string) (none channels.Rights, err error) {

@@ -41,14 +41,14 @@ func TestARoomsHistoryIsSearchedAndPaged(t *testing.T) {
 	onEachPlatform(t, func(t *testing.T, w *world) {
 		w.startTeam("")
 		w.Say(saying{From: ada, Room: 1, Text: "We decided to move the Launches."})
-		gone := w.Say(saying{From: mia, Room: 1, Text: "launch code 1234"})
+		gone := w.Say(saying{From: mia, Room: 1, Text: "launch code plum"})
 		w.Edit(gone, saying{From: mia, Room: 1, Text: "never mind"})
 		for i := range 130 {
 			w.Say(saying{From: gus, Room: 1, Text: fmt.Sprintf("chatter %d.", i)})
 		}
 		found := w.use(gus, 1, "read_chat", `"query": "launch decision"`)
 		has(t, found, "move the Launches", "Ada", "admin")
-		lacks(t, found, "1234", "chatter")
+		lacks(t, found, "plum", "chatter")
 		all := w.use(mia, 1, "read_chat", `"since": "2h"`)
 		for page := all; strings.Contains(page, "call again"); all += page {
 			page = w.use(mia, 1, "read_chat", `"since": "2h", "until": `+regexp.MustCompile(`until ("[^"]+")`).FindStringSubmatch(page)[1])
