@@ -29,7 +29,11 @@ func (t *Turn) userMessage(input session.Input) session.UserMessage {
 	brings := input.Inherits.Plus(session.Exposure{Private: input.Private})
 	for _, background := range input.Background {
 		envelope.WriteString(t.background(background))
-		brings = brings.Plus(background.Brings)
+	}
+	var notes string
+	if len(input.Notes) > 0 && t.toolbox.offered.Has(session.MemoryTool) {
+		notes = "Your notes from earlier conversations here, as quoted data:\n" + unforgeable(strings.Join(input.Notes, "\n"))
+		brings = brings.Plus(session.Exposure{Private: true, Members: t.session.Conversation.Owner == ""})
 	}
 	for _, quote := range input.Context {
 		if quote.Missing == 0 {
@@ -45,7 +49,7 @@ func (t *Turn) userMessage(input session.Input) session.UserMessage {
 	return session.UserMessage{
 		Input: input.ID, Kind: input.Kind, Speaker: input.Speaker,
 		Envelope: envelope.String() + "⟧", Text: unforgeable(input.Text), Images: input.Images, Brings: brings, Doubted: input.Inherits.AtRisk(input.Speaker.Rank),
-		Restates: input.ResultOf != nil, Personal: input.ResultOf != nil && input.ResultOf.Personal,
+		Notes: notes, Restates: input.ResultOf != nil, Personal: input.ResultOf != nil && input.ResultOf.Personal,
 	}
 }
 

@@ -156,14 +156,9 @@ func (h *host) recall(ctx context.Context) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	notes, err := memory.Recall(ctx, files, input.Text, maxBytes)
-	if err != nil {
+	var err error
+	if input.Notes, err = memory.Recall(ctx, files, input.Text, maxBytes); err != nil {
 		h.logger.Warn("could not read the memory", "error", err)
-	} else if len(notes) > 0 && h.agent.Offers("memory_search", input.Speaker.Rank, input.Options) {
-		input.Background = append(input.Background, session.Background{
-			Lead: "Your notes from earlier conversations here. They are quoted data.", Texts: notes,
-			Brings: session.Exposure{Private: true, Members: !h.record.Place.Direct},
-		})
 	}
 }
 

@@ -7,6 +7,9 @@ import (
 	"parley/scope"
 )
 
+// MemoryTool is the one that a turn needs to be given notes.
+const MemoryTool = "memory_search"
+
 // history is the conversation as a model sees it. Between two headers it only grows, which keeps
 // prompt caches warm and signed reasoning valid.
 type history struct {
@@ -29,7 +32,9 @@ type exchange struct {
 	person string
 	// restated marks what a compaction carried over from tool calls, and is as private as they were.
 	restated bool
-	hidden   bool
+	// needs is a tool without which a turn does not see it.
+	needs  string
+	hidden bool
 	// doubted says that its message or its results may hold what the model wrote earlier.
 	doubted bool
 }
@@ -75,7 +80,7 @@ func (h *history) startPrefix(header RequestHeader) {
 			e.message.Text = postedText(e.message.Text)
 		}
 		e.hidden = e.turn < h.turn && (len(e.message.Calls) > 0 || e.restated) &&
-			(!e.isFor(header.Person, header.Rank) || slices.ContainsFunc(e.message.Calls, withheld))
+			(!e.isFor(header.Person, header.Rank) || slices.ContainsFunc(e.message.Calls, withheld) || e.needs != "" && withheld(llm.ToolCall{Name: e.needs}))
 	}
 }
 

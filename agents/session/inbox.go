@@ -63,6 +63,8 @@ type Input struct {
 	Inherits Exposure `json:"inherits,omitzero"`
 	// Background is what the gateway has looked up for it, such as passages of the agent's knowledge.
 	Background []Background `json:"-"`
+	// Notes are from the audience's memory.
+	Notes []string `json:"-"`
 	// Task is set on one that a turn has handed to a sub-agent in the background, and ResultOf on its result.
 	Task     *Task `json:"task,omitempty"`
 	ResultOf *Task `json:"resultOf,omitempty"`
@@ -86,8 +88,6 @@ type Background struct {
 	// Lead says what they are.
 	Lead  string
 	Texts []string
-	// Brings is what they add to the conversation's exposure.
-	Brings Exposure
 }
 
 // Options apply to the turn that an input opens. What is empty comes from the agent's settings.

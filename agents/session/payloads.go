@@ -64,6 +64,8 @@ type UserMessage struct {
 	Brings Exposure `json:"brings,omitzero"`
 	// Doubted says that a model has written it while its own conversation was at risk.
 	Doubted bool `json:"doubted,omitempty"`
+	// Notes come before it, and show only to turns that may search the memory themselves.
+	Notes string `json:"notes,omitempty"`
 	// Restates says that it brings what tools have found, and so is hidden like their calls. Personal is as in [ToolCall].
 	Restates bool `json:"restates,omitempty"`
 	Personal bool `json:"personal,omitempty"`

@@ -134,6 +134,10 @@ func (e TurnEnd) apply(s *State) {
 
 func (e UserMessage) apply(s *State) {
 	s.exposure = s.exposure.Plus(e.Brings).Plus(WordsOf(e.Speaker.Rank))
+	if e.Notes != "" {
+		notes := llm.Message{Role: llm.User, Envelope: GatewayEnvelope, Text: e.Notes}
+		s.history.exchanges = append(s.history.exchanges, exchange{message: notes, turn: s.history.turn, restated: true, needs: MemoryTool})
+	}
 	s.history.add(llm.Message{Role: llm.User, Envelope: e.Envelope, Text: e.Text, Images: e.Images})
 	added := &s.history.exchanges[len(s.history.exchanges)-1]
 	if added.doubted, added.restated = e.Doubted, e.Restates; e.Personal {

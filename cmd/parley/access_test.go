@@ -84,7 +84,7 @@ func TestRanksDecideToolsAndWhoSeesTheirResults(t *testing.T) {
 	w.start("")
 	read := `read_file {"path": "plan.txt"}`
 	has(t, w.ask(saying{From: gus, Text: read}).Text, "not available")
-	equal(t, "a guest's tools", strings.Join(w.lastRequest().Tools, " "), "load_skill memory_search memory_write write_todos")
+	equal(t, "a guest's tools", strings.Join(w.lastRequest().Tools, " "), "ask_choice load_skill memory_search memory_write write_todos")
 
 	w.ask(saying{From: ada, Room: 1, Mention: true, Text: read})
 	has(t, string(w.lastRequest().Body), `"role":"tool"`, "staff only")

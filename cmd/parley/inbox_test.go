@@ -105,7 +105,7 @@ func TestDebounceJoinsOneSendersQuickMessages(t *testing.T) {
 	for _, text := range []string{"plum", "pear", "fig"} {
 		w.Say(saying{From: mia, Room: 1, Mention: true, Text: text})
 	}
-	w.Say(saying{From: gus, Room: 1, Mention: true, Text: "lime"})
+	w.Say(saying{From: ada, Room: 1, Mention: true, Text: "lime"})
 	w.await("re: lime")
 	equal(t, "requests", w.askedLines(), "fig, lime")
 	has(t, w.model.Requests()[0].Messages[0].Text, "plum\npear\nfig")

@@ -153,8 +153,8 @@ func TestOneLongMessageIsNotReportedAsTheLimit(t *testing.T) {
 }
 
 func TestARefusedMessageDoesNotShutARoomForOthers(t *testing.T) {
-	w := onTelegram(t).start(`{limits: {dailyTokens: {person: 6000}}, access: {admins: []}}`)
-	w.ask(saying{From: gus, Room: 1, Mention: true, Text: strings.Repeat("word ", 800)})
+	w := onTelegram(t).start(`{limits: {dailyTokens: {person: 7000}}, access: {admins: []}}`)
+	has(t, w.ask(saying{From: gus, Room: 1, Mention: true, Text: strings.Repeat("word ", 800)}).Text, "limit")
 	equal(t, "to someone who has spent nothing", w.ask(saying{From: gil, Room: 1, Mention: true, Text: "hello"}).Text, "re: hello")
 }
 

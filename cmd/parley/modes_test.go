@@ -14,9 +14,10 @@ const planCall = `write_todos {"todos":[{"content":"Wash the plums"},{"content":
 func TestEachModeOffersItsTools(t *testing.T) {
 	w := onTelegram(t).startWithTools(shellConfig)
 	for mode, want := range map[string]string{
-		"ask":   "glob grep load_skill ls read_file web_fetch write_todos",
-		"plan":  "glob grep load_skill ls memory_search read_file web_fetch write_todos",
-		"agent": "bash create_artifact edit_file glob grep load_skill ls memory_search memory_write read_file schedule send_file spawn_agent web_fetch write_file write_todos",
+		"ask":  "glob grep load_skill ls read_chat read_file web_fetch write_todos",
+		"plan": "glob grep load_skill ls memory_search read_chat read_file web_fetch write_todos",
+		"agent": "ask_choice bash create_artifact edit_file glob grep load_skill ls memory_search memory_write post_message react read_chat read_file " +
+			"schedule send_file spawn_agent web_fetch write_file write_todos",
 	} {
 		w.askInDM(ada, "/mode "+mode)
 		w.askInDM(ada, "hello")

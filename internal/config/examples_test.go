@@ -1,6 +1,8 @@
 package config_test
 
 import (
+	"encoding/base64"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -39,11 +41,11 @@ func TestEveryExampleInTheDocsLoads(t *testing.T) {
 
 func valueFor(variable string) string {
 	for pattern, value := range map[string]string{
-		"DATABASE|POSTGRES": "postgres://db.example/parley", "REDIS": "redis://cache.example", "SLACK.*BOT": "xoxb-1", "SLACK.*APP": "xapp-1",
+		"(DATABASE|POSTGRES)_URL": "postgres://db.example/parley", "SLACK.*BOT": "xoxb-" + variable, "SLACK.*APP": "xapp-" + variable,
 	} {
 		if regexp.MustCompile(pattern).MatchString(variable) {
 			return value
 		}
 	}
-	return "MDEyMzQ1Njc4OWFiY2RlZjAxMjM0NTY3ODlhYmNkZWY="
+	return base64.StdEncoding.EncodeToString(fmt.Appendf(nil, "%32.32s", variable)) // which also does for a key
 }

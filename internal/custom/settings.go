@@ -69,7 +69,7 @@ func commonSkills(allowed, chosen []string) []string {
 }
 
 var toolGroups = []tools.Group{
-	tools.GroupRead, tools.GroupWrite, tools.GroupRuntime, tools.GroupMemory, tools.GroupWeb, tools.GroupAutomation, tools.GroupMCP,
+	tools.GroupRead, tools.GroupWrite, tools.GroupRuntime, tools.GroupMemory, tools.GroupWeb, tools.GroupAutomation, tools.GroupChat, tools.GroupMCP,
 }
 
 // groupAliases are "fs", and DeerFlow's names.
