@@ -11,6 +11,7 @@ import (
 
 const (
 	// The rest of Slack's 50 requests a minute is for catching up and for finding replies.
+	// That rate is an internal app's. A distributed one outside the Marketplace gets one request a minute.
 	archivePerMinute, archiveBurst = 30, 20
 	// Slack lists a thread only from its start, so a long one takes the largest pages.
 	threadPages = 3

@@ -41,6 +41,7 @@ func (a *adapter) Typing(ctx context.Context, to channels.Address) (err error) {
 
 // sessions shows the typing sign as the status of an agent session. That would stand for an hour,
 // whatever the bot posts, so it is ended here when the older sign would have ended.
+// Only an app that is declared an agent has sessions. The manifest declares none, since Slack bars guests from such apps.
 type sessions struct {
 	api    webAPI
 	report func(error)

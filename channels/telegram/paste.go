@@ -12,6 +12,7 @@ import (
 
 // Telegram's apps cut a text of more than 4,096 units into messages, and nothing marks them as parts.
 // The desktop app takes the best break after 2,048, and the others cut at or near the limit.
+// The iOS app may cut at a much earlier line break or full stop, and so short a first part goes unrecognised.
 // The figures leave room for the white space that is trimmed from each part.
 const (
 	shortestPart = 2000

@@ -25,6 +25,7 @@ type member struct {
 	CanPost  bool `json:"can_post_messages"`
 }
 
+// Rights covers all of a group's past, even if that is hidden from newcomers: Telegram does not tell when someone joined.
 func (a *adapter) Rights(ctx context.Context, room channels.Room, userID string) (none channels.Rights, err error) {
 	if !isGroup(room.Place.Chat) {
 		theirs := room.Place.Chat == userID
@@ -57,6 +58,7 @@ func (a *adapter) Rights(ctx context.Context, room channels.Room, userID string)
 	return none, errNoStatus
 }
 
+// member is sure of an answer only where the bot is an administrator.
 func (a *adapter) member(ctx context.Context, chatID, userID string) (member, error) {
 	return a.members.Get(chatID+":"+userID, func() (who member, _ error) {
 		result, err := a.api.call(ctx, "getChatMember", tgbotapi.Params{"chat_id": chatID, "user_id": userID}, requestTimeout)

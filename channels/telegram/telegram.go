@@ -47,6 +47,7 @@ var _ interface {
 } = (*adapter)(nil)
 
 // New returns the adapter for one bot. It does no I/O.
+// It cannot look for a reply whose delivery is in doubt, since a bot cannot read a chat's history.
 func New(settings Settings, options channels.Options) (channels.Channel, error) {
 	api, err := newAPI(settings, options.Proxy)
 	if err != nil {
