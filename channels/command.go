@@ -29,6 +29,8 @@ type CommandInfo struct {
 	Description string
 	// Argument names the command's one optional argument, in lower case; "" if it takes none.
 	Argument string
+	// Advanced keeps it out of the menu that everyone sees, on a platform where it can be typed all the same.
+	Advanced bool
 }
 
 var commandPattern = regexp.MustCompile(`(?s)^/([A-Za-z][\w-]{0,63})(?:@(\w+))?(?:[\s\p{Zs}]+(.*))?$`)

@@ -9,17 +9,22 @@ import (
 	"parley/agents/router/phrases"
 	"parley/agents/router/rules"
 	"parley/agents/router/txn"
-	"parley/channels"
 	"parley/scope"
 )
 
 // command is one of the chat's. None waits for a turn, and each has an answer.
 type command struct {
 	name string
-	// argument is how /help shows what may follow the name. Its first word names it in a platform's menu.
+	// argument is how /help shows what may follow the name, with capitals for what is to be filled in.
 	argument string
-	about    phrases.Phrase
-	right    right
+	// field names the argument in a platform's menu, if its first word does not.
+	field string
+	about phrases.Phrase
+	right right
+	// useful says whether it is worth listing for a sender who has the right. Nil means always.
+	useful func(*incoming) bool
+	// everyday puts it into the short list.
+	everyday bool
 	// read comes before the transaction, and so may use files and take its time. It returns what is left
 	// to do, if anything. A command that has no read only writes.
 	read func(context.Context, *incoming) (write, error)
@@ -53,9 +58,9 @@ func (in *incoming) view(ctx context.Context, read func() error) error {
 type right int
 
 const (
-	anyone right = iota
-	owners       // of the DM or thread, and members anywhere
-	askers       // who have started the thread, and members anywhere
+	anyone   right = iota
+	starters       // of the DM or thread, and members anywhere
+	askers         // who have started the thread, and members anywhere
 	members
 	moderators
 	admins
@@ -63,59 +68,49 @@ const (
 
 func commands() []command {
 	return []command{
-		{name: "help", about: phrases.AboutHelp, write: help},
+		{name: "help", argument: "all", about: phrases.AboutHelp, everyday: true, write: help},
 		{name: "start", hidden: true, write: greet},
-		{name: "human", argument: "question", about: phrases.AboutHuman, read: human},
+		{name: "human", argument: "QUESTION", about: phrases.AboutHuman, useful: hasStaff, everyday: true, read: human},
 		{name: "rate", hidden: true, write: rateAnswer},
 		{name: "choose", hidden: true, write: choose},
-		{name: "teach", argument: "text", about: phrases.AboutTeach, right: members, write: teach},
-		{name: "taught", argument: "words | edit id text | remove id", about: phrases.AboutTaught, right: members, read: taught},
-		{name: "status", about: phrases.AboutStatus, read: viewing(status)},
+		{name: "teach", argument: "TEXT", about: phrases.AboutTeach, everyday: true, right: members, write: teach},
+		{name: "taught", argument: "WORDS | edit ID TEXT | remove ID", about: phrases.AboutTaught, right: members, read: taught},
+		{name: "status", about: phrases.AboutStatus, everyday: true, read: viewing(status)},
 		{name: "whoami", about: phrases.AboutWhoAmI, write: whoAmI},
 		{name: "usage", about: phrases.AboutUsage, read: usage},
 		{name: "why", about: phrases.AboutWhy, read: viewing(why)},
 		{name: "skills", about: phrases.AboutSkills, read: listSkills},
-		{name: "memory", about: phrases.AboutMemory, read: showMemory},
-		{name: "forget", argument: "note | all", about: phrases.AboutForget, read: forget},
-		{name: "schedules", argument: "remove id | resume id", about: phrases.AboutSchedules, read: schedules},
-		{name: "connector", argument: "add | remove name", about: phrases.AboutConnector, write: connector},
-		{name: "connect", argument: "service", about: phrases.AboutConnect, write: connect},
-		{name: "disconnect", argument: "service", about: phrases.AboutDisconnect, write: disconnect},
-		{name: "new", about: phrases.AboutNew, right: owners, write: startAfresh},
-		{name: "reset", about: phrases.AboutNew, right: owners, write: startAfresh},
-		{name: "stop", about: phrases.AboutStop, write: stop},
-		{name: "mode", argument: "mode", about: phrases.AboutMode, right: owners, shows: true, write: setMode},
-		{name: "think", argument: "level", about: phrases.AboutThink, right: owners, shows: true, write: setThinking},
-		{name: "queue", argument: "mode", about: phrases.AboutQueue, right: owners, shows: true, write: setQueue},
-		{name: "compact", about: phrases.AboutCompact, right: owners, isTurn: true, write: compact},
-		{name: "steer", argument: "text", about: phrases.AboutSteer, isTurn: true, write: steer},
-		{name: "note", argument: "text", about: phrases.AboutNote, right: owners, write: note},
-		{name: "fork", about: phrases.AboutFork, right: owners, read: fork},
-		{name: "confirm", about: phrases.AboutConfirm, right: owners, isTurn: true, read: confirmPlan},
+		{name: "memory", about: phrases.AboutMemory, everyday: true, read: showMemory},
+		{name: "forget", argument: "NOTE | all", about: phrases.AboutForget, read: forget},
+		{name: "schedules", argument: "remove ID | resume ID", about: phrases.AboutSchedules, everyday: true, read: schedules},
+		{name: "connector", argument: "add | remove NAME", about: phrases.AboutConnector, useful: mayPair, write: connector},
+		{name: "connect", argument: "SERVICE", about: phrases.AboutConnect, useful: hasServices, write: connect},
+		{name: "disconnect", argument: "SERVICE", about: phrases.AboutDisconnect, useful: hasServices, write: disconnect},
+		{name: "new", about: phrases.AboutNew, everyday: true, right: starters, write: startAfresh},
+		{name: "reset", about: phrases.AboutNew, right: starters, write: startAfresh},
+		{name: "stop", about: phrases.AboutStop, everyday: true, write: stop},
+		{name: "mode", argument: "agent | ask | plan", field: "mode", about: phrases.AboutMode, right: starters, shows: true, write: setMode},
+		{name: "think", argument: "LEVEL", about: phrases.AboutThink, right: starters, shows: true, write: setThinking},
+		{name: "queue", argument: "steer | followup | collect | interrupt", field: "mode", about: phrases.AboutQueue, right: starters, shows: true, write: setQueue},
+		{name: "compact", about: phrases.AboutCompact, right: starters, isTurn: true, write: compact},
+		{name: "steer", argument: "TEXT", about: phrases.AboutSteer, isTurn: true, write: steer},
+		{name: "note", argument: "TEXT", about: phrases.AboutNote, right: starters, write: note},
+		{name: "fork", about: phrases.AboutFork, right: starters, read: fork},
+		{name: "confirm", about: phrases.AboutConfirm, right: starters, isTurn: true, read: confirmPlan},
 		{name: "pause", about: phrases.AboutPause, right: askers, write: pause},
 		{name: "resume", about: phrases.AboutResume, right: askers, write: resume},
-		{name: "approve", argument: "id [always]", about: phrases.AboutApprove, read: approve},
-		{name: "deny", argument: "id", about: phrases.AboutDeny, read: deny},
-		{name: "approvals", argument: "revoke id", about: phrases.AboutApprovals, read: listApprovals},
-		{name: "accept", argument: "id", about: phrases.AboutAccept, right: admins, read: accept},
-		{name: gate.AllowCommand, argument: "helpdesk", about: phrases.AboutAllow, right: admins, write: allow},
-		{name: "disallow", about: phrases.AboutDisallow, right: admins, write: disallow},
-		{name: "block", argument: "person", about: phrases.AboutBlock, right: moderators, write: block},
-		{name: "unblock", argument: "person", about: phrases.AboutUnblock, right: moderators, write: unblock},
-		{name: "model", argument: "name", about: phrases.AboutModel, right: admins, shows: true, read: setModel},
-		{name: "agent", argument: "id", about: phrases.AboutAgent, right: admins, shows: true, read: setAgent},
+		{name: "approve", argument: "ID [always]", about: phrases.AboutApprove, useful: decides, read: approve},
+		{name: "deny", argument: "ID", about: phrases.AboutDeny, useful: decides, read: deny},
+		{name: "approvals", argument: "revoke ID", about: phrases.AboutApprovals, useful: decides, read: listApprovals},
+		{name: "accept", argument: "ID", about: phrases.AboutAccept, right: admins, read: accept},
+		{name: gate.AllowCommand, argument: "helpdesk", about: phrases.AboutAllow, useful: inRoom, everyday: true, right: admins, write: allow},
+		{name: "disallow", about: phrases.AboutDisallow, useful: inRoom, right: admins, write: disallow},
+		{name: "block", argument: "PERSON", about: phrases.AboutBlock, right: moderators, write: block},
+		{name: "unblock", argument: "PERSON", about: phrases.AboutUnblock, right: moderators, write: unblock},
+		{name: "model", argument: "NAME", about: phrases.AboutModel, everyday: true, right: admins, shows: true, read: setModel},
+		{name: "agent", argument: "ID", about: phrases.AboutAgent, right: admins, shows: true, read: setAgent},
 		{name: "autorun", argument: "on | off", about: phrases.AboutAutoRun, right: admins, shows: true, write: setAutoRun},
 	}
-}
-
-// Commands describes the chat commands, for a platform's own list.
-func Commands(locale rules.Locale) []channels.CommandInfo {
-	var menu []channels.CommandInfo
-	for _, command := range slices.DeleteFunc(commands(), func(c command) bool { return c.hidden }) {
-		argument, _, _ := strings.Cut(command.argument, " ")
-		menu = append(menu, channels.CommandInfo{Name: command.name, Argument: argument, Description: command.about.In(locale)})
-	}
-	return menu
 }
 
 // leastWordsOfText tells a sentence that begins with a path, such as "/tmp is full again", from a mistyped command.
@@ -204,34 +199,41 @@ func (in *incoming) args() string { return strings.TrimSpace(in.Message.Command.
 
 // has reports whether the sender has a right, and tells them if they do not.
 func (in *incoming) has(needed right) (bool, error) {
+	refusal, err := in.refusal(needed)
+	if refusal == "" || err != nil {
+		return err == nil, err
+	}
+	if refusal == phrases.AdminsOnly {
+		if hasAdmin, err := in.router.gate.Roster.HasAdmin(in.tx); err != nil {
+			return false, err
+		} else if !hasAdmin {
+			return false, in.answer(phrases.NoAdminYet, in.Who.ID)
+		}
+	}
+	return false, in.answer(refusal)
+}
+
+// refusal is empty if the sender has a right.
+func (in *incoming) refusal(needed right) (phrases.Phrase, error) {
 	switch rank := in.Who.Rank; {
 	case needed == moderators && in.Who.In(in.router.setup.Access.Moderators):
-		return true, nil
 	case needed == askers && rank < scope.Member:
 		conversation, err := in.conversation()
 		// Their pause must not replace a member's, which they could then lift.
-		if err == nil && (conversation.Starter != in.Who.ID || conversation.OfGuest || in.Where.Paused() && !in.Where.Here.PausedByAsker) {
-			return false, in.answer(phrases.MembersOnly)
+		if err != nil || conversation.Starter != in.Who.ID || conversation.OfGuest || in.Where.Paused() && !in.Where.Here.PausedByAsker {
+			return phrases.MembersOnly, err
 		}
-		return true, err
 	case needed >= moderators && rank < scope.Admin:
-		hasAdmin, err := in.router.gate.Roster.HasAdmin(in.tx)
-		if err == nil && !hasAdmin {
-			return false, in.answer(phrases.NoAdminYet, in.Who.ID)
-		}
-		in.tell(phrases.AdminsOnly)
-		return false, err
+		return phrases.AdminsOnly, nil
 	case needed == members && rank < scope.Member:
-		return false, in.answer(phrases.MembersOnly)
-	case needed == owners && rank < scope.Member && !in.Message.Place.Direct:
+		return phrases.MembersOnly, nil
+	case needed == starters && rank < scope.Member && !in.Message.Place.Direct:
 		conversation, err := in.conversation()
-		if err == nil && conversation.Starter != in.Who.ID && !conversation.OfGuest {
-			return false, in.answer(phrases.MembersOrStarter)
+		if err != nil || conversation.Starter != in.Who.ID && !conversation.OfGuest {
+			return phrases.MembersOrStarter, err
 		}
-		return true, err
-	default:
-		return true, nil
 	}
+	return "", nil
 }
 
 // answer tells, and lets a command end with that in one statement.

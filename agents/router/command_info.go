@@ -21,16 +21,23 @@ import (
 
 const receiptsShown, receiptsSearched = 10, 5000
 
-// help leaves out what the sender could not use anyway.
+// help lists the everyday commands that the sender can use here, or all of them. Any argument asks for all,
+// since Discord has people fill in a field of that name.
 func help(in *incoming) error {
+	usable, err := in.usable()
+	all := in.command.name == "help" && in.args() != ""
 	var lines []string
-	for _, command := range commands() {
-		if !command.hidden && (command.shows || in.Who.Rank == scope.Admin || command.right <= owners || command.right <= members && in.Who.Rank == scope.Member ||
-			command.right == moderators && in.Who.In(in.router.setup.Access.Moderators)) {
+	for _, command := range usable {
+		if all || command.everyday {
 			lines = append(lines, in.usageOf(command)+" – "+in.text(command.about))
 		}
 	}
-	return in.answer(phrases.Help, phrases.List(lines))
+	text := in.text(phrases.Help, phrases.List(lines))
+	if !all {
+		text += "\n\n" + in.text(phrases.HelpMore, in.prefix())
+	}
+	in.tellText(text)
+	return err
 }
 
 func whoAmI(in *incoming) error {
@@ -38,7 +45,7 @@ func whoAmI(in *incoming) error {
 	if thread := in.Message.Place.Thread; thread != "" {
 		place += ":" + thread
 	}
-	return in.answer(phrases.WhoAmI, string(in.Message.Place.Account.Platform)+":"+in.Message.Sender.ID, in.Who.Rank, place)
+	return in.answer(phrases.WhoAmI, string(in.Message.Place.Account.Platform)+":"+in.Message.Sender.ID, in.text(phrases.Rank(in.Who.Rank)), place)
 }
 
 // choices returns the conversation with all that a turn in it would get.
@@ -178,7 +185,7 @@ func sumBy(spends []state.Spend, key func(state.Spend) string) map[string]state.
 }
 
 func (in *incoming) amount(a state.Amount) string {
-	return in.text(phrases.UsageAmount, a.Tokens, budget.Cost(in.router.setup.Locale, a))
+	return in.text(phrases.UsageAmount, a.Tokens, budget.Cost(in.locale(), a))
 }
 
 func (in *incoming) ranking(title phrases.Phrase, sums map[string]state.Amount) string {

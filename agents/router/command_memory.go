@@ -125,7 +125,7 @@ func erasePerson(in *incoming) error {
 	if err := errors.Join(in.disconnectAll(person), in.tx.History().Forget(person, in.Now), helpdesk.Forget(in.tx, person)); err != nil {
 		return err
 	}
-	erasure := state.Erasure{Person: person, Answer: new(in.blankAnswer())}
+	erasure := state.Erasure{Person: person, Answer: new(in.blankAnswer()), Language: in.Message.Sender.Language}
 	owned, err := in.tx.Sessions().List(state.SessionFilter{Owner: person})
 	for i := 0; i < len(owned) && err == nil; i++ {
 		if err = in.eraseSession(owned[i]); !slices.Contains(erasure.Folders, owned[i].Folder) {
@@ -151,8 +151,8 @@ func (in *incoming) eraseSession(record state.Session) error {
 	return sessions.EraseLogs(in.tx, record)
 }
 
-func (r *Router) answerErasure(tx txn.Tx, blank state.Outgoing, failure error) error {
-	current, phrase := r.current.Load(), phrases.Erased
+func (r *Router) answerErasure(tx txn.Tx, erasure state.Erasure, failure error) error {
+	current, blank, phrase := r.current.Load(), *erasure.Answer, phrases.Erased
 	switch {
 	case sessions.MayPass(failure):
 		phrase = phrases.ErasedLater
@@ -167,6 +167,6 @@ func (r *Router) answerErasure(tx txn.Tx, blank state.Outgoing, failure error) e
 	case current.setup.Sessions.DMScope == rules.MainDirect:
 		phrase = phrases.ErasedButShared
 	}
-	tx.Post(current.composer.Fill(blank, current.composer.Text(phrase))...)
+	tx.Post(current.composer.Fill(blank, phrase.In(current.setup.Locale.For(erasure.Language)))...)
 	return nil
 }

@@ -184,7 +184,7 @@ func steer(in *incoming) error {
 	owner := running.Input.Speaker
 	switch {
 	case !isRunning:
-		if allowed, err := in.has(owners); err != nil || !allowed {
+		if allowed, err := in.has(starters); err != nil || !allowed {
 			return err
 		}
 		if err := in.ask(in.args()); err != nil {
@@ -281,7 +281,7 @@ func (in *incoming) usableSkills() []scope.Skill {
 func (in *incoming) findSkill(name string) (command, bool) {
 	for _, skill := range in.usableSkills() {
 		if strings.EqualFold(strings.ReplaceAll(skill.Name, "_", "-"), strings.ReplaceAll(name, "_", "-")) {
-			return command{name: skill.Name, right: owners, isTurn: true, read: runSkill}, true
+			return command{name: skill.Name, right: starters, isTurn: true, read: runSkill}, true
 		}
 	}
 	return command{}, false

@@ -24,15 +24,32 @@ func (in *incoming) choose(values []string, get func(state.Conversation) string,
 		choice = ""
 	} else if !slices.Contains(values, choice) {
 		current, _, err := in.choices()
-		in.tell(phrases.SettingIs, in.command.name, get(current), in.prefix()+in.command.name+" "+strings.Join(values, " | "))
+		in.showSetting(get(current), values...)
 		return err
 	}
 	if err := in.change(func(c *state.Conversation) { set(c, choice) }); err != nil {
 		return err
 	}
 	current, _, err := in.choices()
-	in.tell(phrases.SettingNow, in.command.name, get(current))
+	in.confirmSetting(get(current))
 	return err
+}
+
+// showSetting tells the value of what the command sets, and what may be chosen.
+func (in *incoming) showSetting(current string, values ...string) {
+	name := in.command.name
+	text := in.text(phrases.SettingIs, in.text(phrases.Setting(name)), current, in.prefix()+name+" "+strings.Join(values, " | ")) + "\n"
+	for _, value := range values {
+		if meaning := in.text(phrases.Meaning(name, value)); meaning != "" {
+			text += "\n- `" + value + "`: " + meaning
+		}
+	}
+	in.tellText(text)
+}
+
+func (in *incoming) confirmSetting(value string) {
+	name := in.command.name
+	in.tellText(strings.TrimSpace(in.text(phrases.SettingNow, in.text(phrases.Setting(name)), value) + " " + in.text(phrases.Meaning(name, value))))
 }
 
 func (in *incoming) change(change func(*state.Conversation)) error {
@@ -102,7 +119,7 @@ func setModel(ctx context.Context, in *incoming) (write, error) {
 	if in.args() == "" {
 		return nil, in.view(ctx, func() error {
 			_, model, err := in.choices()
-			in.tell(phrases.SettingIs, in.command.name, model.Name(), in.prefix()+"model provider/model | default")
+			in.showSetting(model.Name(), "provider/model", theDefault)
 			return err
 		})
 	} else if !strings.EqualFold(in.args(), theDefault) {
@@ -119,7 +136,7 @@ func setModel(ctx context.Context, in *incoming) (write, error) {
 			return err
 		}
 		_, model, err := in.choices()
-		in.tell(phrases.SettingNow, in.command.name, model.Name())
+		in.confirmSetting(model.Name())
 		return err
 	}, nil
 }
@@ -132,10 +149,11 @@ func setAgent(_ context.Context, in *incoming) (write, error) {
 	}
 	at := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, in.args()) })
 	if at < 0 {
-		return nil, in.answer(phrases.SettingIs, in.command.name, in.For.ID(), in.prefix()+"agent "+strings.Join(names, " | "))
+		in.showSetting(in.For.ID(), names...)
+		return nil, nil
 	}
 	return func(in *incoming) error {
-		in.tell(phrases.SettingNow, in.command.name, strings.ToLower(in.args()))
+		in.confirmSetting(strings.ToLower(in.args()))
 		return gate.ChangePlace(in.tx, in.Where.Home, func(here *state.PlaceSettings) { here.Agent = choices[at].ID })
 	}, nil
 }

@@ -33,7 +33,7 @@ const (
 // the platform delivers the message again, so one that can never be handled is set aside instead.
 func (r *Router) Handle(ctx context.Context, message channels.Message) error {
 	for try := 1; ; try++ {
-		in := &incoming{router: r.current.Load(), refusals: r.refusals}
+		in := &incoming{router: r.current.Load(), refusals: r.refusals, menus: r.menus}
 		err := txn.Guard(func() error { return in.receive(ctx, message) })
 		if err == nil || ctx.Err() != nil || txn.IsUnavailable(err) || errors.Is(err, gate.ErrNoAccount) {
 			return err
@@ -48,6 +48,7 @@ type incoming struct {
 	gate.Arrival
 	router   *routing
 	refusals *refusalLimiter
+	menus    menus
 	command  invocation
 
 	// tx is the view or the transaction under way.
@@ -163,7 +164,7 @@ func receiptOf(m channels.Message, rule string) state.Receipt {
 func (in *incoming) act(verdict gate.Verdict) error {
 	action := verdict.Action
 	if in.forHelpDesk = verdict.Rule == gate.ForHelpDesk; action == gate.RunCommand {
-		return in.runCommand()
+		return errors.Join(in.renewMenu(), in.runCommand())
 	} else if action == gate.Answer || action == gate.KeepAsContext {
 		if err := in.stepBack(); err != nil {
 			return err
@@ -172,7 +173,7 @@ func (in *incoming) act(verdict gate.Verdict) error {
 	in.answers = nil // of a command that may not run after all
 	switch action {
 	case gate.Answer:
-		if err := in.countBotTurns(); err != nil {
+		if err := errors.Join(in.renewMenu(), in.countBotTurns()); err != nil {
 			return err
 		}
 		return in.ask(in.Message.Text)

@@ -58,6 +58,7 @@ type Router struct {
 	courier      *delivery.Courier
 	eraser       *sessions.Eraser
 	refusals     *refusalLimiter
+	menus        menus
 	connections  connections
 	standingRuns approvals.Runs
 	thinkers     thinkers
@@ -119,6 +120,7 @@ func Start(ctx context.Context, gateway setup.Gateway) (*Router, error) {
 func StartTrial(ctx context.Context, gateway setup.Gateway, spend func() *budget.Budget) (*Router, error) {
 	r := &Router{reloaded: make(chan struct{}, 1), refusals: newRefusalLimiter(), realBudget: spend}
 	r.lifetime, r.abort = context.WithCancel(context.WithoutCancel(ctx))
+	r.menus = newMenus(r.lifetime)
 	r.db = &txn.DB{Store: gateway.Store, Registry: agents.NewRegistry(r.lifetime, 1, r.runTurn, gateway.Logger), Clustered: gateway.Cluster != nil}
 	r.courier = delivery.New(r.lifetime, r.db, gateway.Cluster, gateway.Logger)
 	r.db.Send = r.courier.Dispatch

@@ -20,8 +20,13 @@ import (
 	"parley/scope"
 )
 
+// locale is that of the sentences for the sender.
+func (in *incoming) locale() rules.Locale {
+	return in.router.setup.Locale.For(in.Message.Sender.Language)
+}
+
 func (in *incoming) text(phrase phrases.Phrase, blanks ...any) string {
-	return in.router.composer.Text(phrase, blanks...)
+	return phrase.In(in.locale(), blanks...)
 }
 
 // prefix returns what a person types before a command's name here.
@@ -124,7 +129,7 @@ func (r *Router) setAside(ctx context.Context, m channels.Message, failure error
 			if m.Command != nil && m.Command.Native {
 				to.ReplyTo, to.Invocation = "", m.ID
 			}
-			current.composer.Say(c, delivery.Draft{To: to, Text: current.composer.Text(phrases.SetAside)})
+			current.composer.Say(c, delivery.Draft{To: to, Text: current.composer.For(&m.Sender).Text(phrases.SetAside)})
 		}
 		return err
 	})

@@ -73,21 +73,25 @@ func (h *host) askApproval(item state.Item, answer session.Answer) func(Change) 
 	}
 }
 
+// composer speaks the language of the person whose message has opened the turn.
+func (h *host) composer() delivery.Composer { return h.router.composer.For(h.opener.Sender) }
+
 // draft turns an answer into what the chat gets to see. An empty Text is silence.
 func (h *host) draft(item state.Item, answer session.Answer) delivery.Draft {
 	text, silent := answer.Visible()
+	composer := h.router.composer.For(item.Sender)
 	draft := delivery.Draft{To: item.ReplyTo, From: h.agent.Identity(), Text: text, ByAgent: true, Answers: item.Receipt, Addressees: rooms.Addressees(item)}
 	switch {
 	case len(answer.Plan) > 0:
-		draft.Text += "\n\n" + h.router.composer.Text(phrases.Plan, answer.Plan, h.router.composer.Prefix(item.ReplyTo))
-		draft.Buttons = []channels.Button{{Label: h.router.composer.Text(phrases.ConfirmButton), Command: "/confirm " + answer.Plan.ID(), Primary: true}}
+		draft.Text += "\n\n" + composer.Text(phrases.Plan, answer.Plan, composer.Prefix(item.ReplyTo))
+		draft.Buttons = []channels.Button{{Label: composer.Text(phrases.ConfirmButton), Command: "/confirm " + answer.Plan.ID(), Primary: true}}
 	case silent, text == "" && answer.Shown && answer.Finish != llm.Truncated && answer.Finish != llm.Declined:
 	case text == "":
-		draft.Text, draft.ByAgent = notice(h.router.composer, h.meter, answer, item), false
+		draft.Text, draft.ByAgent = notice(composer, h.meter, answer, item), false
 	case answer.Reason != session.Answered:
-		draft.Text += "\n\n" + notice(h.router.composer, h.meter, answer, item)
+		draft.Text += "\n\n" + notice(composer, h.meter, answer, item)
 	case answer.Finish == llm.Truncated:
-		draft.Text += "\n\n" + h.router.composer.Text(phrases.CutShort)
+		draft.Text += "\n\n" + composer.Text(phrases.CutShort)
 	}
 	return draft
 }
@@ -155,7 +159,7 @@ func notice(composer delivery.Composer, meter *budget.Meter, answer session.Answ
 }
 
 func (h *host) poster(to channels.Address) delivery.ArtifactPoster {
-	return delivery.ArtifactPoster{Composer: h.router.composer, LinkBase: h.router.setup.ArtifactsURL, Session: h.record.ID, To: to, From: h.agent.Identity()}
+	return delivery.ArtifactPoster{Composer: h.composer(), LinkBase: h.router.setup.ArtifactsURL, Session: h.record.ID, To: to, From: h.agent.Identity()}
 }
 
 // artifacts returns the step that stores the events' artifacts, and posts them, in the transaction that

@@ -129,7 +129,7 @@ func (h *host) offerFeedback(messages []state.Outgoing, question session.InputID
 			channels.Button{Label: "👎", Command: fmt.Sprint("/rate ", question, " ", state.Down)})
 	}
 	if h.agent.Handoff.IsSet() && !h.handedOver {
-		last.Buttons = append(slices.Clip(last.Buttons), channels.Button{Label: h.router.composer.Text(phrases.HumanButton), Command: "/human"})
+		last.Buttons = append(slices.Clip(last.Buttons), channels.Button{Label: h.composer().Text(phrases.HumanButton), Command: "/human"})
 	}
 }
 

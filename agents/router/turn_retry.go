@@ -70,7 +70,7 @@ func (h *host) postpone(c Change) error {
 		if asker := item.Input.Speaker.ID; !item.Unattended && item.Input.Kind != session.Inject {
 			if item.Retry.Told = true; !slices.Contains(told, asker) && !isOverheard(item) {
 				told = append(told, asker)
-				text := h.router.composer.Text(phrases.ModelAway, int(h.router.setup.OutageWait.Minutes()), h.router.composer.Prefix(item.ReplyTo))
+				text := h.router.composer.For(item.Sender).Text(phrases.ModelAway, int(h.router.setup.OutageWait.Minutes()), h.router.composer.Prefix(item.ReplyTo))
 				notices = append(notices, h.router.composer.Compose(delivery.Draft{To: item.ReplyTo, From: h.agent.Identity(), Text: text})...)
 			}
 		}

@@ -171,7 +171,7 @@ func (h *host) openFiles(ctx context.Context) (ready bool, err error) {
 	if len(h.opener.Attachments) > 0 {
 		g := h.router.setup
 		via, _ := g.Accounts.Get(h.opener.ReplyTo.Account)
-		source := attachments.Source{Channel: via.Channel, Transcriber: g.Transcriber, Meter: h.meter, Locale: g.Locale, Logger: h.logger}
+		source := attachments.Source{Channel: via.Channel, Transcriber: g.Transcriber, Meter: h.meter, Locale: h.composer().Locale, Logger: h.logger}
 		opened := source.Open(ctx, h.agent, h.conversation(), h.opener)
 		h.opener.Input = opened.Input
 		h.notices = h.router.composer.Compose(delivery.Draft{To: h.opener.ReplyTo, From: h.agent.Identity(), Text: strings.Join(opened.Problems, "\n")})
@@ -290,7 +290,7 @@ func (h *host) abandon(c Change) error {
 			return err
 		}
 		if !item.Unattended && item.Input.Kind != session.Inject {
-			notices = append(notices, h.router.composer.Compose(delivery.Draft{To: item.ReplyTo, Text: h.router.composer.Text(phrases.AgentUnavailable)})...)
+			notices = append(notices, h.router.composer.Compose(delivery.Draft{To: item.ReplyTo, Text: h.router.composer.For(item.Sender).Text(phrases.AgentUnavailable)})...)
 		}
 	}
 	if err := sessions.CloseApprovals(c, func(a state.Approval) bool { return a.Session == h.record.ID }); err != nil {
@@ -316,7 +316,7 @@ func (h *host) setAside(ctx context.Context, id session.ID, failure error) (more
 		} else if h.opener.ReportsTo != nil {
 			return h.reportBack(c, session.Answer{Reason: session.Broken})
 		}
-		notice := h.router.composer.Compose(delivery.Draft{To: h.opener.ReplyTo, Text: h.router.composer.Text(phrases.Broken)})
+		notice := h.router.composer.Compose(delivery.Draft{To: h.opener.ReplyTo, Text: h.composer().Text(phrases.Broken)})
 		notice, err := delivery.EndPreview(c, id, notice)
 		c.Post(notice...)
 		return err

@@ -42,7 +42,7 @@ type Telegram struct {
 	sentIn         map[int64]int64 // the number of messages in each chat
 	files          map[string][]byte
 	presses        map[string]bool // whether each has been answered
-	menu           []channels.CommandInfo
+	menus          map[string][]channels.CommandInfo
 	intercepts     map[string]http.HandlerFunc
 	revoked        bool
 	privacyMode    bool
@@ -222,10 +222,13 @@ func (g *Telegram) ReportPrivacyMode() {
 }
 
 // Menu returns the commands that the bot has set. Telegram knows nothing of their arguments.
-func (g *Telegram) Menu() []channels.CommandInfo {
+func (g *Telegram) Menu() []channels.CommandInfo { return g.MenuIn("") }
+
+// MenuIn returns those that it has set for one chat alone.
+func (g *Telegram) MenuIn(chat string) []channels.CommandInfo {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	return slices.Clone(g.menu)
+	return slices.Clone(g.menus[chat])
 }
 
 // Intercept lets handler answer a method, such as "getUpdates", in the double's place. Nil ends that.

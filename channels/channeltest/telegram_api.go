@@ -22,7 +22,7 @@ var telegramMethods = map[string][]string{
 	"getMe":               {},
 	"getWebhookInfo":      {},
 	"getUpdates":          {"offset", "limit", "timeout", "allowed_updates"},
-	"setMyCommands":       {"commands"},
+	"setMyCommands":       {"commands", "scope"},
 	"sendChatAction":      {"chat_id", "message_thread_id", "action"},
 	"sendMessage":         {"chat_id", "message_thread_id", "text", "parse_mode", "reply_parameters", "link_preview_options", "reply_markup"},
 	"sendMessageDraft":    {"chat_id", "message_thread_id", "draft_id", "text", "parse_mode"},
@@ -179,6 +179,15 @@ func (g *Telegram) setMyCommands(form url.Values) telegramAnswer {
 		}
 		menu = append(menu, channels.CommandInfo{Name: entry.Command, Description: entry.Description})
 	}
-	g.menu = menu
+	var scope struct {
+		Chat json.Number `json:"chat_id"`
+	}
+	if err := json.Unmarshal([]byte(cmp.Or(form.Get("scope"), "{}")), &scope); err != nil {
+		return telegramMalformed("scope is no object")
+	}
+	if g.menus == nil {
+		g.menus = map[string][]channels.CommandInfo{}
+	}
+	g.menus[scope.Chat.String()] = menu
 	return telegramAnswer{OK: true, Result: true}
 }

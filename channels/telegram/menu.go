@@ -3,8 +3,10 @@ package telegram
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"regexp"
+	"strconv"
 	"sync"
 	"sync/atomic"
 
@@ -34,7 +36,7 @@ type menu struct {
 func menuEntries(commands []channels.CommandInfo) []tgbotapi.BotCommand {
 	var entries []tgbotapi.BotCommand
 	for _, command := range commands {
-		if menuName.MatchString(command.Name) && len(entries) < mostMenuEntries {
+		if !command.Advanced && menuName.MatchString(command.Name) && len(entries) < mostMenuEntries {
 			description := []rune(cmp.Or(command.Description, command.Name))
 			description = description[:min(len(description), longestDescription)]
 			entries = append(entries, tgbotapi.BotCommand{Command: command.Name, Description: string(description)})
@@ -43,17 +45,30 @@ func menuEntries(commands []channels.CommandInfo) []tgbotapi.BotCommand {
 	return entries
 }
 
+func (m *menu) set(ctx context.Context, entries []tgbotapi.BotCommand, scope tgbotapi.BotCommandScope) error {
+	params := tgbotapi.Params{}
+	err := errors.Join(params.AddInterface("commands", entries), params.AddInterface("scope", scope))
+	if err == nil {
+		_, err = m.api.call(ctx, "setMyCommands", params, requestTimeout)
+	}
+	return err
+}
+
+// SetMenu implements [channels.MenuSetter].
+func (a *adapter) SetMenu(ctx context.Context, chat string, commands []channels.CommandInfo) error {
+	id, err := strconv.ParseInt(chat, 10, 64)
+	if err != nil {
+		return err
+	}
+	return a.menu.set(ctx, menuEntries(commands), tgbotapi.BotCommandScope{Type: "chat", ChatID: id})
+}
+
 // publish sets the menu, unless an earlier connection has. Commands work without it.
 func (m *menu) publish(ctx context.Context) {
 	if len(m.entries) == 0 || m.published.Load() {
 		return
 	}
-	params := tgbotapi.Params{}
-	err := params.AddInterface("commands", m.entries)
-	if err == nil {
-		_, err = m.api.call(ctx, "setMyCommands", params, requestTimeout)
-	}
-	if err == nil {
+	if err := m.set(ctx, m.entries, tgbotapi.BotCommandScope{Type: "default"}); err == nil {
 		m.published.Store(true)
 	} else if ctx.Err() == nil {
 		m.warning.Do(func() { m.logger.Warn("the command menu was not set; typed commands still work", "error", err) })

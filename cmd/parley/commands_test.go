@@ -1,9 +1,11 @@
 package main
 
 import (
+	"strings"
 	"testing"
 
 	"parley/channels"
+	"parley/channels/channeltest"
 )
 
 func TestCommandsAnswerWithoutAModel(t *testing.T) {
@@ -13,7 +15,7 @@ func TestCommandsAnswerWithoutAModel(t *testing.T) {
 		if w.Platform() == channels.Slack {
 			prefix = "/parley "
 		}
-		has(t, w.next(func() { w.Invoke(gus, 1, "help") }).Text, prefix+"status", prefix+"whoami", prefix+"new", prefix+"stop", prefix+"model")
+		has(t, w.next(func() { w.Invoke(gus, 1, "help") }).Text, prefix+"status", prefix+"stop", prefix+"help all")
 		has(t, w.next(func() { w.Invoke(mia, 1, "whoami") }).Text, w.person(mia), "member", w.RoomID(1))
 		has(t, w.ask(saying{From: gus, Room: 1, Mention: true, Text: "/status"}).Text, "main", "test/one", "idle")
 		has(t, w.ask(saying{From: gus, Room: 1, Mention: true, Text: "/dance"}).Text, "know that command")
@@ -21,6 +23,47 @@ func TestCommandsAnswerWithoutAModel(t *testing.T) {
 		has(t, w.ask(saying{From: ada, Text: "/allow"}).Text, "for rooms")
 		equal(t, "model requests", len(w.model.Requests()), 0)
 	})
+}
+
+func TestHelpShowsWhatItsReaderCanUse(t *testing.T) {
+	onEachPlatform(t, func(t *testing.T, w *world) {
+		w.start("")
+		few := w.ask(saying{From: gus, Mention: true, Text: "/start"}).Text
+		has(t, few, "new –", "stop –", "help all")
+		lacks(t, few, "whoami", "teach", "model NAME")
+		all := w.ask(saying{From: gus, Mention: true, Text: "/help all"}).Text
+		has(t, all, "whoami", "mode agent | ask | plan")
+		lacks(t, all, "autorun", "approve", "teach", "block", "model NAME")
+		has(t, w.ask(saying{From: mia, Mention: true, Text: "/help"}).Text, "teach TEXT")
+		lacks(t, w.ask(saying{From: ada, Mention: true, Text: "/help"}).Text, "allow", "autorun")
+		has(t, w.askInRoom(ada, "/help"), "allow helpdesk", "model NAME")
+		has(t, w.ask(saying{From: gus, Mention: true, Text: "/queue"}).Text, "messages that you send while I work is", "answer them one by one")
+		has(t, w.ask(saying{From: gus, Mention: true, Text: "/mode ask"}).Text, "The mode is now", "I change nothing")
+	})
+}
+
+func TestTelegramsMenusFollowTheRank(t *testing.T) {
+	t.Parallel()
+	telegram := channeltest.NewTelegram(t)
+	w := newWorld(t, telegram).start("")
+	menuIn := func(chat string) (names string) {
+		w.until("the menu is set", func() bool { return len(telegram.MenuIn(chat)) > 0 })
+		for _, command := range telegram.MenuIn(chat) {
+			names += "/" + command.Name + " "
+		}
+		return names
+	}
+	dmOf := func(p channeltest.Person) string { return strings.TrimPrefix(w.person(p), "telegram:") }
+	for _, person := range []channeltest.Person{gus, mia, ada} {
+		w.ask(saying{From: person, Text: "hello"})
+	}
+	equal(t, "the general menu", menuIn(""), "/help /human /status /memory /schedules /new /stop ")
+	has(t, menuIn(dmOf(ada)), "/autorun", "/approve", "/teach")
+	has(t, menuIn(dmOf(mia)), "/teach", "/mode ")
+	lacks(t, menuIn(dmOf(mia)), "/autorun")
+	equal(t, "entries in a guest's own menu", len(telegram.MenuIn(dmOf(gus))), 0)
+	w.ask(saying{From: gus, Text: "/help"})
+	equal(t, "a guest's menu", menuIn(dmOf(gus)), "/help /status /memory /schedules /new /stop ")
 }
 
 func TestNewForgetsForThoseWhoMay(t *testing.T) {

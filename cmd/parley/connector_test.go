@@ -310,7 +310,7 @@ func TestAConnectorOutlastsRestartsOfEitherEnd(t *testing.T) {
 func TestACodeIsPrivateAndWorksOnce(t *testing.T) {
 	w := onTelegram(t).startWithTools("")
 	w.awaitOutput("/healthz")
-	has(t, w.askInRoom(mia, "/connector add"), "in a direct message")
+	has(t, w.askInRoom(mia, "/connector add"), "in a DM")
 	has(t, w.askInDM(gus, "/connector add"), "Only members and admins")
 	stale := pairingArguments(t, w.askInDM(mia, "/connector add"))
 	fresh := pairingArguments(t, w.askInDM(mia, "/connector add"))

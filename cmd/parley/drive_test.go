@@ -70,7 +70,7 @@ func gatewaysShareFiles(t *testing.T, c cloud) {
 	one.Say(saying{From: mia, Text: "/memory"})
 	one.await("quince")
 	one.Say(saying{From: mia, Text: "/forget quince"})
-	one.await("Forgotten: 1")
+	one.await("Notes forgotten: 1")
 	lacks(t, two.askInDM(mia, "/memory"), "quince")
 	for _, w := range []*world{one, two} {
 		lacks(t, w.output.String(), redis.Password)

@@ -77,7 +77,7 @@ func TestAHelpDeskAnswersWhatItKnowsAndStepsBack(t *testing.T) {
 		open := w.questions("--open")
 		equal(t, "open questions", len(open), 1)
 		has(t, open[0].Text, "bicycle")
-		has(t, w.mustCLI("why"), "knowledge has nothing on it")
+		has(t, w.mustCLI("why"), "documents have nothing on it")
 		equal(t, "sessions", len(w.listSessions()), 1)
 	})
 }

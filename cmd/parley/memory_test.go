@@ -49,7 +49,7 @@ func TestMemoryIsSearchedInChineseShownAndForgotten(t *testing.T) {
 	has(t, found, "三月五日")
 	lacks(t, found, "plum")
 
-	has(t, w.askInDM(gus, "/forget plum"), "Forgotten: 1")
+	has(t, w.askInDM(gus, "/forget plum"), "Notes forgotten: 1")
 	shown := w.askInDM(gus, "/memory")
 	has(t, shown, "三月五日")
 	lacks(t, shown, "plum")
@@ -61,7 +61,7 @@ func TestOnlyMembersChangeARoomsMemory(t *testing.T) {
 	w.askInRoom(mia, `memory_write {"text":"We ship on Fridays"}`)
 	has(t, w.askInRoom(gus, "/forget Fridays"), "Only")
 	has(t, w.askInRoom(gus, recallCall), "Fridays")
-	has(t, w.askInRoom(mia, "/forget Fridays"), "Forgotten: 1")
+	has(t, w.askInRoom(mia, "/forget Fridays"), "Notes forgotten: 1")
 	has(t, w.askInRoom(gus, recallCall), "no notes")
 }
 

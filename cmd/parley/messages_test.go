@@ -113,7 +113,7 @@ func TestAWaitingMessageThatIsDeletedGetsNoTurn(t *testing.T) {
 		}
 		has(t, heard, "tea at four")
 		lacks(t, heard, "password", "never mind", "wrong note")
-		has(t, w.mustCLI("why"), "deleted before any turn")
+		has(t, w.mustCLI("why"), "deleted before the agent read it")
 	})
 }
 

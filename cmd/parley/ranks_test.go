@@ -143,7 +143,7 @@ func TestAnothersMentionWaitsForATurnOfItsOwn(t *testing.T) {
 	w.Say(saying{From: ada, Room: 1, Mention: true, Text: "slow"})
 	w.awaitRequests(1)
 	asked := w.Say(saying{From: gus, Room: 1, Mention: true, Text: "me too"})
-	has(t, w.ask(saying{From: mia, Room: 1, Mention: true, Text: "/steer elsewhere"}).Text, "only a higher rank")
+	has(t, w.ask(saying{From: mia, Room: 1, Mention: true, Text: "/steer elsewhere"}).Text, "of a higher rank")
 	release()
 	equal(t, "the answer stands under", w.await("re: me too").ReplyTo, asked.ID)
 	equal(t, "a guest's turn may read files", slices.Contains(w.lastRequest().Tools, "read_file"), false)

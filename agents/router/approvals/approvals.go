@@ -106,6 +106,10 @@ func (s Approvals) Offer(c Change, agent setup.Agent, approval state.Approval, i
 }
 
 func (s Approvals) compose(agent setup.Agent, approval state.Approval, to channels.Address, decidedHere, anyoneAsked bool) []state.Outgoing {
+	// What approvers are to read, in a room or forwarded, stays in the gateway's language.
+	if to == approval.Item.ReplyTo && (to.Direct || !decidedHere) {
+		s.Composer = s.Composer.For(approval.Item.Sender)
+	}
 	asker := approval.Item.Input.Speaker
 	block, escaped := phrases.Block(Subject(approval.Call))
 	draft := delivery.Draft{To: to, From: agent.Identity()}
@@ -194,9 +198,10 @@ func (s Approvals) expire(c Change, approval state.Approval, agent setup.Agent, 
 	}); err != nil || !stillOpen {
 		return err
 	}
-	awaited, notice := "approval", s.Composer.Text(phrases.ApprovalExpired, approval.ID)
+	composer := s.Composer.For(approval.Item.Sender)
+	awaited, notice := "approval", composer.Text(phrases.ApprovalExpired, approval.ID)
 	if consent := approval.Consent; consent != nil {
-		awaited, notice = "a connection to "+consent.Service, s.Composer.Text(phrases.ConsentExpired, phrases.Inline(consent.Service))
+		awaited, notice = "a connection to "+consent.Service, composer.Text(phrases.ConsentExpired, phrases.Inline(consent.Service))
 	}
 	if hasAgent && !approval.Item.Unattended && approval.Choice == nil {
 		s.Composer.Say(c, delivery.Draft{To: approval.Item.ReplyTo, From: agent.Identity(), Text: notice})

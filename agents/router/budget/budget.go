@@ -68,7 +68,7 @@ func (l limit) key() string {
 	return "limits.dailyTokens." + l.scope
 }
 
-// Cost words what an amount cost, in the gateway's language.
+// Cost words what an amount cost.
 func Cost(locale rules.Locale, a state.Amount) string {
 	switch {
 	case a.PriceUnknown():

@@ -47,6 +47,14 @@ type Composer struct {
 // Composer returns one for the courier's accounts.
 func (c *Courier) Composer(locale rules.Locale) Composer { return Composer{Locale: locale, courier: c} }
 
+// For returns one for sentences that are addressed to a person, who may be nil.
+func (c Composer) For(person *channels.Sender) Composer {
+	if person != nil {
+		c.Locale = c.Locale.For(person.Language)
+	}
+	return c
+}
+
 // Text returns one of the gateway's own sentences.
 func (c Composer) Text(phrase phrases.Phrase, blanks ...any) string {
 	return phrase.In(c.Locale, blanks...)

@@ -45,7 +45,7 @@ func (c Composer) ShowProgress(ctx context.Context, live *agents.Registry, via s
 		})
 	}
 	if _, canEdit := via.Channel.(channels.Editor); canEdit && via.Rules.Streaming && humanDelay == 0 {
-		p.preview = &preview{composer: c, channel: via.Channel, asked: asked, from: from}
+		p.preview = &preview{composer: c.For(asked.Sender), channel: via.Channel, asked: asked, from: from}
 		p.preview.start(ctx, live)
 	}
 	return p

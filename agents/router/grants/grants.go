@@ -69,7 +69,7 @@ func (g Grants) NewLink(c Change, service setup.Service, person session.Speaker,
 func (g Grants) Offer(c Change, service setup.Service, person session.Speaker, sender channels.Sender, on channels.Account) (text string, dm channels.Address, err error) {
 	dm = channels.Address{Place: channels.Place{Account: on, Direct: true}, User: sender.ID}
 	address, _, err := g.NewLink(c, service, person, dm)
-	return g.Composer.Text(phrases.ConnectLink, phrases.Inline(service.Name), address, int(linkLifetime.Minutes())), dm, err
+	return g.Composer.For(&sender).Text(phrases.ConnectLink, phrases.Inline(service.Name), address, int(linkLifetime.Minutes())), dm, err
 }
 
 // Ask sends a link to the person whose call waits. It returns the messages for the call's own place.
@@ -82,11 +82,11 @@ func (g Grants) Ask(c Change, agent setup.Agent, waiting state.Approval) ([]stat
 	}
 	link, dm, err := g.Offer(c, service, item.Input.Speaker, *item.Sender, item.ReplyTo.Account)
 	name := phrases.Inline(service.Name)
-	here := delivery.Draft{To: item.ReplyTo, From: agent.Identity(), Text: g.Composer.Text(phrases.ConsentWanted, name) + "\n\n"}
+	here := delivery.Draft{To: item.ReplyTo, From: agent.Identity(), Text: g.Composer.For(item.Sender).Text(phrases.ConsentWanted, name) + "\n\n"}
 	if item.ReplyTo.Direct {
 		here.Text += link
 	} else {
-		here.Text += g.Composer.Text(phrases.LinkSentPrivately, g.Composer.Prefix(item.ReplyTo), service.Name)
+		here.Text += g.Composer.For(item.Sender).Text(phrases.LinkSentPrivately, g.Composer.Prefix(item.ReplyTo), service.Name)
 		g.Composer.Say(c, delivery.Draft{To: dm, From: agent.Identity(), Text: link})
 	}
 	return g.Composer.Compose(here), err

@@ -1,4 +1,5 @@
-// Package phrases holds every sentence that the gateway itself says in a chat, as Markdown.
+// Package phrases holds every sentence that the gateway itself says in a chat, as Markdown. The texts
+// are in messages/, in one file for each language.
 package phrases
 
 import (
@@ -7,22 +8,65 @@ import (
 	"strings"
 	"unicode"
 
-	"parley/agents/router/rules"
+	"parley/agents/llm"
+	"parley/scope"
 )
 
-// Phrase is one sentence in English and Chinese. Both have the same blanks.
-type Phrase struct{ en, zh string }
+// Phrase is the id of a sentence in the message files.
+type Phrase string
 
-// In returns the phrase in a language, with its blanks filled.
-func (p Phrase) In(locale rules.Locale, blanks ...any) string {
-	text := p.en
-	if locale == rules.Chinese {
-		text = p.zh
-	}
-	if len(blanks) == 0 {
+// In returns the phrase in a language, or else in English, with its blanks filled. One that has
+// no blanks ignores those that it is given.
+func (p Phrase) In(locale Locale, blanks ...any) string {
+	text := locale.text(p)
+	if !strings.Contains(text, "%") {
 		return text
 	}
 	return fmt.Sprintf(text, blanks...)
+}
+
+// Outcome explains what became of a message: how its turn ended if that posted no answer, or else its rule.
+func Outcome(rule, ending string) Phrase {
+	for _, explanation := range []Phrase{Phrase("ending." + ending), Phrase("rule." + rule)} {
+		if english.text(explanation) != "" {
+			return explanation
+		}
+	}
+	return unknownRule
+}
+
+// Rank names one.
+func Rank(rank scope.Rank) Phrase { return Phrase("rank." + rank.String()) }
+
+// Setting names what a command sets.
+func Setting(command string) Phrase { return Phrase("setting." + command) }
+
+// Meaning explains a value of a setting. Its text is empty if the value speaks for itself.
+func Meaning(command, value string) Phrase { return Setting(command + "." + value) }
+
+// ModelFailure is the one sentence that a failed turn shows. The provider's words go to the log only.
+// Its blank is the command prefix, which some leave out.
+func ModelFailure(failure llm.Failure) Phrase {
+	switch failure {
+	case llm.RateLimited:
+		return ModelBusy
+	case llm.Unavailable:
+		return ModelUnreachable
+	case llm.Unauthorized:
+		return ModelKeyRefused
+	case llm.OutOfCredit:
+		return ModelOutOfCredit
+	case llm.UnknownModel:
+		return ModelUnknown
+	case llm.NoQuota:
+		return ModelNoQuota
+	case llm.NoAnswer, llm.CallAsText:
+		return ModelSilent
+	case llm.Overflow:
+		return ModelOverflow
+	default:
+		return ModelRefusedRequest
+	}
 }
 
 // Inline shows a short text that someone else wrote, such as a name, so that it cannot pass for markup.

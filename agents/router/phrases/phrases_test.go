@@ -1,16 +1,19 @@
 package phrases
 
 import (
+	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"maps"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
 	"testing"
-	"unicode"
+	"testing/fstest"
+	"unicode/utf8"
 )
 
 // pairs returns the two fields of every two-field literal in some source files that is of the named
@@ -68,15 +71,90 @@ func blanksOf(text string) map[int]string {
 	return verbs
 }
 
-func TestEveryPhraseHasBothLanguagesWithTheSameBlanks(t *testing.T) {
-	isChinese := func(r rune) bool { return unicode.Is(unicode.Han, r) }
-	for _, fields := range pairs(t, "*.go", "Phrase") {
-		en, zh := stringOf(fields[0]), stringOf(fields[1])
-		if en == "" || strings.ContainsFunc(en, isChinese) || !strings.ContainsFunc(zh, isChinese) {
-			t.Errorf("%q and %q are not English and Chinese", en, zh)
+func messagesOf(t *testing.T, language string) messages {
+	t.Helper()
+	texts, err := languages[language]()
+	if err != nil {
+		t.Fatalf("%s.yaml: %v", language, err)
+	}
+	return texts
+}
+
+func TestEnglishHasTheIDsThatTheCodeDeclares(t *testing.T) {
+	source, err := os.ReadFile("ids.go")
+	if err != nil {
+		t.Fatal(err)
+	}
+	unused := maps.Clone(messagesOf(t, "en"))
+	for _, match := range regexp.MustCompile(`Phrase = "(.*)"`).FindAllSubmatch(source, -1) {
+		if unused[Phrase(match[1])] == "" {
+			t.Errorf("%s is not in en.yaml, or is declared twice", match[1])
 		}
-		if !maps.Equal(blanksOf(en), blanksOf(zh)) {
-			t.Errorf("%q and %q have different blanks", en, zh)
+		delete(unused, Phrase(match[1]))
+	}
+	for id := range unused {
+		if !strings.Contains(string(id), ".") { // those are put together from a rule, a rank or a setting
+			t.Errorf("%s is not in ids.go", id)
+		}
+	}
+}
+
+// command matches a blank for the prefix with the name after it, which has to stay as it is typed.
+var command = regexp.MustCompile(`%(?:\[\d\])?s([a-z]+)`)
+
+func commandsIn(text string) map[string]bool {
+	names := map[string]bool{}
+	for _, match := range command.FindAllStringSubmatch(text, -1) {
+		names[match[1]] = true
+	}
+	return names
+}
+
+func TestEveryFileMatchesEnglish(t *testing.T) {
+	const longestDescription = 100 // on Discord; Telegram takes 256
+	originals := messagesOf(t, "en")
+	for _, language := range english.Choices() {
+		texts := messagesOf(t, language)
+		for id := range originals {
+			if texts[id] == "" {
+				t.Errorf("%s.yaml lacks %s", language, id)
+			}
+		}
+		for id, text := range texts {
+			switch original, known := originals[id]; {
+			case !known:
+				t.Errorf("%s.yaml has the unknown id %s", language, id)
+			case !maps.Equal(blanksOf(text), blanksOf(original)), strings.Contains(blank.ReplaceAllString(text, ""), "%"):
+				t.Errorf("%s.yaml: %s has other blanks than %q", language, id, original)
+			case !maps.Equal(commandsIn(text), commandsIn(original)):
+				t.Errorf("%s.yaml: %s names other commands than %q", language, id, original)
+			case strings.HasPrefix(string(id), "About") && (utf8.RuneCountInString(text) > longestDescription || strings.Contains(text, "\n")):
+				t.Errorf("%s.yaml: %s does not fit a menu", language, id)
+			}
+		}
+	}
+}
+
+func TestANewFileIsALanguageAndEnglishFillsItsGaps(t *testing.T) {
+	embedded := languages
+	t.Cleanup(func() { languages = embedded })
+	languages = languagesIn(fstest.MapFS{
+		"messages/en.yaml": {Data: []byte("Stopped: Stopped.\nUsing: Using %s")},
+		"messages/it.yaml": {Data: []byte("Stopped: Fermato.")},
+	})
+	if got := fmt.Sprint(english.Choices(), Stopped.In("it"), Using.In("it", "x")); got != "[en it]Fermato.Using x" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAPersonsLanguageCountsUnlessItIsEnglishOrHasNoFile(t *testing.T) {
+	for _, test := range []struct {
+		config   Locale
+		language string
+		want     Locale
+	}{{"en", "zh", "zh"}, {"en", "ZH-hans", "zh"}, {"zh", "en-US", "zh"}, {"zh", "", "zh"}, {"zh", "tlh", "zh"}, {"en", "en-GB", "en"}} {
+		if got := test.config.For(test.language); got != test.want {
+			t.Errorf("%+v: got %q", test, got)
 		}
 	}
 }
@@ -90,7 +168,7 @@ func TestEveryRuleOfTheGateIsExplained(t *testing.T) {
 		}
 	}
 	for name := range names {
-		if Rule(name) == Rule("") {
+		if Outcome(name, "") == unknownRule {
 			t.Errorf("the rule %q has no explanation", name)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"time"
 
+	"parley/agents/router/phrases"
+
 	"parley/agents/tools"
 	"parley/channels"
 )
@@ -154,11 +156,5 @@ const (
 // Choices lists the values that a config file may use.
 func (ThreadMode) Choices() []string { return []string{"auto", "off"} }
 
-// Locale is the language of the gateway's own sentences. The zero value is English.
-type Locale string
-
-// Chinese is the one other language.
-const Chinese Locale = "zh"
-
-// Choices lists the values that a config file may use.
-func (Locale) Choices() []string { return []string{"en", "zh"} }
+// Locale is the language of the gateway's own sentences.
+type Locale = phrases.Locale

@@ -68,12 +68,12 @@ type Eraser struct {
 	db    *txn.DB
 	files scope.Storage
 	// answer is nil in a process that cannot post, which leaves alone what someone waits for.
-	answer func(txn.Tx, state.Outgoing, error) error
+	answer func(txn.Tx, state.Erasure, error) error
 	busy   chan struct{}
 }
 
 // NewEraser takes the function that posts an erasure's answer, given what has failed.
-func NewEraser(db *txn.DB, files scope.Storage, answer func(tx txn.Tx, blank state.Outgoing, failure error) error) *Eraser {
+func NewEraser(db *txn.DB, files scope.Storage, answer func(tx txn.Tx, erasure state.Erasure, failure error) error) *Eraser {
 	return &Eraser{db: db, files: files, answer: answer, busy: make(chan struct{}, 1)}
 }
 
@@ -128,7 +128,7 @@ func (e *Eraser) finish(ctx context.Context, erasure state.Erasure) error {
 		if err := txn.With(tx, func(tx Tx) error { return requeue(tx, erasure.ID, left) }); err != nil || erasure.Answer == nil {
 			return err
 		}
-		return e.answer(tx, *erasure.Answer, failure)
+		return e.answer(tx, erasure, failure)
 	})
 	if errors.Is(err, state.ErrNotFound) { // another process has been quicker
 		return failure

@@ -211,6 +211,8 @@ type Erasure struct {
 	Folders []session.ID `json:"folders,omitempty"`
 	// Answer, which has no text yet, is for the person who has asked for it in a chat.
 	Answer *Outgoing `json:"answer,omitempty"`
+	// Language is that of their app.
+	Language string `json:"language,omitempty"`
 }
 
 // Erasures holds those that are not done yet.
