@@ -183,7 +183,7 @@ func steer(in *incoming) error {
 	owner := running.Input.Speaker
 	switch {
 	case !isRunning:
-		if allowed, err := in.has(owners); err != nil || !allowed {
+		if allowed, err := in.has(starters); err != nil || !allowed {
 			return err
 		}
 		if err := in.ask(in.args()); err != nil {

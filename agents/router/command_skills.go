@@ -29,7 +29,7 @@ func (in *incoming) usableSkills(ctx context.Context) ([]scope.Skill, error) {
 func (in *incoming) findSkill(ctx context.Context, name string) error {
 	skills, err := in.usableSkills(ctx)
 	if skill, found := scope.FindSkill(skills, name); found {
-		in.command.command, in.command.known = command{name: skill.Name, right: owners, isTurn: true, read: runSkill}, true
+		in.command.command, in.command.known = command{name: skill.Name, right: starters, isTurn: true, read: runSkill}, true
 	}
 	return err
 }
