@@ -120,7 +120,8 @@ func (a Addressees) read(text string, at []int, on Platform, markup Markup) (m M
 	group := func(n int) string { return text[max(at[2*n], 0):max(at[2*n+1], 0)] }
 	kinds := map[string]MentionKind{"@": OfPerson, "#": OfRoom}
 	if m = (Mention{Kind: kinds[cmp.Or(group(1), "@")], ID: group(3) + group(4)}); m.ID != "" {
-		if group(2) != "" && group(2) != string(on) {
+		isGroup := markup == SlackMrkdwn && m.Kind == OfPerson && m.ID[0] != 'U' && m.ID[0] != 'W'
+		if isGroup || group(2) != "" && group(2) != string(on) {
 			return Mention{}, 0
 		} else if i := slices.IndexFunc(a.Known, func(known Mention) bool { return known.ID == m.ID }); i >= 0 {
 			m.Name = a.Known[i].Name

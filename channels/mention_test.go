@@ -17,7 +17,7 @@ func TestAModelNotifiesOnlyThoseItMay(t *testing.T) {
 	}{
 		{channels.SlackMrkdwn, "", "<@U9> <@slack:U8|x> @ada, @Ada Lovelace in #dev or <#C2>", "<@U9> <@U8> <@U1>, <@U2> in <#C1> or <#C2>"},
 		{channels.SlackMrkdwn, "", "@Sam @Adam ada@Ada #devops `<@U1>`", "@Sam @Adam ada@Ada #devops `&lt;@U1&gt;`"},
-		{channels.SlackMrkdwn, "", "<!channel> <@here> <!subteam^S1> <@discord:12>", "&lt;!channel&gt; &lt;@here&gt; &lt;!subteam^S1&gt; &lt;@discord:12&gt;"},
+		{channels.SlackMrkdwn, "", "<!channel> <@here> <@S1> <!subteam^S1> <@discord:12>", "&lt;!channel&gt; &lt;@here&gt; &lt;@S1&gt; &lt;!subteam^S1&gt; &lt;@discord:12&gt;"},
 		{channels.SlackMrkdwn, "", "<@U1> <@U1> <@U2> <@U3> <@U4> <@U5> <@U6>", "<@U1> <@U1> <@U2> <@U3> <@U4> <@U5> &lt;@U6&gt;"},
 		{channels.SlackMrkdwn, "U1", "<@U1> <@U2> #dev", "<@U1> &lt;@U2&gt; #dev"},
 		{channels.TelegramHTML, "", "[Bo](tg://user?id=7) @some_one", `<a href="tg://user?id=7">7</a> @some_one`},

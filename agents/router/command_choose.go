@@ -7,14 +7,14 @@ import (
 
 	"parley/agents/router/approvals"
 	"parley/agents/router/phrases"
-	"parley/agents/router/sessions"
 	"parley/agents/router/state"
 )
 
 // choose is what the buttons of a choice run.
 func choose(in *incoming) error {
 	id, number, _ := strings.Cut(in.args(), " ")
-	approval, found, err := in.openChoice(func(a state.Approval) bool { return a.ID == id })
+	open, err := in.tx.Approvals().List()
+	approval, found := in.choiceAmong(open, func(a state.Approval) bool { return a.ID == id })
 	n, _ := strconv.Atoi(number) // no option has the number 0
 	switch {
 	case err != nil:
@@ -33,22 +33,23 @@ func choose(in *incoming) error {
 	return approvals.Answer(in.tx, approval, in.Who.Speaker, option)
 }
 
-func (in *incoming) openChoice(matches func(state.Approval) bool) (approval state.Approval, found bool, err error) {
-	open, err := in.tx.Approvals().List()
+func (in *incoming) choiceAmong(open []state.Approval, matches func(state.Approval) bool) (approval state.Approval, found bool) {
 	at := slices.IndexFunc(open, func(a state.Approval) bool { return a.Choice != nil && a.Expires.After(in.Now) && matches(a) })
 	if at < 0 {
-		return approval, false, err
+		return approval, false
 	}
-	return open[at], true, nil
+	return open[at], true
 }
 
-// answerChoice takes plain words for the answer to the question that their sender's turn waits for, if it does.
+// answerChoice takes plain words for the answer to a question that is open for their sender, if there is one.
 func (in *incoming) answerChoice(e *entry) (taken bool, err error) {
-	running, isRunning := sessions.Running(e.earlier)
-	if m := in.Message; !isRunning || m.Command != nil || e.Input.Text == "" || len(e.Attachments)+len(m.Forwards) > 0 || m.Album != "" {
+	if m := in.Message; m.Command != nil || e.Input.Text == "" || len(e.Attachments)+len(m.Forwards) > 0 || m.Album != "" {
 		return false, nil
 	}
-	approval, found, err := in.openChoice(func(a state.Approval) bool { return a.Turn == running.Input.ID })
+	open, err := in.tx.Approvals().Of(e.Session)
+	approval, found := in.choiceAmong(open, func(a state.Approval) bool {
+		return a.Item.Input.Speaker.ID == in.Who.ID && a.Item.ReplyTo.Place == e.ReplyTo.Place
+	})
 	if !found {
 		return false, err
 	}

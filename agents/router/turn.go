@@ -235,7 +235,7 @@ func (h *host) post(c Change, item state.Item, answer session.Answer, draft deli
 		err = c.Receipts().SetEnding(item.Receipt, string(answer.Reason))
 	}
 	if err == nil && draft.ByAgent {
-		err = history.KeepAnswer(c, h.agent.GroupChat, h.record, item, draft.Text)
+		err = history.KeepAnswer(c, h.agent.GroupChat, h.record, item, draft.Text, messages)
 	} else if err == nil && len(messages) > 0 {
 		messages, err = h.unlessSaid(c, item, answer, messages)
 	}

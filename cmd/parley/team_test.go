@@ -57,6 +57,7 @@ func TestARoomsHistoryIsSearchedAndPaged(t *testing.T) {
 			equal(t, fmt.Sprint("copies of line ", i), strings.Count(all, fmt.Sprintf("chatter %d.", i)), 1)
 		}
 		has(t, w.use(mia, 1, "read_chat", `"since": "soon"`), "is not a time")
+		has(t, w.use(mia, 1, "read_chat", `"since": "2020-01-01", "until": "2020-01-02"`), "No messages")
 	})
 }
 
@@ -130,9 +131,9 @@ func TestAChoiceOutlastsSomeoneElsesTurn(t *testing.T) {
 	w := onTelegram(t).startWithTools("")
 	question := w.ask(saying{From: mia, Room: 1, Mention: true, Text: colours})
 	w.askInRoom(ada, "hello")
-	w.Press(mia, question, "red")
-	w.awaitRequests(3)
+	w.askInRoom(mia, "red")
 	has(t, w.lastRequest().LastLine(), "Which colour?", `answered "red"`)
+	has(t, w.next(func() { w.Press(mia, question, "blue") }).Text, "no longer open")
 }
 
 func (w *world) startInBackground() (release func()) {
@@ -260,8 +261,9 @@ func TestAPostFromANarrowerAudienceNeedsApproval(t *testing.T) {
 		w.Press(ada, request, request.Buttons[0].Label)
 		w.until("it is posted", func() bool { return len(inRoom2()) == 1 })
 		has(t, inRoom2()[0].Text, "Mia", "from the back room")
+		w.awaitPostsWith("result: ", 3)
+		w.until("the post has a link", func() bool { return strings.Contains(w.use(ada, 2, "read_chat", `"query": "back room"`), "https://") })
 		if w.Platform() != channels.Telegram { // whose groups are private
-			w.awaitPostsWith("result: ", 3)
 			has(t, w.use(mia, 1, "post_message", post("in the open")), "on its way")
 		}
 	})

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"parley/agents/router/state"
+	"parley/agents/session"
 )
 
 type approvals struct{ tx }
@@ -14,6 +15,10 @@ func (t approvals) Add(a state.Approval) error {
 
 func (t approvals) List() ([]state.Approval, error) {
 	return all(t.tx, document[state.Approval], `SELECT data FROM approvals ORDER BY expires`)
+}
+
+func (t approvals) Of(id session.ID) ([]state.Approval, error) {
+	return all(t.tx, document[state.Approval], `SELECT data FROM approvals WHERE session = ?`, id)
 }
 
 func (t approvals) Remove(id string) error { return t.exec(`DELETE FROM approvals WHERE id = ?`, id) }

@@ -13,7 +13,7 @@ import (
 
 type history struct{ tx }
 
-const selectLines = `SELECT id, platform, account, chat, thread, at, expires, conversation, data FROM history `
+const selectLines = `SELECT id, platform, account, chat, thread, at, expires, conversation, data, message FROM history `
 
 func (t history) Add(l state.Line) (state.LineID, error) {
 	p := l.Place
@@ -79,7 +79,7 @@ func (t history) Search(s state.LineSearch, limit int) ([]state.Line, error) {
 		}
 	}
 	return all(t.tx, scanLine, selectLines+`WHERE chat = ?1 AND at >= ?2 AND at <= ?3 AND (at < ?3 OR id < ?4) AND platform = ?5 AND account = ?6 AND expires > ?7
-		AND (thread = ?8 AND thread != '' OR ?8 = '' AND (private = 0 OR thread = ?9))
+		AND (?8 != '' AND ?8 IN (thread, message) OR ?8 = '' AND (private = 0 OR thread = ?9))
 		AND (?11 = 0 OR ?11 <= CASE WHEN words LIKE ?12 THEN 1 ELSE 0 END + CASE WHEN words LIKE ?13 THEN 1 ELSE 0 END + CASE WHEN words LIKE ?14 THEN 1 ELSE 0 END
 			+ CASE WHEN words LIKE ?15 THEN 1 ELSE 0 END + CASE WHEN words LIKE ?16 THEN 1 ELSE 0 END + CASE WHEN words LIKE ?17 THEN 1 ELSE 0 END)
 		ORDER BY at DESC, id DESC LIMIT ?10`, args...)
@@ -100,7 +100,7 @@ func (t history) Latest(s state.Span, limit int) (lines []state.Line, others int
 
 func scanLine(r row) (l state.Line, err error) {
 	var at, expires int64
-	err = r.Scan(&l.ID, &l.Place.Account.Platform, &l.Place.Account.ID, &l.Place.Chat, &l.Place.Thread, &at, &expires, &l.Conversation, jsonColumn{&l.Remark})
+	err = r.Scan(&l.ID, &l.Place.Account.Platform, &l.Place.Account.ID, &l.Place.Chat, &l.Place.Thread, &at, &expires, &l.Conversation, jsonColumn{&l.Remark}, &l.MessageID)
 	l.Time, l.Expires = time.UnixMilli(at), time.UnixMilli(expires)
 	return l, err
 }

@@ -39,7 +39,7 @@ func (t inbox) From(speaker string, id session.ID) ([]state.Item, error) {
 
 func (t inbox) Busy(subAgentsToo bool) ([]state.Item, error) {
 	return all(t.tx, scanItem, selectItems+`WHERE id IN (SELECT min(id) FROM inbox WHERE kind != ? GROUP BY session)
-		AND (? OR (SELECT parent FROM sessions WHERE sessions.id = inbox.session) = '') ORDER BY id`, session.Inject, subAgentsToo)
+		AND (? OR platform != '' OR (SELECT parent FROM sessions WHERE sessions.id = inbox.session) = '') ORDER BY id`, session.Inject, subAgentsToo)
 }
 
 func (t inbox) Due(now time.Time) ([]state.Item, error) {

@@ -59,6 +59,9 @@ func (t outbox) Done(message state.Outgoing, messageID string) error {
 		err = t.exec(`INSERT INTO answers (chat, message, question) SELECT CAST(? AS TEXT), CAST(? AS TEXT), id FROM questions WHERE id = ? ON CONFLICT DO NOTHING`,
 			chatKey(message.To.Place), messageID, message.Question)
 	}
+	if err == nil && message.Line != 0 {
+		err = t.exec(`UPDATE history SET message = ? WHERE id = ?`, messageID, message.Line)
+	}
 	if err == nil && message.Keep && messageID != "" {
 		err = t.exec(`INSERT INTO kept_messages (key, message, created) VALUES (?, ?, ?) ON CONFLICT (key) DO UPDATE SET message = excluded.message`,
 			message.Key, messageID, message.Created.UnixMilli())

@@ -54,9 +54,9 @@ func Keep(tx Tx, a gate.Arrival, thread string, conversation session.ID) (state.
 	return add(tx, a.For.GroupChat, line)
 }
 
-// KeepAnswer adds what the bot has answered to an item.
-func KeepAnswer(tx Tx, groupChat rules.GroupChat, record state.Session, item state.Item, text string) error {
-	if item.Room.Conversation == "" || text == "" {
+// KeepAnswer adds what the bot has answered to an item, and has the first of its messages tell the line its id.
+func KeepAnswer(tx Tx, groupChat rules.GroupChat, record state.Session, item state.Item, text string, messages []state.Outgoing) (err error) {
+	if item.Room.Conversation == "" || len(messages) == 0 {
 		return nil
 	}
 	line := state.Line{
@@ -64,14 +64,15 @@ func KeepAnswer(tx Tx, groupChat rules.GroupChat, record state.Session, item sta
 		Remark: state.Remark{Sender: item.Input.Speaker, ByUs: true, Text: text},
 	}
 	line.Place.Thread = item.ReplyTo.Thread
-	_, err := add(tx, groupChat, line)
+	messages[0].Line, err = add(tx, groupChat, line)
 	return err
 }
 
 // KeepPost adds what the bot has posted in a room unasked there. Nothing tells whether a thread is private.
-func KeepPost(tx Tx, groupChat rules.GroupChat, home channels.Place, post state.Remark) error {
-	post.ByUs = true
-	_, err := add(tx, groupChat, state.Line{Place: home, Time: time.Now(), PrivateThread: home.Thread != "", Remark: post})
+func KeepPost(tx Tx, groupChat rules.GroupChat, home channels.Place, post state.Remark, messages []state.Outgoing) (err error) {
+	if post.ByUs = true; len(messages) > 0 {
+		messages[0].Line, err = add(tx, groupChat, state.Line{Place: home, Time: time.Now(), PrivateThread: home.Thread != "", Remark: post})
+	}
 	return err
 }
 

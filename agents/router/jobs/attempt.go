@@ -184,7 +184,8 @@ func (a *attempt) commit(c Change) error {
 	job, err := a.jobs.load(c, planned.ID)
 	if errors.Is(err, state.ErrNotFound) {
 		return nil
-	} else if err != nil || !job.Mark.Equal(planned.Mark) || !job.Requested.Equal(planned.Requested) || job.Failures != planned.Failures {
+	} else if err != nil || !job.Mark.Equal(planned.Mark) || !job.Requested.Equal(planned.Requested) || job.Failures != planned.Failures ||
+		job.Events != nil && job.Events.Count != planned.Events.Count {
 		return err
 	}
 	e := &entry{Change: c, jobs: a.jobs, job: job, now: a.now}

@@ -121,18 +121,19 @@ func (e *entry) announce(to channels.Address, text string, addressees *channels.
 	if to.Account.Platform == "" {
 		return nil
 	}
-	e.post(delivery.Draft{To: to, Text: text, ByAgent: true, Addressees: addressees})
+	messages := e.compose(delivery.Draft{To: to, Text: text, ByAgent: true, Addressees: addressees})
 	text = channels.Unescape(text)
 	a, err := e.jobs.Gate.ArriveWithin(e, channels.Message{Place: to.Place})
 	if err == nil && !to.Direct && (a.Where.Admitted() || a.Where.Chat.Name != "") { // so it is a room
-		err = history.KeepPost(e, a.For.GroupChat, a.Where.Home, state.Remark{Text: text, Job: e.job.ID})
+		err = history.KeepPost(e, a.For.GroupChat, a.Where.Home, state.Remark{Text: text, Job: e.job.ID}, messages)
 	} else if errors.Is(err, gate.ErrNoAccount) {
 		return nil
 	}
+	e.Post(messages...)
 	return cmp.Or(err, history.KeepAlert(e, e.jobs.Gate, to, text, e.now))
 }
 
-func (e *entry) post(draft delivery.Draft) {
+func (e *entry) compose(draft delivery.Draft) []state.Outgoing {
 	if agent, known := e.jobs.Gate.Agents.Loaded(e.job.Agent); known {
 		draft.From = agent.Identity()
 	}
@@ -140,7 +141,7 @@ func (e *entry) post(draft delivery.Draft) {
 	if draft.ByAgent && len(messages) > 0 {
 		messages[0].Job = e.job.ID
 	}
-	e.Post(messages...)
+	return messages
 }
 
 // apologize posts the words of a job that has lost its only run, so that it never vanishes unseen.
@@ -162,7 +163,7 @@ func (e *entry) apologize() error {
 		subject = channels.Unescape(session.Clip(events.Hook+": "+events.Texts[len(events.Texts)-1], maxPromptBytes/4))
 	}
 	words, _ := phrases.Block(session.Clip(subject, maxPromptBytes))
-	e.post(delivery.Draft{To: to, Text: e.jobs.Composer.Text(phrases.NotCarriedOut, Moment(e.job.At), words)})
+	e.Post(e.compose(delivery.Draft{To: to, Text: e.jobs.Composer.Text(phrases.NotCarriedOut, Moment(e.job.At), words)})...)
 	return nil
 }
 
@@ -217,7 +218,7 @@ func (e *entry) tellOfPause(reason string) error {
 		told = append(told, maker.ReplyTo)
 	}
 	for _, to := range told {
-		e.post(delivery.Draft{To: to, Text: e.jobs.Composer.Text(phrases.JobPaused, e.job.ID, e.job.Failures, reason, e.jobs.Composer.Prefix(to))})
+		e.Post(e.compose(delivery.Draft{To: to, Text: e.jobs.Composer.Text(phrases.JobPaused, e.job.ID, e.job.Failures, reason, e.jobs.Composer.Prefix(to))})...)
 	}
 	return nil
 }

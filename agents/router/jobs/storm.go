@@ -47,11 +47,11 @@ func (e *entry) take(subject string, period time.Duration, places int) (taken bo
 
 // holdBack adds an event to its hook's next summary, which is a job of its own.
 func (e *entry) holdBack(hook Hook, text string) error {
-	summary, err := e.nextSummary(hook, quickSummary)
+	summary, err := e.summaryAfter(e.now, hook, quickSummary)
 	if err == nil && summary.Events.Count == 0 {
 		var quick bool
 		if quick, err = e.take(hook.Name+" summary", time.Hour, quickSummariesPerHour); err == nil && !quick {
-			summary, err = e.nextSummary(hook, slowSummary)
+			summary, err = e.summaryAfter(e.now, hook, slowSummary)
 		}
 	}
 	if err != nil {
@@ -65,11 +65,13 @@ func (e *entry) holdBack(hook Hook, text string) error {
 	return save(e, summary)
 }
 
-func (e *entry) nextSummary(hook Hook, period time.Duration) (state.Job, error) {
-	due := e.now.Truncate(period).Add(period + time.Second) // by when the period's last event is stored
+func (e *entry) summaryAfter(moment time.Time, hook Hook, period time.Duration) (state.Job, error) {
+	due := moment.Truncate(period).Add(period)
 	id := "hook:" + hash("", hook.Name, "summary", period.String(), due.UTC().String())
 	summary, err := e.Jobs().Get(id)
-	if !errors.Is(err, state.ErrNotFound) {
+	if err == nil && finished(summary) { // while this event was on its way
+		return e.summaryAfter(due, hook, period)
+	} else if !errors.Is(err, state.ErrNotFound) {
 		return summary, err
 	}
 	summary = state.Job{ID: id, Origin: state.FromHook, Agent: e.job.Agent, Settings: e.job.Settings, At: due}

@@ -102,8 +102,9 @@ func (r *Reach) post(ctx context.Context, _ tools.Env, args postArguments) (stri
 	}
 	messages := r.Composer.Compose(draft)
 	return "It is on its way.", txn.Update(ctx, r.DB, func(c Change) error {
+		err := history.KeepPost(c, known.For.GroupChat, known.Where.Home, state.Remark{Sender: asker, Text: draft.Text}, messages)
 		c.Post(messages...)
-		return history.KeepPost(c, known.For.GroupChat, known.Where.Home, state.Remark{Sender: asker, Text: draft.Text})
+		return err
 	})
 }
 

@@ -53,11 +53,13 @@ func parseSearch(args readArguments, now time.Time) (search state.LineSearch, er
 	until, id, _ := strings.Cut(args.Until, "#")
 	before, _ := strconv.ParseInt(id, 10, 64) // with none, until is left out whole
 	search.Before, search.Terms = state.LineID(before), termsOf(args.Query)
-	if search.Since, err = parseTime(args.Since, now, false); err != nil {
+	if search.Since, err = parseTime(args.Since, now); err != nil {
 		return search, err
 	}
-	if search.Until, err = parseTime(until, now, true); search.Until.IsZero() {
+	if search.Until, err = parseTime(until, now); search.Until.IsZero() {
 		search.Until = now.Add(time.Minute) // a platform's clock may be ahead
+	} else if until == args.Since { // which means that day
+		search.Until = search.Until.AddDate(0, 0, 1)
 	}
 	if err == nil && search.Until.Before(search.Since) {
 		err = errors.New("since is later than until")
@@ -65,8 +67,7 @@ func parseSearch(args readArguments, now time.Time) (search state.LineSearch, er
 	return search, err
 }
 
-// parseTime takes a day as an end to mean all of it.
-func parseTime(text string, now time.Time, isEnd bool) (time.Time, error) {
+func parseTime(text string, now time.Time) (time.Time, error) {
 	text = strings.TrimSuffix(strings.TrimSpace(text), " ago")
 	switch strings.ToLower(text) {
 	case "", "now":
@@ -75,9 +76,6 @@ func parseTime(text string, now time.Time, isEnd bool) (time.Time, error) {
 		text = now.Format(time.DateOnly)
 	case "yesterday":
 		text = now.AddDate(0, 0, -1).Format(time.DateOnly)
-	}
-	if day, err := time.ParseInLocation(time.DateOnly, text, now.Location()); err == nil && isEnd {
-		return day.AddDate(0, 0, 1), nil
 	}
 	for _, layout := range []string{time.DateOnly, time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04"} {
 		if at, err := time.ParseInLocation(layout, strings.Replace(text, " ", "T", 1), now.Location()); err == nil {

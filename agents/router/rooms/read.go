@@ -22,7 +22,7 @@ type readArguments struct {
 	Chat  string `json:"chat,omitempty" jsonschema:"name, id or link; default: this room"`
 	Query string `json:"query,omitempty"`
 	Since string `json:"since,omitempty" jsonschema:"e.g. 24h, 7d or a date"`
-	Until string `json:"until,omitempty"`
+	Until string `json:"until,omitempty" jsonschema:"exclusive"`
 }
 
 var readChat = sync.OnceValue(func() tools.Declaration[readArguments] {
@@ -57,6 +57,8 @@ type source struct {
 	// home is the place that its lines are stored under, and besides the private thread of the answer, if it is there.
 	home    channels.Place
 	besides string
+	// doubt is why the platform is not asked for its past.
+	doubt error
 }
 
 func (r *Reach) source(ctx context.Context, chat string) (*source, error) {
@@ -77,11 +79,28 @@ func (r *Reach) source(ctx context.Context, chat string) (*source, error) {
 	s := &source{Reach: r, Room: room, home: a.Where.Home}
 	if s.Name = cmp.Or(s.Name, a.Where.Chat.Name); room.Place.Chat == answer.Place.Chat {
 		s.besides = answer.Place.Thread
+		return s, s.checkOwn(ctx)
 	}
 	return s, nil
 }
 
-// readable asks the platform nothing about a person's own room.
+// checkOwn refuses a person's own room if they may write there but not read its past. If the platform does
+// not tell, they get only what the bot has kept.
+func (s *source) checkOwn(ctx context.Context) error {
+	if _, hasPast := s.via.Channel.(channels.Archive); !hasPast || s.item.Sender == nil {
+		return nil
+	}
+	room, err := s.find(ctx, s.Place.Chat)
+	var rights channels.Rights
+	if err == nil {
+		rights, err = s.rights(ctx, room, room)
+	}
+	if s.doubt = err; err == nil && !rights.Read {
+		return errClosed
+	}
+	return nil
+}
+
 func (r *Reach) readable(ctx context.Context, chat string) (room, answer channels.Room, err error) {
 	answer = r.ownRoom()
 	isOwn := slices.Contains([]string{"", "here", "this", answer.Place.Chat}, chat)
@@ -164,7 +183,13 @@ func (s *source) search(ctx context.Context, search state.LineSearch, limit int)
 		found.notes = append(found.notes, "Only what the bot has seen since "+search.Until.In(s.Timezone).Format(timeLayout)+" can be read here.")
 		return found, nil
 	}
-	older, reached, err := archive.Before(ctx, s.Place, search.Since, search.Until)
+	var (
+		older   []channels.Posted
+		reached time.Time
+	)
+	if err = s.doubt; err == nil {
+		older, reached, err = archive.Before(ctx, s.Place, search.Since, search.Until)
+	}
 	if err != nil {
 		found.notes, found.incomplete = append(found.notes, "Older messages could not be fetched: "+err.Error()), true
 		return found, nil
@@ -230,9 +255,13 @@ const (
 
 // UnlessQuiet returns silence in place of the answer of a job that has done nothing but find its rooms quiet.
 func UnlessQuiet(answer session.Answer, log []session.Event) session.Answer {
-	calls, wereQuiet := 0, true
+	calls, wereQuiet, findsNothing := 0, true, map[string]bool{}
 	for _, event := range log {
-		if result, is := event.Data.(session.ToolResult); is {
+		if message, is := event.Data.(session.AssistantMessage); is {
+			for _, call := range message.Calls {
+				findsNothing[call.ID] = slices.Contains([]string{"write_todos", "load_skill", session.MemoryTool}, call.Name)
+			}
+		} else if result, is := event.Data.(session.ToolResult); is && !findsNothing[result.CallID] {
 			calls, wereQuiet = calls+1, wereQuiet && strings.HasPrefix(result.Text, quiet+" in ") && strings.Contains(result.Text, speakUp)
 		}
 	}

@@ -46,6 +46,7 @@ type Approvals interface {
 	Add(Approval) error
 	// List returns them in the order in which they expire.
 	List() ([]Approval, error)
+	Of(session.ID) ([]Approval, error)
 	Remove(id string) error
 }
 

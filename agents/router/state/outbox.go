@@ -30,6 +30,8 @@ type Outgoing struct {
 	Answers ReceiptID `json:"answers,omitempty"`
 	// Question is the one that a reaction to it rates.
 	Question session.InputID `json:"question,omitempty"`
+	// Line is the one in its room's history that gets its id.
+	Line LineID `json:"line,omitempty"`
 	// Turn is the one that posted it, for the log.
 	Turn TurnRef `json:"turn,omitzero"`
 }

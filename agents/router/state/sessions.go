@@ -170,7 +170,8 @@ type Inbox interface {
 	Waiting(session.ID) ([]Item, error)
 	InChat(account channels.Account, chat string) ([]Item, error)
 	From(speaker string, id session.ID) ([]Item, error)
-	// Busy returns, for each session with a turn to run or to finish, its oldest such item.
+	// Busy returns, for each session with a turn to run or to finish, its oldest such item. A task in the
+	// background does not count as a sub-agent.
 	Busy(subAgentsToo bool) ([]Item, error)
 	// Due returns some of the items whose Retry.At has come, oldest first.
 	Due(now time.Time) ([]Item, error)
