@@ -181,6 +181,7 @@ func (b *Base) Sync(ctx context.Context, depth Depth) (err error) {
 	var runs []*run
 	for _, s := range b.shelves {
 		if segments, _ := s.library.store.Segments(ctx, s.key); depth == Everything || s.isFolder() || depth == Unread && len(segments) == 0 {
+			s.insists.Store(depth == Everything)
 			runs = append(runs, s.refresh(true))
 		}
 	}

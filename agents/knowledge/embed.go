@@ -21,10 +21,12 @@ const (
 	textsAtOnce = 32
 	// A question is searched by its words alone if its vector takes longer.
 	questionTimeout = 3 * time.Second
+	// outageWait is below retryAfter, so that the refresh which follows a failure does ask again.
+	outageWait = 4 * time.Minute
 )
 
 // embed gives a page's passages their vectors, and reports whether all have one. It pays only for those that are new.
-func (u *update) embed(ctx context.Context, name string, page format.Page) bool {
+func (u *update) embed(ctx context.Context, name, version string, page format.Page) bool {
 	known := map[string]index.Vector{}
 	if old := u.known[name]; old != nil {
 		passages, _ := old.segment.Passages(ctx, u.library.store, *old.page) // at worst they are embedded again
@@ -41,7 +43,7 @@ func (u *update) embed(ctx context.Context, name string, page format.Page) bool 
 		}
 	}
 	for some := range slices.Chunk(lacking, textsAtOnce) {
-		if u.embedErr != nil {
+		if u.report.Outage.Error != "" {
 			return false
 		}
 		var texts []string
@@ -50,7 +52,7 @@ func (u *update) embed(ctx context.Context, name string, page format.Page) bool 
 		}
 		vectors, err := u.embedder.Embed(ctx, texts)
 		if err != nil {
-			u.embedErr = fmt.Errorf("some pages are searched by their words alone, since embeddings.model fails: %w", err)
+			u.embedFailed(ctx, name, version, err)
 			return false
 		}
 		for i, passage := range some {
@@ -58,6 +60,16 @@ func (u *update) embed(ctx context.Context, name string, page format.Page) bool 
 		}
 	}
 	return true
+}
+
+// embedFailed tells a rejected page from an outage by asking for one word, since servers give any status for either.
+func (u *update) embedFailed(ctx context.Context, name, version string, err error) {
+	if _, down := u.embedder.Embed(ctx, []string{"Hello"}); down != nil {
+		u.report.Outage = Outage{Error: "some pages are searched by their words alone, since embeddings.model fails: " + down.Error(), Until: time.Now().Add(outageWait)}
+		return
+	}
+	reason := fmt.Sprintf("it is searched by its words alone, since embeddings.model rejects it: %.200s", err.Error())
+	u.skip(Skipped{Path: name, Reason: reason, Version: version, Retry: time.Now().Add(putOffFor)})
 }
 
 // meaning is empty without an embedder, or if that fails.

@@ -31,12 +31,12 @@ func readFolder(ctx context.Context, u *update, dir, inside string) error {
 	}
 	defer func() { _ = root.Close() }()
 	return fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
+		switch u.showProgress(ctx); {
 		case name == "." || ctx.Err() != nil:
 			return errors.Join(err, ctx.Err())
-		case u.met >= maxFiles:
-			return fmt.Errorf("it has more than %d files; name a smaller folder, or leave some out with exclude", maxFiles)
-		case strings.HasPrefix(entry.Name(), "."), entry.Name() == "node_modules", u.excludes(name):
+		case u.met > maxFiles:
+			return fmt.Errorf("it has more than %d files and folders; name a smaller folder, or leave some out with exclude", maxFiles)
+		case strings.HasPrefix(entry.Name(), "."), entry.Name() == "node_modules", u.excludes(name), !u.mayInclude(name):
 			if entry.IsDir() {
 				return fs.SkipDir
 			}
@@ -55,7 +55,6 @@ func readFolder(ctx context.Context, u *update, dir, inside string) error {
 }
 
 func readFile(ctx context.Context, u *update, root *os.Root, dir, name string) error {
-	u.showProgress(ctx)
 	var stat unix.Stat_t
 	kind, err := format.Of(name), unix.Lstat(filepath.Join(dir, name), &stat)
 	// Unlike the time of the last write, that of the last change cannot be set back by a copy.

@@ -15,6 +15,7 @@ import (
 	"go.uber.org/goleak"
 
 	"parley/agents/knowledge"
+	"parley/agents/tools/document"
 	"parley/internal/store"
 )
 
@@ -214,15 +215,20 @@ func TestARepositoryFollowsItsLastCommit(t *testing.T) {
 
 // topics is an embedder that knows two subjects.
 type topics struct {
-	down     bool
-	embedded int
+	down bool
+	// embedded counts passages, and failed the requests for passages that it has refused.
+	embedded, failed int
 }
 
 func (*topics) Name() string { return "topics" }
 
 func (e *topics) Embed(_ context.Context, texts []string) (vectors [][]float32, err error) {
 	if e.down {
+		e.failed += min(strings.Count(texts[0], "\n"), 1)
 		return nil, errors.New("down")
+	} else if strings.Contains(strings.Join(texts, ""), "indigestible") {
+		e.failed++
+		return nil, errors.New("too long")
 	}
 	for _, text := range texts {
 		vector := []float32{0, 0, 1}
@@ -240,13 +246,58 @@ func (e *topics) Embed(_ context.Context, texts []string) (vectors [][]float32, 
 func TestVectorsAreMergedInAndPaidForOnce(t *testing.T) {
 	d, embedder := newDesk(t, handbook...), &topics{down: true}
 	d.open(embedder, knowledge.Settings{Path: d.dir}).finds("amber light", "lights.md")
+	d.finds("amber light", "lights.md")
 	d.has(d.report(), "embeddings.model fails")
+	if embedder.failed != 1 {
+		t.Errorf("it was asked %d times while it was down", embedder.failed)
+	}
 	embedder.down = false
+	d.must(d.sync())
 	d.finds("I want my money back", "billing/refunds.md")
 	d.finds("pizza in Naples", "")
 	d.put("lights.md", handbook[3])
 	d.open(embedder, knowledge.Settings{Path: d.dir}).finds("amber light", "lights.md")
 	if embedder.embedded != len(handbook)/2 {
 		t.Errorf("%d passages were embedded", embedder.embedded)
+	}
+}
+
+func TestARejectedPageAloneLacksVectors(t *testing.T) {
+	d, embedder := newDesk(t, append(handbook, "a.md", "An indigestible walrus.")...), &topics{}
+	d.open(embedder, knowledge.Settings{Path: d.dir}).finds("I want my money back", "billing/refunds.md")
+	d.has(d.search("walrus"), "a.md")
+	d.has(d.report(), "rejects it: too long", "Pages:6 ")
+	failed := embedder.failed
+	if d.must(d.sync()); failed != 1 || embedder.failed != 2 {
+		t.Errorf("it was sent %d times by searches, and %d in all", failed, embedder.failed)
+	}
+}
+
+func TestASlowDocumentKeepsItsTextAndIsTriedLater(t *testing.T) {
+	d := newDesk(t, "a.md", "The walrus is grey.")
+	d.finds("walrus", "a.md")
+	reads, failure := 0, document.ErrSlow
+	d.base.FailReads(func() error { reads++; return failure })
+	d.put("a.md", "The walrus is violet.")
+	d.finds("walrus", "a.md", "grey")
+	d.finds("walrus", "a.md", "grey")
+	if d.has(d.report(), "too long to read; its earlier text is kept"); reads != 1 {
+		t.Errorf("it was read %d times", reads)
+	}
+	failure = nil
+	d.must(d.sync())
+	d.finds("walrus", "a.md", "violet")
+}
+
+func TestEveryEntryThatIsWalkedCounts(t *testing.T) {
+	d := newDesk(t, "faq.md", "The walrus is grey.")
+	for i := range 201 {
+		d.put(fmt.Sprint("other/", i), "")
+	}
+	for include, small := range map[string]bool{"/faq.md": true, "faq.md": false} {
+		d.open(nil, knowledge.Settings{Path: d.dir, Include: []string{include}}).must(d.sync())
+		if d.finds("walrus", "faq.md"); d.base.LooksAtEachSearch() != small {
+			t.Errorf("with %s, that it is small is %v", include, !small)
+		}
 	}
 }

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"parley/agents/knowledge/internal/format"
 )
 
 // Library holds the sources of all agents, so that those which share one share its index, and a refresh
@@ -24,6 +26,7 @@ type Library struct {
 	// clones is the folder for those of git repositories.
 	clones string
 	logger *slog.Logger
+	read   func(ctx context.Context, kind format.Kind, name string, content []byte) (format.Page, error)
 
 	running sync.WaitGroup
 	mu      sync.Mutex
@@ -32,7 +35,7 @@ type Library struct {
 
 // NewLibrary does no I/O. The caller closes it.
 func NewLibrary(store Store, clones string, logger *slog.Logger) *Library {
-	return &Library{store: store, clones: clones, logger: logger, sources: map[string]*source{}}
+	return &Library{store: store, clones: clones, logger: logger, read: format.Read, sources: map[string]*source{}}
 }
 
 // Base returns the knowledge that consists of these sources. The embedder may be nil.

@@ -79,6 +79,25 @@ func (s Settings) wants(name string) bool {
 	return (len(s.Include) == 0 || matchesAny(s.Include, name)) && !s.excludes(name)
 }
 
+// mayInclude reports false only if Include matches neither a name nor anything below it.
+func (s Settings) mayInclude(name string) bool {
+	return len(s.Include) == 0 || slices.ContainsFunc(s.Include, func(pattern string) bool {
+		pattern = strings.TrimSuffix(strings.ReplaceAll(pattern, `\`, "/"), "/")
+		if !strings.Contains(pattern, "/") {
+			return true
+		}
+		wanted, parts := strings.Split(path.Join("/", pattern)[1:], "/"), strings.Split(name, "/")
+		for i := range min(len(wanted), len(parts)) {
+			if strings.Contains(wanted[i], "**") || !doublestar.ValidatePattern(wanted[i]) { // as half of {a/b,c} is not
+				return true
+			} else if wanted[i] != "" && !doublestar.MatchUnvalidated(wanted[i], parts[i]) {
+				return false
+			}
+		}
+		return true
+	})
+}
+
 // matchesAny reads patterns as git does: one without a slash holds at any depth, and a folder stands for all below it.
 func matchesAny(patterns []string, name string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool {

@@ -113,6 +113,9 @@ func (c *crawler) readRobots(ctx context.Context) (sitemaps []string, err error)
 func (c *crawler) getMoved(ctx context.Context, address string) (a answer, err error) {
 	target, err := c.base.Parse(strings.TrimSpace(address))
 	for hop := 0; err == nil && hop < 5 && c.isOnHost(target); hop++ {
+		if c.base.Scheme == "https" {
+			target.Scheme = "https" // or the login would travel in clear
+		}
 		if a, err = c.get(ctx, target, ""); err != nil || a.Header.Get("Location") == "" {
 			return a, err
 		}
@@ -187,7 +190,7 @@ func (c *crawler) visit(ctx context.Context, l link) error {
 		return nil
 	}
 	a, err := c.get(ctx, address, c.version(l.name))
-	if err == nil && a.mayPass() {
+	if err == nil && (a.mayPass() || c.known[l.name] != nil && a.withholds()) {
 		err = errors.New("the site answers " + a.Status)
 	}
 	if c.failures++; err == nil {
@@ -196,20 +199,30 @@ func (c *crawler) visit(ctx context.Context, l link) error {
 	switch {
 	case err != nil && (l.depth == 0 || c.failures >= maxFailuresInARow || ctx.Err() != nil):
 		return err
-	case err != nil || a.StatusCode == http.StatusNotModified:
+	case err != nil:
+		c.putOff(Skipped{Path: l.name, Reason: err.Error()})
+	case a.StatusCode == http.StatusNotModified:
 		if !c.keep(l.name) {
-			c.skip(Skipped{Path: l.name, Reason: cmp.Or(err, format.ErrEmpty).Error()})
+			c.skip(Skipped{Path: l.name, Reason: format.ErrEmpty.Error()})
 		}
 	case a.Header.Get("Location") != "":
-		if target := a.Header.Get("Location"); !c.follow(a.Request.URL, target, l.depth+1) {
-			c.skip(Skipped{Path: l.name, Reason: fmt.Sprintf("it leads to %.200s, which is not below the site's address", withoutLogin(target))})
-		}
+		c.redirect(l, a)
 	case a.StatusCode == http.StatusOK:
 		return c.take(ctx, l, a)
 	case l.depth == 0 || c.known[l.name] == nil && c.skippedBefore[l.name].Path == "": // a page that is gone is named once
 		c.skip(Skipped{Path: l.name, Reason: "the site answers " + a.Status})
 	}
 	return nil
+}
+
+// redirect lets a known page go only if it has moved within the site for good. Any other may lead to a login form.
+func (c *crawler) redirect(l link, a answer) {
+	target := a.Header.Get("Location")
+	if !c.follow(a.Request.URL, target, l.depth+1) {
+		c.putOff(Skipped{Path: l.name, Reason: fmt.Sprintf("it leads to %.200s, which is not below the site's address", withoutLogin(target))})
+	} else if c.known[l.name] != nil && a.StatusCode != http.StatusMovedPermanently && a.StatusCode != http.StatusPermanentRedirect {
+		c.putOff(Skipped{Path: l.name, Reason: fmt.Sprintf("it leads to %.200s for now", withoutLogin(target))})
+	}
 }
 
 func (c *crawler) take(ctx context.Context, l link, a answer) error {

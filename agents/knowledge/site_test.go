@@ -33,6 +33,11 @@ func newSite(t *testing.T, pages map[string]string) *site {
 			status = http.StatusNotFound
 		case page == "down":
 			status = http.StatusBadGateway
+		case page == "locked":
+			status = http.StatusForbidden
+		case strings.HasPrefix(page, "=>"):
+			w.Header().Set("Location", page[2:])
+			status = http.StatusMovedPermanently
 		case strings.HasPrefix(page, "->"):
 			w.Header().Set("Location", page[2:])
 			status = http.StatusFound
@@ -94,4 +99,20 @@ func TestACrawlKeepsToItsSiteAndAsksOnlyForChanges(t *testing.T) {
 	s.change("/docs/", "down")
 	d.has(fmt.Sprint(d.sync()), "502")
 	d.open(nil, knowledge.Settings{Site: s.URL + "/docs/"}).finds("violet button", "pairing")
+}
+
+func TestAPageThatIsWithheldStays(t *testing.T) {
+	d, s := newDesk(t), newSite(t, map[string]string{"/docs/": `<p><a href="a">Animals</a></p>`, "/docs/a": "<p>Narwhals have tusks.</p>"})
+	d.open(nil, knowledge.Settings{Site: s.URL + "/docs/"}).must(d.sync())
+	for _, answer := range []string{"locked", "->/login", "->/docs/login"} {
+		s.change("/docs/a", answer)
+		d.must(d.sync())
+		d.finds("narwhals", "a <")
+		d.has(d.report(), "its earlier text is kept")
+	}
+	s.change("/docs/a", "=>/docs/b")
+	d.must(d.sync())
+	d.finds("narwhals", "")
+	s.change("/docs/", "locked")
+	d.has(fmt.Sprint(d.sync()), "403")
 }

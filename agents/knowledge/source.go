@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"parley/agents/knowledge/internal/index"
@@ -32,6 +33,9 @@ type source struct {
 	files int
 	// patience is until when searches wait for the first refresh.
 	patience time.Time
+
+	// insists has the next refresh try at once what has been put off.
+	insists atomic.Bool
 
 	loading sync.Mutex
 	loaded  []*index.Segment

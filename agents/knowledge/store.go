@@ -44,14 +44,22 @@ type Report struct {
 	Skipped      []Skipped `json:"skipped,omitempty"`
 	SkippedCount int       `json:"skippedCount,omitempty"`
 	Progress     Progress  `json:"progress,omitzero"`
+	Outage       Outage    `json:"outage,omitzero"`
 }
 
-// Skipped is a file or a page that is not in the index.
+// Outage is why the embedder is not asked for a source's pages, and until when.
+type Outage struct {
+	Error string    `json:"error"`
+	Until time.Time `json:"until"`
+}
+
+// Skipped is a file or a page that is not in the index, or not as it is now.
 type Skipped struct {
 	Path   string `json:"path"`
 	Reason string `json:"reason"`
-	// Version keeps it from being read again until it changes.
-	Version string `json:"version,omitempty"`
+	// Version keeps it from being read again until it changes, or until Retry if that is set.
+	Version string    `json:"version,omitempty"`
+	Retry   time.Time `json:"retry,omitzero"`
 	// OtherKind says that it is no document at all, such as a picture.
 	OtherKind bool `json:"otherKind,omitempty"`
 }

@@ -1,15 +1,16 @@
 package knowledge
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"parley/agents/knowledge/internal/format"
 	"parley/agents/knowledge/internal/index"
+	"parley/agents/tools/document"
 )
 
 const (
@@ -20,6 +21,10 @@ const (
 	unfinishedKept = 48 * time.Hour
 	// A segment with fewer passages is merged into the next that is written.
 	smallSegment = 2000
+	// A page that was too slow to read, or that the embedder has rejected, is tried again after this time.
+	putOffFor = time.Hour
+	// lacksVectors comes before the version of a page that is still to be embedded.
+	lacksVectors = "?"
 )
 
 // update is one refresh of a source. What has not changed stays in its segment, or is copied without being read again.
@@ -33,11 +38,11 @@ type update struct {
 
 	builder *index.Builder
 	written []int64
-	// met counts all files, and read those that were new or changed.
+	// met counts all files and folders, and read the files that were new or changed.
 	met, read, otherKinds int
 	shown                 time.Time
-	// embedErr is why some pages have no vectors. They get them at the next refresh.
-	embedErr error
+	// insisting says that it tries again what is not yet due.
+	insisting bool
 }
 
 type oldPage struct {
@@ -53,6 +58,9 @@ func (s shelf) update(ctx context.Context) (files int, err error) {
 	if u.before, err = store.Report(ctx, s.key); err != nil {
 		return 0, err
 	}
+	if u.insisting = s.insists.Swap(false); u.waitsFor(u.before.Outage.Until) {
+		u.report.Outage = u.before.Outage
+	}
 	err = u.run(ctx)
 	report := u.report
 	if report.Refreshed = time.Now(); err != nil {
@@ -60,13 +68,11 @@ func (s shelf) update(ctx context.Context) (files int, err error) {
 		u.expire(ctx, u.written, time.Now())
 	}
 	report.Progress, report.Error = Progress{}, ""
-	if failure := cmp.Or(err, u.embedErr); ctx.Err() == nil && failure != nil {
-		report.Error = failure.Error()
-	}
 	if ctx.Err() == nil {
-		report.Tried = time.Now()
+		report.Tried, report.Error = time.Now(), u.report.Outage.Error
 	}
 	if err != nil && ctx.Err() == nil {
+		report.Error = err.Error()
 		_, _ = store.Swap(ctx, s.key, nil, []int64{}) // so that no search waits for a first refresh that has failed
 	}
 	if !u.isNews(report) {
@@ -128,10 +134,14 @@ func (u *update) run(ctx context.Context) (err error) {
 	return u.commit(ctx, before)
 }
 
-// version returns that of a page in the index, or "".
+func (u *update) waitsFor(retry time.Time) bool { return !u.insisting && time.Now().Before(retry) }
+
+// version returns that of a page in the index, or "" if it is to be read in any case.
 func (u *update) version(name string) string {
 	if old := u.known[name]; old != nil {
-		return old.page.Version
+		if version, lacking := strings.CutPrefix(old.page.Version, lacksVectors); !lacking || u.report.Outage.Error != "" {
+			return version
+		}
 	}
 	return ""
 }
@@ -146,9 +156,18 @@ func (u *update) keep(name string) bool {
 	return old != nil
 }
 
+// putOff names a page that cannot be read now, and leaves it as it is.
+func (u *update) putOff(skipped Skipped) {
+	if u.keep(skipped.Path) {
+		skipped.Reason += "; its earlier text is kept"
+	}
+	u.skip(skipped)
+}
+
 // unchanged keeps a file, or skips it once more, if it has that version already.
 func (u *update) unchanged(name, version string) bool {
-	if skipped := u.skippedBefore[name]; skipped.Version == version {
+	if skipped := u.skippedBefore[name]; skipped.Version == version && (skipped.Retry.IsZero() || u.waitsFor(skipped.Retry)) {
+		u.keep(name) // if it was put off
 		u.skip(skipped)
 		return true
 	}
@@ -166,15 +185,19 @@ func (u *update) skip(skipped Skipped) {
 
 func (u *update) add(ctx context.Context, name, version string, kind format.Kind, content []byte) error {
 	u.read++
-	page, err := format.Read(ctx, kind, name, content)
-	if ctx.Err() != nil {
+	page, err := u.library.read(ctx, kind, name, content)
+	switch {
+	case ctx.Err() != nil:
 		return ctx.Err()
-	} else if err != nil {
+	case errors.Is(err, document.ErrSlow), errors.Is(err, context.DeadlineExceeded): // the machine may only be busy
+		u.putOff(Skipped{Path: name, Reason: document.ErrSlow.Error(), Version: version, Retry: time.Now().Add(putOffFor)})
+		return nil
+	case err != nil:
 		u.skip(Skipped{Path: name, Reason: err.Error(), Version: version})
 		return nil
 	}
-	if u.embedder != nil && !u.embed(ctx, name, page) {
-		version = ""
+	if u.embedder != nil && !u.embed(ctx, name, version, page) {
+		version = lacksVectors + version
 	}
 	u.report.Pages++
 	return u.write(ctx, index.Page{Path: name, Title: page.Title, Version: version}, page.Passages)
@@ -190,6 +213,9 @@ func (u *update) showProgress(ctx context.Context) {
 		show(u.Name(), u.met)
 	} else if !u.shown.Truncate(logEvery).Equal(time.Now().Truncate(logEvery)) {
 		u.library.logger.Info("indexing knowledge", "source", u.Name(), "files", u.met)
+	}
+	if !u.shown.Truncate(time.Hour).Equal(time.Now().Truncate(time.Hour)) { // a slow crawl takes days
+		u.expire(ctx, u.written, time.Now().Add(unfinishedKept))
 	}
 	u.shown = time.Now()
 	u.before.Progress = Progress{Read: u.met, At: u.shown}

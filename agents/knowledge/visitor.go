@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -47,6 +48,11 @@ type answer struct {
 
 func (a answer) mayPass() bool {
 	return a.StatusCode >= http.StatusInternalServerError || a.StatusCode == http.StatusTooManyRequests
+}
+
+// withholds reports whether it neither gives the page, nor says where it is or that it is gone.
+func (a answer) withholds() bool {
+	return a.Header.Get("Location") == "" && !slices.Contains([]int{http.StatusOK, http.StatusNotModified, http.StatusNotFound, http.StatusGone}, a.StatusCode)
 }
 
 // version is the header that asks for the page only if it has changed, or "".

@@ -45,6 +45,8 @@ func (r *resolver) sources(key string, written []knowledge.Settings) (all []know
 		at := item(key, i)
 		switch {
 		case r.refusedWithin(at):
+		case hidesLogin(source):
+			r.fail(at, "is not an address whose login can be told from the rest; write one such as https://user:password@host/path, with any / ? # %% or further @ percent-encoded")
 		case source.Site != "" && source.Path+source.Git+source.URL != "":
 			r.fail(at, "has site together with path, git or url; give the site an entry of its own")
 		case source.Branch != "" && (source.Git == "" || strings.ContainsAny(source.Branch, ": *")):
@@ -77,6 +79,20 @@ func (r *resolver) repository(at string, source knowledge.Settings) knowledge.Se
 		r.fail(join(at, "path"), "leads out of the repository; write a folder in it, such as docs")
 	}
 	return source
+}
+
+// hidesLogin reports whether a password may lie where url.Parse finds none, so that it would be shown.
+func hidesLogin(source knowledge.Settings) bool {
+	address := source.Git + source.Site
+	scheme, rest, isURL := strings.Cut(address, "://")
+	if !isURL {
+		login, _, hasLogin := strings.Cut(address, "@")
+		return hasLogin && strings.Contains(login, ":")
+	}
+	end := strings.IndexAny(rest+"/", "/?#")
+	_, err := url.Parse(address)
+	// Sites have paths such as /@name, which a password leads to only after a colon.
+	return scheme != "file" && (err != nil || strings.Contains(rest[end:], "@") && (source.Git != "" || strings.Contains(rest[:end], ":")))
 }
 
 // loginOf also returns a token that stands in the place of a user's name.

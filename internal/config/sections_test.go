@@ -1,6 +1,7 @@
 package config_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -128,4 +129,19 @@ func TestWarningsInSections(t *testing.T) {
 	} {
 		wantLines(t, newFolder(t, text).warnings(), "config.yaml:1: "+want)
 	}
+}
+
+func TestASourceWhoseLoginWouldShowIsRefused(t *testing.T) {
+	t.Parallel()
+	for _, source := range []string{
+		`"https://x:hunter/2@example.org/a.git"`, `{git: "https://x:hunter#2@example.org/a"}`, `{git: "https://x:hunter%zz@example.org/a"}`,
+		`{git: "https://hunter/2@example.org/a"}`, `{git: "x:hunter@example.org/a"}`, `{site: "https://x:12/hunter@example.org/"}`,
+	} {
+		mistakes := newFolder(t, "agents: {defaults: {knowledge: ["+source+"]}}").mistakes(nil)
+		if said := fmt.Sprint(mistakes); !strings.Contains(said, "# % or further @") || strings.Contains(said, "hunter") {
+			t.Errorf("%s: %s", source, said)
+		}
+	}
+	cfg := newFolder(t, `agents: {defaults: {knowledge: ["https://x:a%2Fb@example.org/a.git", "git@example.org:a/b.git", "https://example.org/@docs/"]}}`).load(nil)
+	equal(t, "the name", cfg.Agents[0].Knowledge[0].Name(), "https://example.org/a.git")
 }
