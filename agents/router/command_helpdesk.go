@@ -100,16 +100,19 @@ func teach(in *incoming) (err error) {
 	inThread := m.Place.Thread != "" && !in.Via.Channel.Limits().ThreadsAreTopics && !m.Place.Direct
 	var q state.Question
 	if inThread {
-		if q, err = in.tx.Questions().First(m.Place); err != nil {
-			return err
-		}
+		q, err = in.tx.Questions().First(m.Place)
+	} else if m.Quoted != nil && !m.Place.Direct {
+		q, err = in.quotedQuestion()
 	}
-	if lesson.Text == "" {
-		if lesson.Question, lesson.AskerID = q.Text, q.Asker.ID; m.Quoted != nil {
-			lesson.Text = m.Quoted.Text
-		} else if inThread {
-			lesson.Text, err = history.LastAnswer(in.tx, in.Where.Home, q.Asker.ID)
-		}
+	if err != nil {
+		return err
+	} else if lesson.Text == "" || !inThread {
+		lesson.Question, lesson.AskerID = q.Text, q.Asker.ID
+	}
+	if lesson.Text == "" && m.Quoted != nil {
+		lesson.Text = m.Quoted.Text
+	} else if lesson.Text == "" && inThread {
+		lesson.Text, err = history.LastAnswer(in.tx, in.Where.Home, q.Asker.ID)
 	}
 	if err != nil || lesson.Text == "" {
 		return cmp.Or(err, in.answer(phrases.WhatToTeach, in.prefix()))
@@ -118,6 +121,22 @@ func teach(in *incoming) (err error) {
 		return err
 	}
 	return helpdesk.Close(in.tx, q.ID)
+}
+
+// quotedQuestion returns the one that /teach TEXT replies to, or that the message answers which a bare /teach replies to.
+func (in *incoming) quotedQuestion() (state.Question, error) {
+	m := in.Message
+	if in.args() != "" {
+		questions, err := in.tx.Questions().Holding(m.Place, m.Quoted.ID)
+		return append(questions, state.Question{})[0], err
+	} else if q, err := in.tx.Questions().AnsweredBy(m.Place, m.Quoted.ID); err != nil || q.ID != 0 {
+		return q, err
+	}
+	answer, err := in.tx.History().Of(in.Where.Home, m.Quoted.ID)
+	if err != nil || answer.ID == 0 { // then nothing tells when it was written
+		return state.Question{}, err
+	}
+	return helpdesk.AnsweredIn(in.tx, m.Place, answer)
 }
 
 func (in *incoming) storeLesson(lesson state.Lesson) (stored bool, err error) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"parley/agents/router/gate"
+	"parley/agents/router/helpdesk"
 	"parley/agents/router/history"
 	"parley/agents/router/phrases"
 	"parley/agents/router/state"
@@ -233,13 +234,8 @@ func (in *incoming) takeRevision() (isNew bool, err error) {
 	if err != nil || earlier.ID == 0 && m.Edited.IsZero() && !m.Deleted {
 		return true, err
 	}
-	if err := history.Revise(in.tx, in.Arrival, earlier); err != nil {
+	if err := errors.Join(history.Revise(in.tx, in.Arrival, earlier), helpdesk.Revise(in.tx, m)); err != nil {
 		return false, err
-	}
-	if m.Deleted && earlier.Outcome == state.GotTurn {
-		if err := in.tx.Questions().RemoveMessage(m.Place, m.ID); err != nil {
-			return false, err
-		}
 	}
 	unanswered := earlier.Rule == gate.NoMention && earlier.Ending == "" || earlier.Ending == string(state.NothingFound)
 	switch {

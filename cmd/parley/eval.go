@@ -40,10 +40,10 @@ func (c *cli) evalCommand() *cobra.Command {
 	flags.StringVar(&o.agent, "agent", "", "ask the agent with this `ID` (default: the one that was asked, or the default agent)")
 	flags.UintVar(&o.count, "count", 200, "how many past questions to ask at most, starting with the newest")
 	flags.Float64Var(&o.maxUSD, "max-usd", 5, "the most `DOLLARS` to spend")
-	flags.BoolVar(&o.searchOnly, "search-only", false, "compare only the sources, and call no model")
+	flags.BoolVar(&o.searchOnly, "search-only", false, "compare only the sources, and call no model but embeddings.model")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if !(o.maxUSD > 0) {
-			return fmt.Errorf("%w: --max-usd must be above 0; --search-only spends nothing", errUsage)
+			return fmt.Errorf("%w: --max-usd must be above 0; --search-only asks no chat model", errUsage)
 		}
 		ctx, stopListening := untilInterrupted(command.Context())
 		defer stopListening()
@@ -87,6 +87,9 @@ func (c *cli) eval(ctx context.Context, cfg *config.Config, db *store.Store, cas
 	run := eval.Run{Gateway: t.Gateway, Accounts: cfg.DeclaredAccounts(), Budget: t.budget(), Agent: o.agent, MaxUSD: o.maxUSD, SearchOnly: o.searchOnly}
 	if !o.searchOnly {
 		c.warnf("Asking %d questions. This spends %s at most (--max-usd), and posts nothing.", len(cases), state.Dollars(o.maxUSD))
+	}
+	if cfg.EmbeddingsModel != "" {
+		c.warnf("Each question, and every page that is not embedded yet, goes to %s. That may be a whole source, and --max-usd does not limit its cost.", cfg.EmbeddingsModel)
 	}
 	report := eval.Report{Width: cmp.Or(terminal.Width(c.out), 120), SearchOnly: o.searchOnly}
 	err = run.Ask(ctx, cases, func(done int, each eval.Case, now state.Question) {

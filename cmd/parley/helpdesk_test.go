@@ -3,6 +3,8 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
@@ -275,4 +277,61 @@ func consoleTeachesAnAnswer(t *testing.T, b *tab) {
 	b.see("dialog", "Behind the mill.")
 	b.pressIn("dialog button", "Remove")
 	b.until("the lesson is gone", func() bool { return !strings.Contains(b.asOperator().get("knowledge"), "mill") })
+}
+
+func TestAQuestionHoldsOnlyWhatItsAskerStillSays(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, channeltest.NewDiscord(t)).startDesk("", "")
+	w.Say(saying{From: gus, Room: 1, Text: "where is my refund?"})
+	second := w.Say(saying{From: gus, Room: 1, Text: "my card is 4111"})
+	w.await("re: my card")
+	w.Edit(second, saying{From: gus, Room: 1, Text: "I paid by card"})
+	w.awaitQuestions("it is edited", func(all []helpdesk.Entry) bool { return all[0].Text == "where is my refund?\nI paid by card" })
+	w.Delete(second)
+	w.awaitQuestions("it is gone", func(all []helpdesk.Entry) bool { return len(all) == 0 })
+
+	others := w.Say(saying{From: gil, Room: 2, Text: "my amber light blinks"})
+	w.ask(saying{From: gus, Room: 2, Mention: true, ReplyTo: others.ID, Text: "why?"})
+	has(t, readByModel(w.lastRequest()), "firmware")
+	equal(t, "the question", w.questions()[0].Text, "why?")
+}
+
+func TestTeachingOutsideAThreadFindsTheQuestion(t *testing.T) {
+	w := onTelegram(t).startDesk("", "")
+	parking := w.Say(saying{From: gus, Room: 1, Mention: true, Text: "where can I park my bicycle?"})
+	w.await("re: where can")
+	w.askInRoom(gil, "when does the ferry leave?")
+	teach := func(answer string) string {
+		said := w.Say(saying{From: ada, Room: 1, Text: answer})
+		return w.ask(saying{From: mia, Room: 1, Mention: true, ReplyTo: said.ID, Text: "/teach"}).Text
+	}
+	lacks(t, teach("Nobody knows."), "bicycle", "ferry")
+	has(t, teach("The ferry goes at nine."), "when does the ferry leave?")
+	has(t, teach("Behind the mill."), "bicycle")
+	has(t, w.mustCLI("knowledge", "search", "park a bicycle"), "Behind the mill.")
+	equal(t, "open questions", len(w.questions("--open")), 0)
+	has(t, w.ask(saying{From: mia, Room: 1, Mention: true, ReplyTo: parking.ID, Text: "/teach In the yard."}).Text, "bicycle", "In the yard.")
+}
+
+func TestEvalPassesOverWhatTheDeskWould(t *testing.T) {
+	w := onTelegram(t).startDesk("", "")
+	w.Say(saying{From: gil, Room: 1, Text: "where can I park my bicycle?"})
+	w.awaitQuestions("it is passed over", func(all []helpdesk.Entry) bool { return len(all) == 1 })
+	has(t, w.mustCLI("eval"), "NOW: nothing-found")
+	equal(t, "model requests", len(w.model.Requests()), 0)
+	w.write("kb/parking.md", "Park your bicycle behind the mill.")
+	has(t, w.mustCLI("eval"), "re: where can I park", "parking.md")
+}
+
+func TestEvalSaysThatItMayEmbed(t *testing.T) {
+	w := onTelegram(t)
+	embeddings := httptest.NewServer(http.NotFoundHandler())
+	defer embeddings.Close()
+	w.write("kb/a.md", "A refund takes 14 days.")
+	w.write("cases.jsonl", `{"question": "refund?"}`)
+	w.write("config.yaml", fmt.Sprintf(`providers: [{id: own, api: openai, baseUrl: %q}]
+embeddings: {model: own/vectors}
+agents: {defaults: {model: own/chat, knowledge: kb}}`, embeddings.URL))
+	before, _, _ := strings.Cut(w.mustCLI("eval", "cases.jsonl", "--search-only"), "[1/1]")
+	has(t, before, "own/vectors", "a whole source")
 }

@@ -74,12 +74,7 @@ func (r *Run) Ask(ctx context.Context, cases []Case, report func(done int, c Cas
 				r.Gateway.Logger.Warn("a source could not be refreshed; see parley knowledge list")
 			}
 		}
-		var now state.Question
-		if r.SearchOnly {
-			now, err = r.search(ctx, agent, c)
-		} else {
-			now, err = r.ask(ctx, agent, c, fmt.Sprint("eval-", i))
-		}
+		now, err := r.try(ctx, agent, c, fmt.Sprint("eval-", i))
 		if err != nil {
 			return err
 		}
@@ -87,6 +82,23 @@ func (r *Run) Ask(ctx context.Context, cases []Case, report func(done int, c Cas
 	}
 	return nil
 }
+
+// try calls no model for a question that a help desk has passed over, and would pass over again.
+func (r *Run) try(ctx context.Context, agent setup.Agent, c Case, id string) (state.Question, error) {
+	if r.SearchOnly {
+		return r.search(ctx, agent, c)
+	} else if c.Old != nil && c.Old.Session == "" {
+		found, err := r.search(ctx, agent, c)
+		if err != nil && !errors.Is(err, errNoKnowledge) {
+			return found, err
+		} else if len(found.Sources) == 0 {
+			return state.Question{Outcome: state.NothingFound}, nil
+		}
+	}
+	return r.ask(ctx, agent, c, id)
+}
+
+var errNoKnowledge = errors.New("has no knowledge")
 
 func (r *Run) agentFor(c Case) setup.Agent {
 	id := r.Agent
@@ -103,7 +115,7 @@ func (r *Run) agentFor(c Case) setup.Agent {
 func (r *Run) search(ctx context.Context, agent setup.Agent, c Case) (now state.Question, err error) {
 	reference, err := helpdesk.OpenIn(ctx, r.Gateway.Store, agent)
 	if err != nil || reference == nil {
-		return now, cmp.Or(err, fmt.Errorf("the agent %s has no knowledge", agent.ID()))
+		return now, cmp.Or(err, fmt.Errorf("the agent %s %w", agent.ID(), errNoKnowledge))
 	}
 	found, err := reference.Find(ctx, c.Question)
 	for _, passage := range found.Passages {

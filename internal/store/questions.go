@@ -29,9 +29,13 @@ func scanQuestion(r row) (q state.Question, err error) {
 func chatKey(p channels.Place) string { return p.Account.String() + " " + p.Chat }
 
 func (t questions) Put(q state.Question) error {
-	return t.exec(`INSERT INTO questions (id, session, asker, chat, thread, message, at, data) VALUES (?, nullif(?, ''), ?, ?, ?, ?, ?, ?)
+	err := t.exec(`INSERT INTO questions (id, session, asker, chat, thread, at, data) VALUES (?, nullif(?, ''), ?, ?, ?, ?, ?)
 		ON CONFLICT (id) DO UPDATE SET data = excluded.data`,
-		q.ID, q.Session, q.Asker.ID, chatKey(q.Place), q.Place.Thread, q.MessageID, q.Time.UnixMilli(), jsonColumn{q})
+		q.ID, q.Session, q.Asker.ID, chatKey(q.Place), q.Place.Thread, q.Time.UnixMilli(), jsonColumn{q})
+	for i := 0; i < len(q.Lines) && err == nil; i++ {
+		err = t.exec(`INSERT INTO question_lines (chat, message, question) VALUES (?, ?, ?) ON CONFLICT DO NOTHING`, chatKey(q.Place), q.Lines[i].MessageID, q.ID)
+	}
+	return err
 }
 
 func (t questions) Get(id session.InputID) (state.Question, error) {
@@ -50,6 +54,14 @@ func (t questions) AnsweredBy(chat channels.Place, messageID string) (state.Ques
 	return orZero(one(t.tx, scanQuestion, selectQuestions+`WHERE id = (SELECT question FROM answers WHERE chat = ? AND message = ?)`, chatKey(chat), messageID))
 }
 
+func (t questions) Holding(chat channels.Place, messageID string) ([]state.Question, error) {
+	return all(t.tx, scanQuestion, selectQuestions+`WHERE id IN (SELECT question FROM question_lines WHERE chat = ? AND message = ?) ORDER BY id`, chatKey(chat), messageID)
+}
+
+func (t questions) Between(chat channels.Place, since, until time.Time, limit int) ([]state.Question, error) {
+	return all(t.tx, scanQuestion, selectQuestions+`WHERE chat = ? AND at >= ? AND at <= ? ORDER BY at DESC, id DESC LIMIT ?`, chatKey(chat), since.UnixMilli(), until.UnixMilli(), limit)
+}
+
 func (t questions) Since(since time.Time, limit int) ([]state.Question, error) {
 	return all(t.tx, scanQuestion, selectQuestions+`WHERE at >= ? ORDER BY at DESC, id DESC LIMIT ?`, since.UnixMilli(), limit)
 }
@@ -65,10 +77,6 @@ func (t questions) Unrate(id session.InputID, person string, rating state.Rating
 
 func (t questions) Remove(id session.InputID) error {
 	return t.exec(`DELETE FROM questions WHERE id = ?`, id)
-}
-
-func (t questions) RemoveMessage(chat channels.Place, messageID string) error {
-	return t.exec(`DELETE FROM questions WHERE message = ? AND chat = ?`, messageID, chatKey(chat))
 }
 
 func (t questions) RemoveFrom(person string) error {

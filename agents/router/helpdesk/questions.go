@@ -20,26 +20,91 @@ const maxQuestionBytes, maxAnswerBytes = 4 << 10, 8 << 10
 func Query(item state.Item) string {
 	parts := []string{item.Input.Text}
 	for _, source := range item.Sources {
-		// "Can you help with this?" has its subject in the message that it replies to.
-		if pointedTo := source.Use == state.RepliedTo || source.Use == state.BeginsThread; pointedTo && !source.ByUs && len(words.Keywords(item.Input.Text)) < 3 {
+		if isSubject(item, source) {
 			parts = append(parts, source.Text)
 		}
 	}
 	return strings.TrimSpace(strings.Join(parts, "\n"))
 }
 
+// isSubject holds for the message that one such as "Can you help with this?" replies to.
+func isSubject(item state.Item, source state.Remark) bool {
+	return (source.Use == state.RepliedTo || source.Use == state.BeginsThread) && !source.ByUs && len(words.Keywords(item.Input.Text)) < 3
+}
+
 // NewQuestion returns the zero Question for small talk, and for a DM that the operator is not to see.
-func NewQuestion(agent setup.Agent, via channels.Channel, item state.Item, text string) (q state.Question) {
+// It keeps only the asker's own words, since nobody else could erase theirs from it.
+func NewQuestion(agent setup.Agent, via channels.Channel, item state.Item, query string) (q state.Question) {
 	direct := item.ReplyTo.Direct || item.ReplyTo.Chat == ""
-	if direct && !agent.Questions.IncludeDirect || len(words.Keywords(text)) == 0 {
+	if direct && !agent.Questions.IncludeDirect || len(words.Keywords(query)) == 0 {
 		return q
 	}
 	q = state.Question{
 		ID: item.Input.ID, Agent: agent.ID(), Session: item.Session, Asker: item.Input.Speaker, Time: item.Input.Time,
-		Place: item.ReplyTo.Place, Space: item.Space, Text: session.Clip(text, maxQuestionBytes), Outcome: state.Unfinished,
+		Place: item.ReplyTo.Place, Space: item.Space, Text: session.Clip(item.Input.Text, maxQuestionBytes), Outcome: state.Unfinished,
 	}
 	q.MessageID, q.Link = firstMessage(item), LinkTo(via, item)
+	for _, source := range item.Sources {
+		if source.Use == state.Asks || isSubject(item, source) && source.Sender.ID == q.Asker.ID {
+			q.Lines = append(q.Lines, state.Remark{MessageID: source.MessageID, Edited: source.Edited, Lead: source.Lead, Text: session.Clip(source.Text, maxQuestionBytes)})
+			q.Text = textOf(q.Lines)
+		}
+	}
+	if q.Text == "" {
+		return state.Question{}
+	}
 	return q
+}
+
+func textOf(lines []state.Remark) string {
+	var texts []string
+	for _, line := range lines {
+		texts = append(texts, line.Lead+line.Text)
+	}
+	return session.Clip(strings.TrimSpace(strings.Join(texts, "\n")), maxQuestionBytes)
+}
+
+// Revise gives questions the new text of an edited message, and removes those of which a line is deleted.
+func Revise(tx Tx, m channels.Message) error {
+	questions, err := tx.Questions().Holding(m.Place, m.ID)
+	for i := 0; i < len(questions) && err == nil; i++ {
+		q := questions[i]
+		for j, line := range q.Lines {
+			if line.MessageID == m.ID && !m.Edited.Before(line.Edited) { // an older version may be delivered late
+				q.Lines[j] = state.Remark{MessageID: m.ID, Edited: m.Edited, Text: session.Clip(m.Text, maxQuestionBytes)}
+			}
+		}
+		if q.Text = textOf(q.Lines); m.Deleted || q.Text == "" {
+			err = tx.Questions().Remove(q.ID)
+		} else {
+			err = tx.Questions().Put(q)
+		}
+	}
+	return err
+}
+
+// AnsweredIn returns the question that a message outside a thread answers, or the zero Question if that is not clear.
+// What a message replies to is not kept, so it is the one of the day before that shares the most keywords with it,
+// or else the only one of the hour before.
+func AnsweredIn(tx Tx, place channels.Place, answer state.Line) (best state.Question, err error) {
+	const lookedAt, clocksDiffer = 50, 2 * time.Second
+	questions, err := tx.Questions().Between(place, answer.Time.Add(-24*time.Hour), answer.Time.Add(clocksDiffer), lookedAt)
+	keywords, most := words.Keywords(answer.Text), 0
+	for _, q := range questions {
+		if q.Closed || q.Asker.ID == answer.Sender.ID || q.Place.Thread != place.Thread && q.Place.Thread != q.MessageID {
+			continue
+		}
+		score := 2 * countShared(keywords, words.Keywords(q.Text))
+		if answer.Time.Sub(q.Time) < time.Hour {
+			score++
+		}
+		if score > most {
+			best, most = q, score
+		} else if score == most {
+			best = state.Question{}
+		}
+	}
+	return best, err
 }
 
 func firstMessage(item state.Item) string {
@@ -115,7 +180,7 @@ func Review(tx Tx, since time.Time) ([]Entry, error) {
 	questions, err := tx.Questions().Since(since, MaxReviewed)
 	entries := make([]Entry, len(questions))
 	for i, q := range questions {
-		q.Sources = append([]knowledge.Page{}, q.Sources...)
+		q.Sources, q.Lines = append([]knowledge.Page{}, q.Sources...), nil
 		entries[i] = Entry{Question: q, Open: !q.Closed && (q.Outcome == state.NothingFound || q.Outcome == state.HandedOver || q.Rating == state.Down)}
 	}
 	group(entries)
@@ -149,9 +214,13 @@ func group(entries []Entry) {
 	}
 }
 
-// overlap takes sorted keywords.
 func overlap(a, b []string) bool {
-	shared, fewer, more := 0, min(len(a), len(b)), max(len(a), len(b))
+	shared := countShared(a, b)
+	return 2*shared > min(len(a), len(b)) && 4*shared >= max(len(a), len(b))
+}
+
+// countShared takes sorted keywords.
+func countShared(a, b []string) (shared int) {
 	for len(a) > 0 && len(b) > 0 {
 		switch order := strings.Compare(a[0], b[0]); {
 		case order < 0:
@@ -162,7 +231,7 @@ func overlap(a, b []string) bool {
 			shared, a, b = shared+1, a[1:], b[1:]
 		}
 	}
-	return 2*shared > fewer && 4*shared >= more
+	return shared
 }
 
 // Close takes questions off the open list.

@@ -21,6 +21,8 @@ type Question struct {
 	Space     string         `json:"space,omitempty"`
 	MessageID string         `json:"message,omitempty"`
 	Link      string         `json:"link,omitempty"`
+	// Lines are the asker's messages that Text is made of, and made of anew after an edit.
+	Lines []Remark `json:"lines,omitempty"`
 
 	Text    string           `json:"question"`
 	Answer  string           `json:"answer"`
@@ -66,14 +68,16 @@ type Questions interface {
 	Latest(place channels.Place, asker string) (Question, error)
 	// AnsweredBy returns the one that a message of the bot's answers.
 	AnsweredBy(chat channels.Place, messageID string) (Question, error)
-	// Since returns the newest first.
+	// Holding returns those that have a message among their Lines.
+	Holding(chat channels.Place, messageID string) ([]Question, error)
+	// Between and Since return the newest first.
+	Between(chat channels.Place, since, until time.Time, limit int) ([]Question, error)
 	Since(since time.Time, limit int) ([]Question, error)
 	// Rate replaces a person's rating, and Unrate takes it back if it is this one.
 	Rate(id session.InputID, person string, rating Rating) error
 	Unrate(id session.InputID, person string, rating Rating) error
 
 	Remove(session.InputID) error
-	RemoveMessage(chat channels.Place, messageID string) error
 	// RemoveFrom also removes the person's ratings.
 	RemoveFrom(person string) error
 	// RemoveBefore removes some of the older ones, and reports whether there were any.

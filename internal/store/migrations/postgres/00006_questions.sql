@@ -6,15 +6,22 @@ CREATE TABLE questions (
     asker   TEXT   NOT NULL,
     chat    TEXT   NOT NULL,
     thread  TEXT   NOT NULL,
-    message TEXT   NOT NULL,
     at      BIGINT NOT NULL,
     data    TEXT   NOT NULL
 );
 CREATE INDEX questions_by_session ON questions (session);
 CREATE INDEX questions_by_asker ON questions (asker);
 CREATE INDEX questions_by_thread ON questions (chat, thread);
-CREATE INDEX questions_by_message ON questions (message, chat);
 CREATE INDEX questions_by_age ON questions (at);
+
+-- The asker's messages that a question's text is made of.
+CREATE TABLE question_lines (
+    chat     TEXT   NOT NULL,
+    message  TEXT   NOT NULL,
+    question BIGINT NOT NULL REFERENCES questions ON DELETE CASCADE,
+    PRIMARY KEY (chat, message, question)
+);
+CREATE INDEX question_lines_by_question ON question_lines (question);
 
 -- The bot's messages to which a reaction is a rating.
 CREATE TABLE answers (
