@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"parley/agents/llm"
 	"parley/agents/session"
@@ -137,27 +138,41 @@ func (t *Turn) unusable(response llm.Response) error {
 
 func (t *Turn) stream(ctx context.Context, model llm.Model, body []byte, inConversation bool) (llm.Response, error) {
 	var onText func(string)
-	secrets := t.agent.settings.Secrets
+	secrets, written := t.agent.settings.Secrets, &deltaWriter{turn: t}
 	if inConversation {
 		t.emit(AgentPreStep, "")
 		if t.session.Host.ThinksUnmarked(ctx, model.Spec().Name()) {
-			t.emit(TextDelta, "<think>")
+			_, _ = written.Write([]byte("<think>"))
 		}
-		deltas := mask.NewWriter(deltaWriter{t}, secrets)
+		deltas := mask.NewWriter(written, secrets)
 		defer func() { _ = deltas.Flush() }()
 		onText = func(text string) { _, _ = deltas.Write([]byte(text)) }
 	}
 	response, err := model.Stream(ctx, body, onText)
 	response.Message.Text = mask.Text(response.Message.Text, secrets)
+	if err != nil && ctx.Err() != nil {
+		t.keepPartial(ctx, session.VisibleSoFar(written.text.String()))
+	}
 	return response, err
 }
 
-// deltaWriter takes every write.
-type deltaWriter struct{ turn *Turn }
+// keepPartial logs what people have read of a message that is cut off.
+func (t *Turn) keepPartial(ctx context.Context, text string) {
+	if text != "" {
+		t.journal.stage(session.AssistantPartial{Text: text})
+		_ = t.journal.commit(context.WithoutCancel(ctx), nil) // the turn is opened anew either way
+	}
+}
 
-func (w deltaWriter) Write(text []byte) (int, error) {
+// deltaWriter takes every write.
+type deltaWriter struct {
+	turn *Turn
+	text strings.Builder
+}
+
+func (w *deltaWriter) Write(text []byte) (int, error) {
 	w.turn.emit(TextDelta, string(text))
-	return len(text), nil
+	return w.text.Write(text)
 }
 
 // billed returns what a call used, or nil if it broke off after the provider may have begun to charge.

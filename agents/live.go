@@ -36,6 +36,16 @@ const (
 type Watchers struct {
 	watchMu  sync.RWMutex
 	sessions map[session.ID][]*func(LiveEvent)
+
+	stepsMu sync.Mutex
+	// steps has an entry for each session whose agent is running.
+	steps map[session.ID]*step
+}
+
+// step is the message that a model is writing. Its seq is 0 between two of them.
+type step struct {
+	seq  int64
+	text []byte
 }
 
 // Subscribe has a session's live events passed to watch until stop is called. Watch runs on the
@@ -43,6 +53,24 @@ type Watchers struct {
 func (w *Watchers) Subscribe(id session.ID, watch func(LiveEvent)) (stop func()) {
 	w.watchMu.Lock()
 	defer w.watchMu.Unlock()
+	return w.add(id, watch)
+}
+
+// Join is Subscribe for someone who may come late. Watch first gets the text of the step under way.
+func (w *Watchers) Join(id session.ID, watch func(LiveEvent)) (stop func()) {
+	w.watchMu.Lock() // which keeps Emit from the steps too
+	defer w.watchMu.Unlock()
+	if current := w.steps[id]; current != nil {
+		watch(LiveEvent{Type: AgentStatus, Session: id, Status: Running})
+		if current.seq > 0 {
+			watch(LiveEvent{Type: AgentPreStep, Session: id, Seq: current.seq})
+			watch(LiveEvent{Type: TextDelta, Session: id, Seq: current.seq, Text: string(current.text)})
+		}
+	}
+	return w.add(id, watch)
+}
+
+func (w *Watchers) add(id session.ID, watch func(LiveEvent)) (stop func()) {
 	if w.sessions == nil {
 		w.sessions = map[session.ID][]*func(LiveEvent){}
 	}
@@ -61,7 +89,29 @@ func (w *Watchers) Subscribe(id session.ID, watch func(LiveEvent)) (stop func())
 func (w *Watchers) Emit(event LiveEvent) {
 	w.watchMu.RLock()
 	defer w.watchMu.RUnlock()
+	w.note(event)
 	for _, watch := range w.sessions[event.Session] {
 		(*watch)(event)
+	}
+}
+
+func (w *Watchers) note(event LiveEvent) {
+	w.stepsMu.Lock()
+	defer w.stepsMu.Unlock()
+	switch current := w.steps[event.Session]; {
+	case event.Status == Running:
+		if w.steps == nil {
+			w.steps = map[session.ID]*step{}
+		}
+		w.steps[event.Session] = &step{}
+	case current == nil:
+	case event.Status == Idle:
+		delete(w.steps, event.Session)
+	case event.Type == AgentPreStep:
+		*current = step{seq: event.Seq}
+	case event.Type == TextDelta:
+		current.text = append(current.text, event.Text...)
+	case event.Type == ToolsRunning:
+		*current = step{}
 	}
 }

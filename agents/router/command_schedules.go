@@ -57,7 +57,9 @@ func (in *incoming) listSchedules(ctx context.Context) error {
 	var lines []string
 	for _, job := range visible {
 		when := in.text(phrases.NextRun, jobs.Moment(job.Next))
-		if job.Paused {
+		if job.Held {
+			when = in.text(phrases.PausedState)
+		} else if job.Paused {
 			when = in.text(phrases.JobIsPaused)
 		}
 		if timing := jobs.Timing(job); timing != "" {

@@ -40,7 +40,10 @@ func (in *incoming) change(change func(*state.Conversation)) error {
 	if err != nil {
 		return err
 	}
-	change(&conversation)
+	if change(&conversation); in.thread != nil {
+		in.thread.Options = conversation.Options
+		return nil
+	}
 	return in.tx.Conversations().Put(conversation)
 }
 

@@ -45,6 +45,9 @@ type entry struct {
 
 // conversation returns the one in which the message stands.
 func (in *incoming) conversation() (state.Conversation, error) {
+	if in.thread != nil {
+		return in.thread.conversation(), nil
+	}
 	return in.router.conversations.Of(in.tx, in.Arrival)
 }
 

@@ -62,6 +62,8 @@ type incoming struct {
 	lastMinute state.Activity
 	// answers are what the gateway itself has to say to it.
 	answers []state.Outgoing
+	// thread is set for a command that was typed in a thread of the HTTP API.
+	thread *ThreadCommand
 }
 
 // receive does all that may be slow first, since every other chat waits for its transaction.
@@ -198,6 +200,10 @@ func (in *incoming) act(verdict gate.Verdict) error {
 // ask puts the message into its session's inbox, with its files, and so wakes
 // the session: see [Router.runTurn]. Text stands for the message's own.
 func (in *incoming) ask(text string) error {
+	if in.thread != nil {
+		in.thread.Asks = text
+		return nil
+	}
 	e, err := in.newEntry(session.Followup, strings.TrimSpace(text), in.answerAddress())
 	if err != nil {
 		return err

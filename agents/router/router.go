@@ -203,12 +203,12 @@ func (r *Router) Grants() grants.Grants { return r.current.Load().grants }
 // Eraser returns what deletes the files of erased sessions.
 func (r *Router) Eraser() *sessions.Eraser { return r.eraser }
 
-// Subscribe follows a session's live events, on whichever node it runs: see [agents.Watchers.Subscribe].
+// Subscribe follows a session's live events, on whichever node it runs: see [agents.Watchers.Join].
 func (r *Router) Subscribe(id session.ID, watch func(agents.LiveEvent)) (stop func()) {
 	if r.node != nil {
 		return r.node.Live.Subscribe(id, watch)
 	}
-	return r.db.Registry.Subscribe(id, watch)
+	return r.db.Registry.Join(id, watch)
 }
 
 // Drain waits until every stored message is answered, or is left to another node. If ctx ends first, it

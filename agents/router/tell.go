@@ -33,6 +33,10 @@ func (in *incoming) tell(phrase phrases.Phrase, blanks ...any) {
 }
 
 func (in *incoming) tellText(text string) {
+	if in.thread != nil {
+		in.thread.Answers = append(in.thread.Answers, text)
+		return
+	}
 	in.answers = append(in.answers, in.router.composer.Fill(in.blankAnswer(), text)...)
 }
 

@@ -213,7 +213,7 @@ func (h *host) post(c Change, item state.Item, answer session.Answer, draft deli
 	messages = slices.Clone(messages)
 	switch h.offerFeedback(messages, question); {
 	case err != nil:
-	case answer.Reason == session.Answered && len(messages) == 0:
+	case answer.Reason == session.Answered && len(messages) == 0 && (draft.Text == "" || h.record.Place.Account.Platform != state.API):
 		err = c.Receipts().SetEnding(item.Receipt, "silent")
 	case answer.Reason != session.Answered && answer.Reason != session.Compacted:
 		err = c.Receipts().SetEnding(item.Receipt, string(answer.Reason))

@@ -41,6 +41,7 @@ func (UserMessage) eventType() string      { return "user/message" }
 func (StepStart) eventType() string        { return "step/start" }
 func (StepEnd) eventType() string          { return "step/end" }
 func (AssistantMessage) eventType() string { return "assistant/message" }
+func (AssistantPartial) eventType() string { return "assistant/partial" }
 func (ToolCall) eventType() string         { return "tool/call" }
 func (ToolResult) eventType() string       { return "tool/result" }
 func (ApprovalAsked) eventType() string    { return "approval/asked" }
@@ -57,6 +58,7 @@ var decoders = map[string]func([]byte) (Payload, error){
 	StepStart{}.eventType():        decode[StepStart],
 	StepEnd{}.eventType():          decode[StepEnd],
 	AssistantMessage{}.eventType(): decode[AssistantMessage],
+	AssistantPartial{}.eventType(): decode[AssistantPartial],
 	ToolCall{}.eventType():         decode[ToolCall],
 	ToolResult{}.eventType():       decode[ToolResult],
 	ApprovalAsked{}.eventType():    decode[ApprovalAsked],

@@ -28,6 +28,7 @@ const (
 	Answered         Reason = "answered"
 	Compacted        Reason = "compacted" // as its input asked
 	Stopped          Reason = "stopped"
+	Forked           Reason = "forked"            // in a copy that was made before its end
 	AwaitingApproval Reason = "awaiting-approval" // and another input needed the session
 	OutOfSteps       Reason = "out-of-steps"
 	Repeating        Reason = "repeating" // the same calls with the same results
@@ -98,6 +99,11 @@ type StepEnd struct {
 // AssistantMessage is a model's answer, with internal text still in it.
 type AssistantMessage struct {
 	llm.Message
+}
+
+// AssistantPartial is what people had read of a message when it was cut off. It is no part of any request.
+type AssistantPartial struct {
+	Text string `json:"text"`
 }
 
 // ToolCall is logged before a tool starts, so that it is never started twice.

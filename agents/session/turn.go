@@ -156,6 +156,8 @@ func (e AssistantMessage) apply(s *State) {
 	}
 }
 
+func (AssistantPartial) apply(*State) {}
+
 func (e ToolCall) apply(s *State) {
 	s.expose(e)
 	s.changeCall(e.CallID, func(call *OpenCall) { call.Started = true })

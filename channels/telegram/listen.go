@@ -22,7 +22,7 @@ const (
 	// The longest retry time that a refused poll is granted before the supervisor takes over.
 	longestPollPause = 10 * time.Minute
 
-	tokenRemedy   = "set botToken (or TELEGRAM_BOT_TOKEN) to the token that @BotFather shows under /mybots, check apiUrl if it is set, and restart"
+	tokenRemedy   = "set botToken (or TELEGRAM_BOT_TOKEN) to the token that @BotFather shows under /mybots, check apiUrl if it is set, and save the file"
 	pollerRemedy  = "another program polls with this token: stop it, or give each its own bot"
 	webhookRemedy = "the bot has a webhook: remove it with the Bot API's deleteWebhook, which keeps the waiting messages"
 	privacyRemedy = "send /setprivacy to @BotFather, choose Disable, then remove the bot from each group and add it again; or make it an admin of the group"

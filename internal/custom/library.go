@@ -148,7 +148,7 @@ func (l *Library) Create(ctx context.Context, user, name string, d Definition) (
 }
 
 // Update changes an agent's definition.
-func (l *Library) Update(ctx context.Context, user, name string, change func(*Definition)) (Entry, error) {
+func (l *Library) Update(ctx context.Context, user, name string, change func(*Definition) error) (Entry, error) {
 	l.storage.writing.Lock()
 	defer l.storage.writing.Unlock()
 	entry, err := l.own(ctx, user, name)
@@ -158,7 +158,9 @@ func (l *Library) Update(ctx context.Context, user, name string, change func(*De
 	if errors.Is(entry.Problem, ErrBroken) {
 		return Entry{}, entry.Problem // what the change omits could not be kept
 	}
-	change(&entry.Definition)
+	if err := change(&entry.Definition); err != nil {
+		return Entry{}, err
+	}
 	return l.put(ctx, user, name, entry.Definition)
 }
 

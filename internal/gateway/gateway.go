@@ -49,6 +49,7 @@ type Gateway struct {
 	adapters map[connection]channels.Channel
 	servers  mcp.Pool
 	personal personalServers
+	file     FileState
 }
 
 // Serve is [Start] for a process that stays: its turns wait out outages, and on Postgres it joins the other nodes there.
@@ -111,6 +112,21 @@ func (g *Gateway) Budget() *budget.Budget { return g.Router.Budget() }
 // CopyLessons implements [playground.Source].
 func (g *Gateway) CopyLessons(ctx context.Context, to *store.Store) error {
 	return to.CopyLessons(ctx, g.Store)
+}
+
+// BotName implements [playground.Source].
+func (g *Gateway) BotName(account channels.Account) string {
+	for _, health := range g.Router.Health() {
+		if health.Account == account {
+			return health.BotName
+		}
+	}
+	return ""
+}
+
+// View implements [playground.Source].
+func (g *Gateway) View(ctx context.Context, read func(store.Tx) error) error {
+	return g.Store.View(ctx, read)
 }
 
 // Threads returns the way in for the users of the HTTP API.

@@ -11,13 +11,35 @@ import (
 // Looking is the one way that works for every editor, mount and symlink.
 const lookEvery = 400 * time.Millisecond
 
+// FileState is how the saved config differs from the one in force.
+type FileState struct {
+	// Refused says why it is not applied, and Since from when.
+	Refused string
+	Since   time.Time
+	// NeedRestart are its settings that cannot change in a running process.
+	NeedRestart []string
+}
+
+// FileState returns how the last save has fared.
+func (g *Gateway) FileState() FileState {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.file
+}
+
+func (g *Gateway) setFileState(state FileState) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.file = state
+}
+
 // Watch reloads the config whenever it or .env is saved, until ctx ends. A broken one is logged.
 func (g *Gateway) Watch(ctx context.Context, load func() (*config.Config, error)) {
 	file := g.Config().File
 	if file == "" {
 		return
 	}
-	applied := g.Config().Saved()
+	applied, outcome := g.Config().Saved(), FileState{}
 	for seen, look := applied, time.Tick(lookEvery); ; {
 		select {
 		case <-ctx.Done():
@@ -27,15 +49,21 @@ func (g *Gateway) Watch(ctx context.Context, load func() (*config.Config, error)
 		// An editor may empty or remove the file before it writes it, and a shell's > for as long as its
 		// command runs. An empty config is a valid one, which would end every connection.
 		now := config.ReadSaved(file)
-		if emptied := now.Empty() && !applied.Empty(); !emptied && now == seen && now != applied {
-			applied = now
-			g.reloadFrom(load)
+		switch emptied := now.Empty() && !applied.Empty(); {
+		case now != seen:
+		case emptied:
+			g.setFileState(FileState{Refused: "the file is empty or missing"})
+		case now != applied:
+			applied, outcome = now, g.reloadFrom(load)
+			fallthrough
+		default:
+			g.setFileState(outcome)
 		}
 		seen = now
 	}
 }
 
-func (g *Gateway) reloadFrom(load func() (*config.Config, error)) {
+func (g *Gateway) reloadFrom(load func() (*config.Config, error)) FileState {
 	old := g.Config()
 	cfg, err := load()
 	var pending []string
@@ -45,7 +73,7 @@ func (g *Gateway) reloadFrom(load func() (*config.Config, error)) {
 	}
 	if err != nil {
 		g.Logger.Error("the changed config is not applied, and the old one stays", "error", err)
-		return
+		return FileState{Refused: g.Logger.Mask(err.Error()), Since: time.Now()}
 	}
 	for _, warning := range cfg.Warnings {
 		g.Logger.Warn(warning.String())
@@ -54,6 +82,7 @@ func (g *Gateway) reloadFrom(load func() (*config.Config, error)) {
 		g.Logger.Warn("this setting needs a restart", "key", key)
 	}
 	g.Logger.Info("config reloaded")
+	return FileState{NeedRestart: pending}
 }
 
 // keepFixed puts back what cannot change in a running process, and names it.

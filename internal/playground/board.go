@@ -30,6 +30,8 @@ type Entry struct {
 	Rule        string `json:"rule,omitempty"`
 	Explanation string `json:"explanation,omitempty"`
 
+	key string
+
 	// These are set for the bot's.
 	ThreadTitle string            `json:"thread_title,omitempty"`
 	File        string            `json:"file,omitempty"`
@@ -83,10 +85,10 @@ func (b *board) remove(id string) {
 
 func (b *board) clear() { b.change(func() { b.entries = nil }) }
 
-func (b *board) find(id string) (entry Entry, found bool) {
+func (b *board) find(matches func(Entry) bool) (entry Entry, found bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if at := b.index(id); at >= 0 {
+	if at := slices.IndexFunc(b.entries, matches); at >= 0 {
 		return b.entries[at], true
 	}
 	return entry, false

@@ -14,6 +14,7 @@ import (
 	"parley/agents/router/budget"
 	"parley/agents/router/rules"
 	"parley/agents/router/setup"
+	"parley/agents/router/state"
 	"parley/channels"
 	"parley/internal/config"
 	"parley/internal/store"
@@ -36,6 +37,9 @@ type Source interface {
 	Budget() *budget.Budget
 	// CopyLessons gives a store what the real agents have been taught.
 	CopyLessons(ctx context.Context, to *store.Store) error
+	View(ctx context.Context, read func(store.Tx) error) error
+	// BotName is empty for an account that has not connected.
+	BotName(channels.Account) string
 }
 
 // Playground starts its router at the first message.
@@ -50,6 +54,8 @@ type Playground struct {
 	// applied is the config that the router runs on, and setup what was made of it.
 	applied *config.Config
 	setup   setup.Gateway
+	// copied is what each real place had set when it was last stood in for.
+	copied map[channels.Place]state.PlaceSettings
 }
 
 // New returns an empty playground, which the caller closes.
@@ -115,7 +121,7 @@ func (p *Playground) start(ctx context.Context, cfg *config.Config) (err error) 
 	if p.db, err = store.OpenMemory(context.WithoutCancel(ctx)); err != nil {
 		return err
 	}
-	p.setup = p.mirror(cfg)
+	p.setup, p.copied = p.mirror(cfg), map[channels.Place]state.PlaceSettings{}
 	if err = errors.Join(scope.EraseIsolated(p.setup.StateDir), p.source.CopyLessons(ctx, p.db)); err == nil { // a crash may have left files
 		p.router, err = router.StartTrial(ctx, p.setup, p.source.Budget)
 	}

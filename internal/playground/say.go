@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -36,6 +37,8 @@ type Saying struct {
 	Space   string `json:"space"`
 	Thread  string `json:"thread"`
 	ReplyTo string `json:"reply_to"`
+	// Key, unless it is empty, makes a second saying with it return the entry of the first.
+	Key string `json:"-"`
 }
 
 // Say hands a message to the router, and returns it with the verdict. The bot's posts follow.
@@ -46,13 +49,20 @@ func (p *Playground) Say(ctx context.Context, saying Saying) (Entry, error) {
 	if err := p.prepare(ctx); err != nil {
 		return Entry{}, err
 	}
+	if earlier, repeats := p.board.find(func(e Entry) bool { return e.key != "" && e.key == saying.Key }); repeats {
+		return earlier, nil
+	}
 	message, err := p.compose(saying)
+	if err == nil {
+		err = p.standIn(ctx, &message)
+	}
 	if err != nil {
 		return Entry{}, err
 	}
 	// The entry comes first, or the answer might stand before it.
 	entry := p.board.add(Entry{
-		Place: message.Place, Name: message.Sender.Name, Text: message.Text, ReplyTo: saying.ReplyTo, Mention: saying.Mention, Press: saying.Press,
+		Place: message.Place, Name: message.Sender.Name, Text: message.Text, ReplyTo: saying.ReplyTo, Mention: message.Mentioned, Press: saying.Press,
+		key: saying.Key,
 	})
 	message.ID = entry.ID
 	decision, err := p.handle(ctx, message)
@@ -95,9 +105,12 @@ func (p *Playground) compose(s Saying) (m channels.Message, err error) {
 	if s.Direct {
 		m.Place.Chat = m.Sender.ID
 	}
-	m.Command = command(m.Text, cmp.Or(account.Channel.Limits().CommandPrefix, "/"), s.Press)
+	readMention(&m, strings.TrimPrefix(p.source.BotName(m.Place.Account), "@"))
+	if m.Command = command(m.Text, cmp.Or(account.Channel.Limits().CommandPrefix, "/"), s.Press); m.Command != nil {
+		m.Command.ForOtherBot = m.Command.Addressee != "" && !m.Mentioned
+	}
 	switch {
-	case m.Text == "":
+	case strings.TrimSpace(s.Text) == "":
 		return m, fmt.Errorf("%w: the text is empty", ErrUnsayable)
 	case s.Press && m.Command == nil:
 		return m, fmt.Errorf("%w: a press needs its button's command as the text", ErrUnsayable)
@@ -105,7 +118,7 @@ func (p *Playground) compose(s Saying) (m channels.Message, err error) {
 		m.CanStartThread = false // there is no message to open one on
 	}
 	if s.ReplyTo != "" {
-		quoted, found := p.board.find(s.ReplyTo)
+		quoted, found := p.board.find(func(e Entry) bool { return e.ID == s.ReplyTo })
 		if !found {
 			return m, fmt.Errorf("%w: there is no entry %q to reply to", ErrUnsayable, s.ReplyTo)
 		}
@@ -113,6 +126,15 @@ func (p *Playground) compose(s Saying) (m channels.Message, err error) {
 		m.RepliesToUs, m.AddressesOthers = quoted.Bot, !quoted.Bot && quoted.Name != m.Sender.Name
 	}
 	return m, nil
+}
+
+// readMention takes "@bot", or the bot's real name, for a mention. Like an adapter, it cuts off one that leads the text.
+func readMention(m *channels.Message, name string) {
+	bot := `@(?:bot|` + regexp.QuoteMeta(cmp.Or(name, "bot")) + `)`
+	at := regexp.MustCompile(`(?i)(?:^|\W|^/[\w-]+)` + bot + `(?:[\s,:]+|$|[^\w-])`).FindStringIndex(m.Text)
+	if m.Mentioned = m.Mentioned || at != nil; at != nil && at[0] == 0 && m.Text[0] == '@' {
+		m.Text = m.Text[at[1]:]
+	}
 }
 
 // command also reads the form of a platform that has one slash command for all, as in "/parley help".
@@ -123,7 +145,7 @@ func command(text, prefix string, pressed bool) *channels.Command {
 	}
 	parsed := channels.ParseCommand(text)
 	if parsed != nil {
-		parsed.Native, parsed.ForOtherBot = pressed || prefixed, parsed.Addressee != ""
+		parsed.Native = pressed || prefixed
 	}
 	return parsed
 }

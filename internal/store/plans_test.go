@@ -24,7 +24,7 @@ var bounded = strings.Fields(`approvals standing_approvals pairings holds erasur
 // outsideWrites may read a whole table, since only views call them.
 var outsideWrites = []string{
 	"people.List", "receipts.Recent", "sessions.List", "sessions.Expired", "listening.Known", "inbox.Busy", "outbox.Oldest", "outbox.After",
-	"outbox.Count", "Store.Backlog", "Threads.List", "Threads.Revoked", "lessons.All",
+	"outbox.Count", "Store.Backlog", "Threads.List", "Threads.Revoked", "lessons.All", "Directory.Rooms", "Directory.Unanswered",
 	"jobs.List", // which the scheduler also calls once for each config, to compare
 }
 

@@ -45,14 +45,17 @@ func (t receipts) Recent(f state.ReceiptFilter) ([]state.Receipt, error) {
 	const (
 		inAnyChat = `SELECT id, ` + receiptColumns + ` FROM decisions WHERE ?3 = '' AND CAST(?8 AS BIGINT) > 0`
 		inOneChat = `SELECT * FROM (SELECT id, ` + receiptColumns + ` FROM decisions WHERE chat = ?3 ORDER BY id DESC LIMIT ?8) AS latest WHERE true`
-		rest      = ` AND ?1 IN ('', platform) AND ?2 IN ('', account) AND ?4 IN ('', message) AND ?5 IN ('', sender) AND rule != ?7 ORDER BY id DESC LIMIT ?6`
+		rest      = ` AND ?1 IN ('', platform) AND ?2 IN ('', account) AND ?4 IN ('', message) AND ?5 IN ('', sender) AND rule != ?7 AND id < ?9
+			AND (?10 IN ('', sender) OR sender = platform || ':' || ?10 OR replace(lower(sender_name), lower(?10), '') != lower(sender_name))
+			ORDER BY id DESC LIMIT ?6`
 	)
 	query := inAnyChat + rest
 	if f.Chat != "" {
 		query = inOneChat + rest
 	}
 	found, err := all(t.tx, scanReceipt, query,
-		f.Account.Platform, f.Account.ID, f.Chat, f.MessageID, f.Sender, cmp.Or(f.Limit, noLimit), state.Deleted, cmp.Or(f.Among, noLimit))
+		f.Account.Platform, f.Account.ID, f.Chat, f.MessageID, f.Sender, cmp.Or(f.Limit, noLimit), state.Deleted, cmp.Or(f.Among, noLimit),
+		cmp.Or(f.Before, noLimit), f.Person)
 	slices.Reverse(found)
 	return found, err
 }

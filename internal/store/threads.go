@@ -22,10 +22,29 @@ type Thread struct {
 	Created  time.Time                  `json:"created"`
 	Metadata map[string]json.RawMessage `json:"metadata,omitempty"`
 	Mode     scope.Mode                 `json:"mode,omitempty"`
+	// Options are what commands have chosen, but for the mode.
+	Options session.Options `json:"options,omitzero"`
+	// Source is the id of the thread that it is a fork of.
+	Source string `json:"source,omitempty"`
 	// Earlier are the sessions that reruns have replaced, oldest first. Each is a child of the next.
 	Earlier []session.ID `json:"earlier,omitempty"`
 	// Uploads are the files of which no run has been told yet.
 	Uploads []string `json:"uploads,omitempty"`
+	// Done are the last requests that came with a key, oldest first.
+	Done []Request `json:"done,omitempty"`
+}
+
+// Request is what came of one that may be sent again: its run, or its files.
+type Request struct {
+	Key   string          `json:"key"`
+	Run   session.InputID `json:"run,omitempty"`
+	Files []File          `json:"files,omitempty"`
+}
+
+// File is a regular file in one of a thread's folders.
+type File struct {
+	Name string `json:"name"`
+	Size int64  `json:"size"`
 }
 
 // ThreadFilter selects a user's threads.
@@ -106,6 +125,14 @@ func (t Threads) Glance(id session.ID) (Glance, error) {
 	}
 	end, err := orZero(one(t.tx, document[session.TurnEnd], `SELECT data FROM events WHERE session = ? AND type = 'turn/end' ORDER BY seq DESC LIMIT 1`, id))
 	return Glance{Opening: strings.ToValidUTF8(first.Text[:min(len(first.Text), openingBytes)], ""), LastEnd: end.Reason}, err
+}
+
+// Texts returns those of a log's messages, the newest first. A model's have internal text still in them.
+func (t Threads) Texts(id session.ID) ([]string, error) {
+	return all(t.tx, func(r row) (string, error) {
+		message, err := document[struct{ Text string }](r)
+		return message.Text, err
+	}, `SELECT data FROM events WHERE session = ? AND type IN ('user/message', 'assistant/message', 'assistant/partial') ORDER BY seq DESC`, id)
 }
 
 // Revoked returns the inputs that ask for a turn, or hold one, for users who have no token.

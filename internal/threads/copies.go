@@ -1,6 +1,7 @@
 package threads
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 	"parley/agents/router/txn"
 	"parley/agents/session"
 	"parley/internal/store"
+	"parley/scope"
 )
 
 // maxEarlier is how many of the logs that reruns have replaced a thread keeps, for their checkpoints.
@@ -36,9 +38,14 @@ func (s *Service) Branch(ctx context.Context, user User, id string, at Point, se
 		}
 		checkpoint = log[:length].Checkpoint()
 		thread := newThread(user, string(sessionID), sessionID, source.Session.Agent)
-		thread.Session.Folder, thread.Metadata, thread.Mode = sessionID, source.Metadata, source.Mode
+		thread.Session.Folder, thread.Metadata, thread.Source = sessionID, source.Metadata, id
+		thread.Options = session.Options{Model: source.Options.Model, Thinking: source.Options.Thinking}
 		from, fork = source.Session.Folder, thread.Session
-		if err := settings.applyTo(&thread); err != nil {
+		thread.Mode, err = snapshot.modeAt(c, log[:length])
+		if snapshot.Title != "" && settings.Metadata == nil {
+			settings = Titled(title("Fork of " + snapshot.Title))
+		}
+		if err := cmp.Or(err, settings.applyTo(&thread)); err != nil {
 			return err
 		}
 		if err := add(c, user, thread, log[:length]); err != nil {
@@ -53,6 +60,21 @@ func (s *Service) Branch(ctx context.Context, user User, id string, at Point, se
 		err = sessions.CopyFiles(ctx, s.Router.DB(), s.Setup().Storage, from, fork)
 	}
 	return string(sessionID), checkpoint, err
+}
+
+// modeAt returns the mode in which the thread went on from a part of its log, or would from all of it.
+func (s Snapshot) modeAt(tx Tx, log Log) (scope.Mode, error) {
+	logged := session.Rebuild(log).Mode()
+	if len(log) > 0 && log.Checkpoint() != s.Log.Checkpoint() {
+		return logged, nil
+	} else if s.User != "" {
+		return s.Mode, nil
+	}
+	conversation, err := tx.Conversations().Get(s.Session.Agent, s.Session.Place)
+	if conversation.Session == s.Session.ID {
+		return cmp.Or(conversation.Options.Mode, logged), err
+	}
+	return logged, err
 }
 
 // rewind moves a thread to a new session, since a log is never edited. The old one becomes its child,

@@ -168,7 +168,7 @@ func (f *Feed) merge(logged Log, live []agents.LiveEvent) (updates []Update) {
 				flush(end)
 			}
 		}
-		if event.Type == agents.AgentPreStep {
+		if _, followed := f.shown[event.Seq]; event.Type == agents.AgentPreStep && !followed {
 			f.shown[event.Seq] = ""
 		}
 		if event.Type != changed {

@@ -32,10 +32,7 @@ const (
 )
 
 // File is a regular file in a [Folder].
-type File struct {
-	Name string
-	Size int64
-}
+type File = store.File
 
 // Folder is a thread's uploads or its outputs.
 type Folder struct {
@@ -93,7 +90,7 @@ func (f Folder) List(ctx context.Context) (found []File, _ error) {
 			}
 			switch name := path.Join(pending[0], path.Base(entry.Path)); entry.Kind {
 			case scope.File:
-				found = append(found, File{name, entry.Size})
+				found = append(found, File{Name: name, Size: entry.Size})
 			case scope.Folder:
 				pending = append(pending, name)
 			}
@@ -123,31 +120,44 @@ func (f Folder) find(ctx context.Context, name string) error {
 }
 
 // Upload stores the files that next returns until it fails with [io.EOF]: all of them, or none. The
-// thread's next run is told of them.
-func (s *Service) Upload(ctx context.Context, user User, id string, next func() (name string, content io.Reader, err error)) (saved []File, err error) {
+// thread's next run is told of them. A second request with the same key returns the files of the first.
+func (s *Service) Upload(ctx context.Context, user User, id, key string, next func() (name string, content io.Reader, err error)) (saved []File, err error) {
 	thread, err := s.find(ctx, user, id)
 	if err != nil {
 		return nil, err
 	} else if thread.User == "" {
 		return nil, ErrReadOnly
+	} else if earlier, repeats := done(thread, key); repeats {
+		return earlier.Files, nil
 	}
 	room, err := txn.Read(ctx, s.Router.DB(), func(tx Tx) (int64, error) { return s.roomFor(tx, user) })
 	agent, conversation := s.folders(thread)
 	files := agent.Files(conversation)
-	var paths []string
+	var (
+		paths     []string
+		earlier   store.Request
+		overtaken bool // by the same request
+	)
 	for err == nil {
 		var entry scope.Entry
 		if entry, err = saveNext(ctx, agent, conversation, min(room, MaxUploadBytes), next); entry.Path != "" {
 			room -= entry.Size
-			paths, saved = append(paths, entry.Path), append(saved, File{path.Base(entry.Path), entry.Size})
+			paths, saved = append(paths, entry.Path), append(saved, File{Name: path.Base(entry.Path), Size: entry.Size})
 		} else if errors.Is(err, scope.ErrTooLarge) && room < MaxUploadBytes {
 			err = s.storageFull()
 		}
 	}
 	if err == io.EOF { //nolint:errorlint // a wrapped EOF is a body that broke off
-		err = s.update(ctx, user, id, func(c Change, thread *store.Thread) error { return s.noteUploads(c, user, thread, saved) })
+		err = s.update(ctx, user, id, func(c Change, thread *store.Thread) error {
+			if earlier, overtaken = done(*thread, key); overtaken {
+				saved = earlier.Files
+				return nil
+			}
+			noteDone(thread, store.Request{Key: key, Files: saved})
+			return s.noteUploads(c, user, thread, saved)
+		})
 	}
-	if err != nil {
+	if err != nil || overtaken {
 		for _, name := range paths {
 			_ = files.Remove(context.WithoutCancel(ctx), name) // the first failure is the one to report
 		}
@@ -233,7 +243,7 @@ func (s *Service) storageFull() error {
 // Artifacts returns those of the log, named by their paths.
 func (s Snapshot) Artifacts() (files []File) {
 	for _, artifact := range session.ArtifactsIn(s.Log) {
-		files = append(files, File{artifact.Path, int64(artifact.Size)})
+		files = append(files, File{Name: artifact.Path, Size: int64(artifact.Size)})
 	}
 	return files
 }

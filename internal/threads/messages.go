@@ -25,6 +25,11 @@ type Message struct {
 	Calls  []llm.ToolCall
 	CallID string
 	Failed bool
+	// Outcome is that of a tool's result, and ExitStatus that of a command.
+	Outcome    Outcome
+	ExitStatus int
+	// Partial says that the model was stopped before it had finished the text.
+	Partial bool
 	// Artifacts are those of a tool's result.
 	Artifacts []session.Artifact
 	// Notice is set where the gateway says why a turn ended.
@@ -33,7 +38,7 @@ type Message struct {
 
 // Messages returns the whole conversation, whatever compaction has kept of it for the model.
 func (s Snapshot) Messages() []Message {
-	t := transcript{Snapshot: s, tools: map[string]string{}}
+	t := transcript{Snapshot: s, calls: map[string]*call{}, undecided: map[string]int{}}
 	for _, event := range s.Log {
 		if message, shown := t.read(event); shown {
 			message.ID, message.Seq, message.Time = cmp.Or(message.ID, event.Seq), event.Seq, event.Time
@@ -46,10 +51,14 @@ func (s Snapshot) Messages() []Message {
 type transcript struct {
 	Snapshot
 	messages []Message
-	// tools has the tool of each call.
-	tools  map[string]string
-	step   int64
-	finish llm.Finish
+	// calls are those of the model's last message.
+	calls map[string]*call
+	// undecided has the message of each call that was closed without its approval, by that one's id.
+	undecided map[string]int
+	// lastFailed are the messages of the results that have failed since the turn last began something.
+	lastFailed []int
+	step       int64
+	finish     llm.Finish
 	// spoke says that the model has answered the last message, if only by choosing silence.
 	spoke bool
 }
@@ -60,32 +69,54 @@ func (t *transcript) read(event session.Event) (message Message, shown bool) {
 		t.spoke = t.spoke && data.Kind == session.Inject
 		return Message{Role: llm.User, Name: data.Speaker.Name, Text: data.Text, Kind: data.Kind}, data.Kind != session.Decision
 	case session.StepStart:
-		t.step = event.Seq
+		t.step, t.lastFailed = event.Seq, nil
+		if last := len(t.messages) - 1; last >= 0 && t.messages[last].Partial {
+			t.messages = t.messages[:last] // a restart has cut it off, and now it is written anew
+		}
 	case session.StepEnd:
 		t.step, t.finish = 0, data.Finish
 	case session.TurnStart:
-		t.step, t.finish, t.spoke = 0, "", false
+		t.step, t.finish, t.spoke, t.lastFailed, t.calls = 0, "", false, nil, map[string]*call{}
 	case session.AssistantMessage:
 		text, silent := session.Visible(data.Text)
 		t.spoke = t.spoke || silent || text != ""
-		for _, call := range data.Calls {
-			t.tools[call.ID] = call.Name
+		t.calls = map[string]*call{}
+		for _, made := range data.Calls {
+			t.call(made.ID).tool = made.Name
 		}
 		return Message{ID: t.step, Role: llm.Assistant, Text: text, Calls: data.Calls}, text != "" || len(data.Calls) > 0
+	case session.AssistantPartial:
+		return Message{ID: t.step, Role: llm.Assistant, Text: data.Text, Partial: true}, true
+	case session.ToolCall:
+		t.call(data.CallID).started, t.lastFailed = true, nil
+	case session.ApprovalAsked:
+		t.call(data.Call.ID).asked, t.lastFailed = &data, nil
+	case session.ApprovalDecided:
+		t.decide(data)
 	case session.ToolResult:
 		t.spoke = t.spoke || len(data.Artifacts) > 0
-		return Message{Role: llm.Tool, Name: t.tools[data.CallID], Text: data.Text, CallID: data.CallID, Failed: data.Failed, Artifacts: data.Artifacts}, true
+		return t.result(data), true
 	case session.TurnEnd:
-		text := t.notice(data)
+		text := t.end(data, event.Time)
 		return Message{Role: llm.Assistant, Text: text, Notice: data.Reason}, text != ""
 	}
 	return Message{}, false
 }
 
-func (t *transcript) notice(end session.TurnEnd) string {
-	switch {
+// end returns what the gateway has to say of a turn's end.
+func (t *transcript) end(end session.TurnEnd, at time.Time) string {
+	switch expired := t.expired(at); {
+	case end.Reason == session.Stopped && expired != "":
+		t.cutOff(CallExpired)
+		return t.service.Router.Composer().Text(phrases.ApprovalExpired, expired)
 	case end.Reason == session.Stopped:
+		t.cutOff(CallStopped)
 		return t.service.Router.Composer().Text(phrases.Stopped)
+	case end.Reason == session.Forked && t.spoke && len(t.calls) == 0:
+		return ""
+	case end.Reason == session.Forked:
+		t.cutOff(CallNotRun)
+		return t.service.Router.Composer().Text(phrases.ForkedEarly)
 	case end.Reason != session.Answered || !t.spoke:
 		return router.Notice(t.service.Router.Composer(), session.Answer{Reason: end.Reason, Failure: end.Failure, Finish: t.finish})
 	case t.finish == llm.Truncated:

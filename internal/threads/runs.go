@@ -79,7 +79,7 @@ func (s Snapshot) finish(run *Run, end session.TurnEnd, at time.Time) {
 	run.Status, run.Reason, run.Updated = RunSucceeded, end.Reason, at
 	if failed(end.Reason) {
 		run.Status, run.Failure = RunFailed, router.Notice(s.service.Router.Composer(), session.Answer{Reason: end.Reason, Failure: end.Failure})
-	} else if end.Reason == session.Stopped || end.Reason == session.AwaitingApproval {
+	} else if end.Reason == session.Stopped || end.Reason == session.Forked || end.Reason == session.AwaitingApproval {
 		run.Status = RunInterrupted
 	}
 }
@@ -91,6 +91,13 @@ func (s Snapshot) Run(id session.InputID) (run Run, found bool) {
 		return runs[i], true
 	}
 	return Run{ID: id, Status: RunInterrupted}, false
+}
+
+// Queued returns the messages that no turn has taken yet, oldest first.
+func (s Summary) Queued() []state.Item {
+	return slices.DeleteFunc(slices.Clone(s.inbox), func(item state.Item) bool {
+		return item.Input.Status != session.Waiting || item.Input.Kind == session.Decision || item.Input.Kind == session.Compact
+	})
 }
 
 // Cancel drops a run that waits, or stops its turn.

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"reflect"
 	"slices"
-	"strings"
 
 	"parley/agents/router/state"
 	"parley/agents/router/txn"
@@ -28,8 +27,10 @@ const (
 // Summary is a thread without its log.
 type Summary struct {
 	store.Thread
-	Title  string
-	Status Status
+	Title string
+	// Excerpt is where a search has found its words among the messages.
+	Excerpt string
+	Status  Status
 	// NextMode is the mode of the next run.
 	NextMode  scope.Mode
 	Approvals []Approval
@@ -41,6 +42,8 @@ type Query struct {
 	Metadata      map[string]json.RawMessage
 	Status        Status
 	Limit, Offset int
+	// Text is words that the title, or one message, must all have.
+	Text string
 }
 
 // Search lists the threads that a user may read, the most recently used first.
@@ -68,10 +71,14 @@ func (q *Query) collect(s *Service, tx Tx, page []store.Thread, found []Summary)
 			continue
 		}
 		s.Setup().Agents.Load(thread.Session.Agent)
-		switch summary, err := s.summarize(tx, thread); {
+		summary, err := s.summarize(tx, thread)
+		if err != nil {
+			return nil, err
+		}
+		switch matches, err := summary.find(tx, q.Text); {
 		case err != nil:
 			return nil, err
-		case q.Status != "" && q.Status != summary.Status:
+		case !matches, q.Status != "" && q.Status != summary.Status:
 		case q.Offset > 0:
 			q.Offset--
 		default:
@@ -98,6 +105,7 @@ func (s *Service) summarize(tx Tx, thread store.Thread) (summary Summary, err er
 	if err != nil {
 		return summary, err
 	}
+	summary.Title = titleOf(thread, glance)
 	if summary.inbox, err = tx.Inbox().Of(id); err != nil {
 		return summary, err
 	}
@@ -106,9 +114,6 @@ func (s *Service) summarize(tx Tx, thread store.Thread) (summary Summary, err er
 		if approval.Session == id {
 			summary.Approvals = append(summary.Approvals, describe(approval))
 		}
-	}
-	if json.Unmarshal(thread.Metadata["title"], &summary.Title) != nil || summary.Title == "" {
-		summary.Title = title(glance.Opening)
 	}
 	if agent, known := s.Setup().Agents.Loaded(thread.Session.Agent); known {
 		summary.NextMode = agent.Resolve(session.Options{Mode: thread.Mode}).Mode
@@ -151,22 +156,5 @@ func (s Summary) ActiveRun() session.InputID {
 }
 
 func failed(reason session.Reason) bool {
-	return !slices.Contains([]session.Reason{"", session.Answered, session.Compacted, session.Stopped, session.AwaitingApproval}, reason)
-}
-
-func title(opening string) string {
-	const maxRunes = 60
-	text := []rune(strings.Join(strings.Fields(withoutFileNotes(opening)), " "))
-	if len(text) > maxRunes {
-		return string(text[:maxRunes-1]) + "…"
-	}
-	return string(text)
-}
-
-// withoutFileNotes drops the lines by which a message tells the model of its files.
-func withoutFileNotes(text string) string {
-	for strings.HasPrefix(text, `(attached "`) && strings.Contains(text, "\n") {
-		_, text, _ = strings.Cut(text, "\n")
-	}
-	return text
+	return !slices.Contains([]session.Reason{"", session.Answered, session.Compacted, session.Stopped, session.Forked, session.AwaitingApproval}, reason)
 }

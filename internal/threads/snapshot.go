@@ -126,26 +126,28 @@ func (s Snapshot) Fill() Fill {
 	if !known {
 		return Fill{}
 	}
-	log, model := session.Rebuild(s.Log), agent.Model()
+	log, model := session.Rebuild(s.Log), agent.ModelFor(s.Options)
 	if step, found := last[session.StepStart](s.Log); found && s.User == "" {
 		model = step.Model // a chat may have chosen another
 	}
 	return Fill{Model: model.Name(), Used: log.Window(model).Tokens, Capacity: log.Capacity(model)}
 }
 
-// PlanReady reports whether the thread is in plan mode, and a finished turn in that mode has written the todos.
+// PlanReady reports whether the thread is in plan mode, and a finished turn in that mode has given a plan, as todos or as text.
 func (s Snapshot) PlanReady() bool {
 	if s.NextMode != scope.PlanMode || s.User == "" || s.Log.Open() || s.ActiveRun() != 0 {
 		return false
 	}
-	ready, planning := false, false
+	var listed, told, planning bool
 	for _, event := range s.Log {
 		switch data := event.Data.(type) {
 		case session.ModeSet:
-			ready, planning = false, data.Mode == scope.PlanMode
+			listed, told, planning = false, false, data.Mode == scope.PlanMode
 		case session.TodosSet:
-			ready = planning && len(data.Todos) > 0
+			listed = planning && len(data.Todos) > 0
+		case session.TurnEnd:
+			told = planning && data.Reason == session.Answered || told && data.Reason == session.Compacted
 		}
 	}
-	return ready
+	return listed || told
 }

@@ -40,6 +40,12 @@ type Request struct {
 	Checkpoint string
 	// ConfirmsPlan takes the place of a text, and switches to agent mode.
 	ConfirmsPlan bool
+	// Retries takes the place of a text, after a turn that has failed.
+	Retries bool
+	// Uploads, unless it is nil, chooses among the files of which no run has been told.
+	Uploads []string
+	// Key, unless it is empty, makes a second request with it return the run of the first.
+	Key string
 }
 
 // Start puts an input into a thread's inbox. The feed misses nothing of its run, and must be closed.
@@ -47,18 +53,34 @@ func (s *Service) Start(ctx context.Context, user User, id string, request Reque
 	s.Setup().Agents.Load(request.AgentID) // for the transaction
 	err = s.update(ctx, user, id, func(c Change, thread *store.Thread) error {
 		start := &starting{Change: c, service: s, Request: request, user: user, thread: thread, before: Snapshot{service: s}, now: time.Now()}
-		for _, step := range []func() error{start.look, start.confirmPlan, start.makeWay, start.assign, start.throttle} {
-			if err := step(); err != nil {
-				return err
-			}
-		}
 		c.After(func() { feed = s.follow(user, *thread) }) // before the session is woken
-		if run, err = start.enqueue(); err != nil {
-			return err
-		}
-		return s.checkStorage(c, user)
+		run, err = start.run()
+		return err
 	})
 	return run, feed, err
+}
+
+func (s *starting) run() (Run, error) {
+	earlier, repeats := done(*s.thread, s.Key)
+	if err := s.look(repeats); err != nil || repeats {
+		run, _ := s.before.Run(earlier.Run)
+		return run, err
+	}
+	if item, waits := s.before.postponed(); waits && s.Retries {
+		run, _ := s.before.Run(item.Input.ID)
+		return run, hasten(s, item)
+	}
+	for _, step := range []func() error{s.confirmPlan, s.retry, s.makeWay, s.assign, s.throttle} {
+		if err := step(); err != nil {
+			return Run{}, err
+		}
+	}
+	run, err := s.enqueue()
+	if err != nil {
+		return run, err
+	}
+	noteDone(s.thread, store.Request{Key: s.Key, Run: run.ID})
+	return run, s.service.checkStorage(s.Change, s.user)
 }
 
 // starting is one request within its transaction.
@@ -70,11 +92,12 @@ type starting struct {
 	thread  *store.Thread
 	before  Snapshot
 	now     time.Time
+	receipt state.ReceiptID
 }
 
 // look reads the log only for a request that is about it, since other writers wait meanwhile.
-func (s *starting) look() (err error) {
-	if s.Checkpoint != "" || s.Strategy == Rollback || s.ConfirmsPlan {
+func (s *starting) look(repeats bool) (err error) {
+	if s.Checkpoint != "" || s.Strategy == Rollback || s.ConfirmsPlan || s.Retries || repeats {
 		return s.before.catchUp(s.Change, *s.thread)
 	}
 	s.before.Summary, err = s.service.summarize(s.Change, *s.thread)
@@ -97,7 +120,10 @@ func (s *starting) makeWay() error {
 	if err != nil {
 		return err
 	}
-	if s.Text = cmp.Or(s.Text, log[length:].question()); s.Text == "" && s.Kind != session.Compact {
+	if !s.Retries {
+		s.Text = cmp.Or(s.Text, log[length:].question())
+	}
+	if s.Text == "" && s.Kind != session.Compact && len(s.files()) == 0 {
 		return ErrNoInput
 	}
 	kept := log[:length]
@@ -118,6 +144,13 @@ func (s *starting) makeWay() error {
 		return rewind(s.Change, s.thread, kept)
 	}
 	return nil
+}
+
+// files returns the uploads that the run is told of.
+func (s *starting) files() []string {
+	return slices.DeleteFunc(slices.Clone(s.thread.Uploads), func(name string) bool {
+		return s.Kind != session.Followup || s.Uploads != nil && !slices.Contains(s.Uploads, name)
+	})
 }
 
 // halt ends all that a thread is doing or waiting for. Its injections stay.
@@ -147,7 +180,7 @@ func (s *starting) assign() error {
 }
 
 // throttle counts a run as the gate counts a message that gets a turn.
-func (s *starting) throttle() error {
+func (s *starting) throttle() (err error) {
 	if s.Kind == session.Inject {
 		return nil
 	}
@@ -157,7 +190,7 @@ func (s *starting) throttle() error {
 			return cmp.Or(err, ErrThrottled)
 		}
 	}
-	_, err := s.Receipts().Add(state.Receipt{
+	s.receipt, err = s.Receipts().Add(state.Receipt{
 		Place: s.thread.Session.Place, MessageID: rand.Text(), Time: s.now, Sender: speaker, Agent: s.thread.Session.Agent,
 		Rule: "api-run", Outcome: state.GotTurn,
 	})
@@ -176,14 +209,12 @@ func (s *starting) enqueue() (Run, error) {
 		return Run{}, ErrInboxFull
 	}
 	item := state.Item{
-		Session: s.thread.Session.ID, Sender: &channels.Sender{ID: s.user.Name, Name: s.user.Name},
+		Session: s.thread.Session.ID, Sender: &channels.Sender{ID: s.user.Name, Name: s.user.Name}, Receipt: s.receipt, Uploads: s.files(),
 		// With no account the answer is posted nowhere. As from a DM, a request for approval goes to the admins.
 		ReplyTo: channels.Address{Place: channels.Place{Direct: true}},
-		Input:   session.Input{Kind: s.Kind, Speaker: s.user.speaker(), Time: s.now, Text: s.Text, Options: session.Options{Mode: s.thread.Mode}},
+		Input:   session.Input{Kind: s.Kind, Speaker: s.user.speaker(), Time: s.now, Text: s.Text, Options: options(*s.thread)},
 	}
-	if s.Kind == session.Followup {
-		item.Uploads, s.thread.Uploads = s.thread.Uploads, nil
-	}
+	s.thread.Uploads = slices.DeleteFunc(s.thread.Uploads, func(name string) bool { return slices.Contains(item.Uploads, name) })
 	if err := txn.Enqueue(s, item); err != nil {
 		return Run{}, err
 	}

@@ -34,10 +34,11 @@ var (
 	ErrNoCheckpoint = errors.New("there is no such checkpoint or message")
 	ErrNoApproval   = errors.New("no such call waits for a decision")
 	ErrNoFile       = errors.New("there is no such file")
-	ErrReadOnly     = errors.New("this session belongs to a channel; branch it to go on")
+	ErrReadOnly     = errors.New("this conversation belongs to a channel; fork it to go on")
 	ErrBusy         = errors.New("the thread has a run under way")
 	ErrEnded        = errors.New("the run has ended")
 	ErrNoPlan       = errors.New("the thread has no plan to confirm")
+	ErrNoFailure    = errors.New("the last turn has not failed")
 	ErrNoAgent      = errors.New("the thread's agent no longer exists; name another in assistant_id")
 	ErrNoInput      = errors.New("there is no message to answer")
 	ErrMetadata     = errors.New("a thread's metadata may have 16 KiB")
@@ -85,6 +86,12 @@ type Settings struct {
 	// Metadata is merged, and a null removes its key.
 	Metadata map[string]json.RawMessage
 	Mode     scope.Mode
+}
+
+// Titled returns the settings that name a thread.
+func Titled(title string) Settings {
+	encoded, _ := json.Marshal(title) // a string always can be
+	return Settings{Metadata: map[string]json.RawMessage{"title": encoded}}
 }
 
 func (s Settings) applyTo(thread *store.Thread) error {

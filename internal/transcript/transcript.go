@@ -41,6 +41,8 @@ func describe(payload session.Payload) (title, body string) {
 			body += "\ncalls " + call.Name + " " + call.Arguments
 		}
 		return "assistant", e.Text + body
+	case session.AssistantPartial:
+		return "assistant, cut off", e.Text
 	case session.ToolResult:
 		return "tool result", session.Clip(e.Text, resultBytesShown)
 	case session.ApprovalAsked:

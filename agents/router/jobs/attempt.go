@@ -186,7 +186,7 @@ func (a *attempt) commit(c Change) error {
 	}
 	e := &entry{Change: c, jobs: a.jobs, job: job, now: a.now}
 	e.job.Requested = time.Time{}
-	if moveTo(&e.job, a.schedule, a.due.Mark); once(job) && e.job.Next.IsZero() {
+	if moveTo(&e.job, a.schedule, a.due.Mark); once(job) && a.schedule.Next(a.due.Mark).IsZero() {
 		e.job.Expires = a.now.Add(finishedKept)
 	}
 	if err := e.miss(a.due.Missed); err != nil {

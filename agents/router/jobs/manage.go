@@ -125,11 +125,18 @@ func add(tx Tx, job state.Job) error {
 	return save(tx, job)
 }
 
+// What a job that exists refuses with.
+var (
+	ErrInConfig = errors.New("it is set in the config file; remove it there")
+	ErrFinished = errors.New("it has had its only run")
+	ErrHook     = errors.New("a hook runs only when it is sent")
+)
+
 // Remove erases a job that is not the config's. A run under way ends at its next step.
 func (j *Jobs) Remove(ctx context.Context, id string) error {
 	return j.change(ctx, id, func(c Change, job state.Job) error {
 		if job.Origin.Configured() {
-			return errors.New("it is set in the config file; remove it there")
+			return ErrInConfig
 		}
 		return Remove(c, job)
 	})
@@ -139,12 +146,25 @@ func (j *Jobs) Remove(ctx context.Context, id string) error {
 func (j *Jobs) Request(ctx context.Context, id string) error {
 	return j.change(ctx, id, func(c Change, job state.Job) error {
 		if job.Origin == state.FromHook {
-			return errors.New("a hook runs only when it is sent")
+			return ErrHook
 		}
 		job.Requested = now()
 		return save(c, job)
 	})
 }
+
+// Pause keeps a job from running until it is resumed. A run under way goes on.
+func (j *Jobs) Pause(ctx context.Context, id string) error {
+	return j.change(ctx, id, func(c Change, job state.Job) error {
+		if finished(job) {
+			return ErrFinished
+		}
+		hold(&job)
+		return save(c, job)
+	})
+}
+
+func hold(job *state.Job) { job.Paused, job.Held, job.Next = true, true, time.Time{} }
 
 // Resume ends a job's pause or its wait after a failure.
 func (j *Jobs) Resume(ctx context.Context, id string) error { return j.change(ctx, id, Resume) }
@@ -161,6 +181,10 @@ func (j *Jobs) change(ctx context.Context, id string, change func(Change, state.
 
 // Resume ends a job's pause or its wait after a failure.
 func Resume(c Change, job state.Job) error {
+	if schedule, err := scheduleOf(job); err == nil && job.Held && !once(job) {
+		job.Mark = schedule.Due(job.Mark, now()).Mark // slots that were left out on purpose are not made up for
+	}
+	job.Held = false
 	if err := resume(&job); err != nil {
 		return err
 	}

@@ -157,7 +157,7 @@ func (e *entry) succeed() error { return resume(&e.job) }
 
 func resume(job *state.Job) error {
 	job.Failures, job.RetryAt = 0, time.Time{}
-	if !job.Paused {
+	if !job.Paused || job.Held {
 		return nil
 	}
 	schedule, err := scheduleOf(*job)

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"parley/agents/router/setup"
 	"parley/agents/router/state"
 	"parley/agents/router/txn"
 )
@@ -153,6 +154,9 @@ func (j *Jobs) merge(stored []state.Job, now time.Time) ([]state.Job, error) {
 			jobs[i].Session = known.Session
 			moveTo(&jobs[i], schedule, schedule.Begin(now))
 		}
+		if known.Held {
+			hold(&jobs[i])
+		}
 	}
 	for _, job := range stored {
 		if !job.Origin.Configured() && !slices.ContainsFunc(jobs, withID(job.ID)) {
@@ -170,14 +174,8 @@ func (j *Jobs) reportObstacles(ctx context.Context) {
 			if job.Maker != nil || finished(job) {
 				continue
 			}
-			agent, known := j.Gate.Agents.Load(job.Agent)
-			_, obstacle := j.targetOf(tx, job)
-			switch {
-			case !known:
-				obstacle = noAgent
-			case job.Settings.Check != "" && agent.Runner() == nil:
-				obstacle = noSandbox
-			case job.Paused:
+			_, obstacle := j.setUp(tx, job)
+			if job.Paused && !job.Held {
 				obstacle = skip("it is paused after failures: see `parley schedule history " + job.ID + "`")
 			}
 			if obstacle != nil {
@@ -188,4 +186,39 @@ func (j *Jobs) reportObstacles(ctx context.Context) {
 	}); err != nil && ctx.Err() == nil {
 		j.Logger.Warn("could not check the jobs' targets", "error", err)
 	}
+}
+
+// setUp returns a job's agent, or what the job lacks of the gateway.
+func (j *Jobs) setUp(tx Tx, job state.Job) (setup.Agent, error) {
+	agent, known := j.Gate.Agents.Load(job.Agent)
+	if !known {
+		return agent, noAgent
+	} else if job.Settings.Check != "" && agent.Runner() == nil {
+		return agent, noSandbox
+	}
+	_, err := j.targetOf(tx, job)
+	return agent, err
+}
+
+// Obstacle says why a job would not run as things stand, or returns "".
+func (j *Jobs) Obstacle(ctx context.Context, job state.Job) (string, error) {
+	if finished(job) {
+		return "", nil
+	} else if job.Next.IsZero() && !job.Paused {
+		return "its schedule has no time in the next year", nil
+	}
+	a := &attempt{jobs: j, job: job}
+	err := a.take(txn.View(ctx, j.DB, func(c Change) (err error) {
+		if a.agent, err = j.setUp(c, job); err == nil && job.Settings.Message == "" {
+			err = a.writePrompt()
+		}
+		if err == nil && job.Maker != nil {
+			err = (&entry{Change: c, jobs: j, job: job}).admitMaker(&state.Item{Sender: &job.Maker.Sender})
+		}
+		return err
+	}))
+	if a.verdict == nil {
+		return "", err
+	}
+	return a.verdict.Error(), nil
 }

@@ -63,9 +63,9 @@ func newRelay(cluster setup.Cluster, registry *agents.Registry) *Relay {
 	}
 }
 
-// Subscribe is [agents.Watchers.Subscribe] for a session that may run on any node.
+// Subscribe is [agents.Watchers.Join] for a session that may run on any node.
 func (r *Relay) Subscribe(id session.ID, watch func(agents.LiveEvent)) (stop func()) {
-	stopLocal, stopRemote := r.registry.Subscribe(id, watch), r.remote.Subscribe(id, watch)
+	stopLocal, stopRemote := r.registry.Join(id, watch), r.remote.Join(id, watch)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.followed[id]++
@@ -87,7 +87,7 @@ func (r *Relay) expect(id session.ID) {
 	r.wantedMu.Lock()
 	defer r.wantedMu.Unlock()
 	if r.wanted[id] == nil {
-		r.wanted[id] = &interest{stop: r.registry.Subscribe(id, r.gather)}
+		r.wanted[id] = &interest{stop: r.registry.Join(id, r.gather)}
 	}
 	r.wanted[id].until = time.Now().Add(wantedFor)
 }
@@ -154,10 +154,11 @@ func joinDeltas(events []agents.LiveEvent) (joined []agents.LiveEvent) {
 func (r *Relay) forget() {
 	r.wantedMu.Lock()
 	defer r.wantedMu.Unlock()
-	maps.DeleteFunc(r.wanted, func(_ session.ID, theirs *interest) bool {
+	maps.DeleteFunc(r.wanted, func(id session.ID, theirs *interest) bool {
 		over := time.Now().After(theirs.until)
 		if over {
 			theirs.stop()
+			r.gather(agents.LiveEvent{Type: agents.AgentStatus, Session: id, Status: agents.Idle}) // or they would keep its text
 		}
 		return over
 	})

@@ -15,6 +15,7 @@ var endings = map[string]Phrase{
 	"out-of-steps":      {"it got a turn, which reached limits.maxSteps", "已处理，但达到了 limits.maxSteps"},
 	"repeating":         {"it got a turn, which was ended for repeating itself", "已处理，但因不断重复而被终止"},
 	"stopped":           {"it got a turn, which was stopped", "已处理，但被停止"},
+	"dropped":           {"not answered, since it was cancelled while it waited", "排队时被取消，未作回答"},
 	"awaiting-approval": {"it got a turn, which needed an approval (tools.ask)", "已处理，但需要审批（tools.ask）"},
 	"broken":            {"it got a turn, which failed; see the log", "已处理，但出错了；见日志"},
 	"undelivered":       {"its answer was not delivered: the platform refused it, or failed for a day; see the log", "回答未能送达：被平台拒绝，或平台持续故障一天；见日志"},

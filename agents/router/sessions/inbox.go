@@ -1,6 +1,7 @@
 package sessions
 
 import (
+	"errors"
 	"slices"
 
 	"parley/agents/router/delivery"
@@ -34,7 +35,7 @@ func Halt(c Change, items ...state.Item) error {
 		var err error
 		switch item.Input.Status {
 		case session.Waiting:
-			err = c.Inbox().Remove(item.Input.ID)
+			err = errors.Join(c.Inbox().Remove(item.Input.ID), c.Receipts().SetEnding(item.Receipt, state.Dropped))
 		case session.Claimed:
 			err = haltTurn(c, item)
 		}

@@ -23,6 +23,7 @@ type Tx interface {
 	Artifacts() state.Artifacts
 	Erasures() state.Erasures
 	Questions() state.Questions
+	Receipts() state.Receipts
 }
 
 // Change is a [Tx] that may post and wake.
@@ -73,7 +74,7 @@ func CopyFiles(ctx context.Context, db txn.Store, files scope.Storage, from sess
 // the artifacts that the log names, so that either can be erased alone.
 func AddCopy(tx Tx, record state.Session, events []session.Event) error {
 	events = slices.Clone(events)
-	for _, payload := range session.Rebuild(events).Close(session.TurnEnd{Reason: session.Stopped}) {
+	for _, payload := range session.Rebuild(events).Close(session.TurnEnd{Reason: session.Forked}) {
 		events = append(events, session.Event{Seq: int64(len(events)) + 1, Time: time.Now(), Data: payload})
 	}
 	if err := tx.Sessions().Add(record); err != nil {

@@ -53,6 +53,8 @@ type Job struct {
 	Failures int       `json:"failures,omitempty"`
 	RetryAt  time.Time `json:"retryAt,omitzero"`
 	Paused   bool      `json:"paused,omitempty"`
+	// Held says that the operator has paused it, which no success and no change of the config ends.
+	Held bool `json:"held,omitempty"`
 	// Undelivered counts the reports in a row that its chat has refused.
 	Undelivered int `json:"undelivered,omitempty"`
 }

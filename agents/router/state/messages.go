@@ -41,6 +41,9 @@ const Paused = "paused"
 // SteppedBack is the Ending of a message that a person took up before the help desk did.
 const SteppedBack = "stepped-back"
 
+// Dropped is the Ending of a message that was cancelled before any turn had it.
+const Dropped = "dropped"
+
 // ReceiptID names a [Receipt].
 type ReceiptID int64
 
@@ -62,6 +65,10 @@ type ReceiptFilter struct {
 	Limit                   int
 	// Among, with Chat, keeps the search to the chat's last so many.
 	Among int
+	// Before keeps those that are older than it.
+	Before ReceiptID
+	// Person is a sender's id, with or without its platform, or a part of their name.
+	Person string
 }
 
 // Activity counts one person's recent messages by outcome.

@@ -116,11 +116,21 @@ func (r request) update() error {
 	if err != nil {
 		return err
 	}
-	var body change
+	var body struct {
+		change
+		// Expected is what the caller has read of the fields that it changes.
+		Expected change `json:"expected"`
+	}
 	if err := route.Decode(r.Request, &body); err != nil {
 		return err
 	}
-	entry, err := r.library.Update(r.Context(), r.user, name, body.apply)
+	entry, err := r.library.Update(r.Context(), r.user, name, func(stored *custom.Definition) error {
+		if !body.Expected.holdsFor(*stored) {
+			return route.Error(http.StatusPreconditionFailed, "the agent has been changed since you read it")
+		}
+		body.apply(stored)
+		return nil
+	})
 	if err != nil {
 		return err
 	}

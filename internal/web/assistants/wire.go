@@ -2,6 +2,7 @@ package assistants
 
 import (
 	"encoding/json"
+	"reflect"
 
 	"parley/internal/custom"
 )
@@ -60,6 +61,13 @@ func (c change) apply(to *custom.Definition) {
 	c.Model.apply(&to.Model)
 	c.Skills.apply(&to.Skills)
 	c.ToolGroups.apply(&to.ToolGroups)
+}
+
+// holdsFor reports whether a definition has the change's values already.
+func (c change) holdsFor(definition custom.Definition) bool {
+	changed := definition
+	c.apply(&changed)
+	return reflect.DeepEqual(changed, definition)
 }
 
 // resettable is a field for which null, which asks for the default, differs from leaving it out.

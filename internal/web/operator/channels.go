@@ -36,3 +36,13 @@ func (a api) channels(w http.ResponseWriter, _ *http.Request, _ route.Caller) er
 		return view
 	}))
 }
+
+type configState struct {
+	Refused     string    `json:"refused,omitempty"`
+	Since       time.Time `json:"refused_at,omitzero"`
+	NeedRestart []string  `json:"needs_restart,omitempty"`
+}
+
+func (a api) config(w http.ResponseWriter, _ *http.Request, _ route.Caller) error {
+	return route.Respond(w, http.StatusOK, configState(a.FileState()))
+}

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strconv"
 
+	"parley/agents/router/jobs"
 	"parley/internal/gateway"
 	"parley/internal/web/route"
 )
@@ -31,6 +32,10 @@ func Routes(running *gateway.Gateway) []route.Route {
 	routes := []route.Route{
 		{Method: http.MethodGet, Path: "/metrics", Handle: a.metrics},
 		{Method: http.MethodGet, Path: "/api/operator/channels", Handle: a.channels},
+		{Method: http.MethodGet, Path: "/api/operator/config", Handle: a.config},
+		{Method: http.MethodGet, Path: "/api/operator/rooms", Handle: a.rooms},
+		{Method: http.MethodGet, Path: "/api/operator/standing-approvals", Handle: a.standing},
+		{Method: http.MethodDelete, Path: "/api/operator/standing-approvals/{id}", Handle: a.revokeStanding},
 		{Method: http.MethodGet, Path: "/api/operator/pairings", Handle: a.pairings},
 		{Method: http.MethodPost, Path: "/api/operator/pairings", Handle: a.approve},
 		{Method: http.MethodDelete, Path: "/api/operator/pairings/{person}", Handle: a.revoke},
@@ -43,6 +48,10 @@ func Routes(running *gateway.Gateway) []route.Route {
 		{Method: http.MethodPut, Path: "/api/operator/lessons/{id}", Handle: a.teach},
 		{Method: http.MethodDelete, Path: "/api/operator/lessons/{id}", Handle: a.removeLesson},
 		{Method: http.MethodGet, Path: "/api/operator/schedules", Handle: a.schedules},
+		{Method: http.MethodPost, Path: "/api/operator/schedules/{id}/run", Handle: a.changeSchedule((*jobs.Jobs).Request)},
+		{Method: http.MethodPost, Path: "/api/operator/schedules/{id}/pause", Handle: a.changeSchedule((*jobs.Jobs).Pause)},
+		{Method: http.MethodPost, Path: "/api/operator/schedules/{id}/resume", Handle: a.changeSchedule((*jobs.Jobs).Resume)},
+		{Method: http.MethodDelete, Path: "/api/operator/schedules/{id}", Handle: a.changeSchedule((*jobs.Jobs).Remove)},
 		{Method: http.MethodGet, Path: "/api/operator/usage", Handle: a.usage},
 		{Method: http.MethodGet, Path: "/api/operator/sessions", Handle: a.sessions},
 		{Method: http.MethodGet, Path: "/api/operator/sessions/{id}", Handle: a.session},

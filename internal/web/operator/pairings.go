@@ -5,11 +5,14 @@ import (
 	"errors"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"parley/agents/router/gate"
 	"parley/agents/router/grants"
+	"parley/agents/router/rules"
 	"parley/agents/router/state"
+	"parley/internal/config"
 	"parley/internal/store"
 	"parley/internal/web/route"
 	"parley/scope"
@@ -32,10 +35,44 @@ type pairedPerson struct {
 	Name    string `json:"name"`
 	Rank    string `json:"rank"`
 	Blocked bool   `json:"blocked"`
+	// ConfigRank is the one that they have without their pairing, by the setting AdmittedBy.
+	ConfigRank string `json:"config_rank,omitempty"`
+	AdmittedBy string `json:"admitted_by,omitempty"`
 }
 
-func viewPerson(p state.Person) pairedPerson {
-	return pairedPerson{Person: p.ID, Name: p.Name, Rank: p.Rank.String(), Blocked: p.Blocked}
+func (a api) viewPerson(p state.Person) pairedPerson {
+	view := pairedPerson{Person: p.ID, Name: p.Name, Rank: p.Rank.String(), Blocked: p.Blocked}
+	if rank, setting := admission(a.Config(), p.ID); setting != "" {
+		view.ConfigRank, view.AdmittedBy = rank.String(), setting
+	}
+	return view
+}
+
+// admission returns the setting that lets a person in without a pairing. Only their platform knows their roles.
+func admission(cfg *config.Config, id string) (rank scope.Rank, setting string) {
+	ids := gate.Roster{Links: cfg.Sessions.IdentityLinks}.IDs(id)
+	names := func(list []rules.Principal) bool {
+		return slices.ContainsFunc(list, func(p rules.Principal) bool { return slices.Contains(ids, p.String()) })
+	}
+	switch {
+	case names(cfg.Access.Admins):
+		return scope.Admin, "access.admins"
+	case names(cfg.Access.Members):
+		return scope.Member, "access.members"
+	case names(cfg.Access.Moderators):
+		return scope.Member, "access.moderators"
+	}
+	platform, user, _ := strings.Cut(id, ":")
+	for _, account := range cfg.Accounts {
+		switch {
+		case string(account.ID.Platform) != platform:
+		case slices.Contains(account.Rules.AllowFrom, user):
+			return scope.Member, "allowFrom"
+		case account.Rules.DMPolicy == rules.DMOpen:
+			setting = "dmPolicy: open"
+		}
+	}
+	return scope.Guest, setting
 }
 
 func (a api) pairings(w http.ResponseWriter, r *http.Request, _ route.Caller) error {
@@ -45,7 +82,7 @@ func (a api) pairings(w http.ResponseWriter, r *http.Request, _ route.Caller) er
 			return pairings{}, err
 		}
 		people, err := tx.People().List()
-		return pairings{views(waiting, func(p state.Pairing) pairingRequest { return pairingRequest(p) }), views(people, viewPerson)}, err
+		return pairings{views(waiting, func(p state.Pairing) pairingRequest { return pairingRequest(p) }), views(people, a.viewPerson)}, err
 	})
 	if err != nil {
 		return err
@@ -81,7 +118,7 @@ func (a api) approve(w http.ResponseWriter, r *http.Request, _ route.Caller) err
 	} else if err != nil {
 		return err
 	}
-	return route.Respond(w, http.StatusOK, viewPerson(person))
+	return route.Respond(w, http.StatusOK, a.viewPerson(person))
 }
 
 func (a api) revoke(w http.ResponseWriter, r *http.Request, _ route.Caller) error {

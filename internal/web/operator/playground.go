@@ -53,6 +53,7 @@ func (a api) say(w http.ResponseWriter, r *http.Request, _ route.Caller) (err er
 	if body.Rank, err = rankNamed(cmp.Or(body.RankName, scope.Guest.String()), scope.Guest, scope.Member, scope.Admin); err != nil {
 		return err
 	}
+	body.Key = r.Header.Get("Idempotency-Key")
 	entry, err := a.Playground.Say(r.Context(), body.Saying)
 	if errors.Is(err, playground.ErrUnsayable) {
 		return route.Error(http.StatusUnprocessableEntity, "%v", err)

@@ -76,9 +76,10 @@ func (a api) exportQuestions(w http.ResponseWriter, r *http.Request, _ route.Cal
 }
 
 type lessonRequest struct {
-	Agent    string `json:"agent"`
-	Question string `json:"question"`
-	Text     string `json:"text"`
+	Agent string `json:"agent"`
+	// Question and Text stay as they are if they are left out.
+	Question *string `json:"question"`
+	Text     *string `json:"text"`
 	// Closes are the questions that it answers.
 	Closes []session.InputID `json:"closes"`
 }
@@ -133,7 +134,8 @@ func (a api) teach(w http.ResponseWriter, r *http.Request, _ route.Caller) error
 			first, err = tx.Questions().Get(body.Closes[0])
 			lesson.AskerID = first.Asker.ID
 		}
-		if lesson.Question, lesson.Text, lesson.Author, lesson.AuthorID = body.Question, body.Text, "the operator", ""; err == nil {
+		lesson.Question, lesson.Text = *cmp.Or(body.Question, &lesson.Question), *cmp.Or(body.Text, &lesson.Text)
+		if lesson.Author, lesson.AuthorID = "the operator", ""; err == nil {
 			lesson, err = helpdesk.Teach(tx, lesson)
 		}
 		return cmp.Or(err, helpdesk.Close(tx, body.closes()...))

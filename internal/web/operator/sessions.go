@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"slices"
@@ -13,7 +14,7 @@ import (
 	"parley/agents/session"
 	"parley/channels"
 	"parley/internal/models"
-	"parley/internal/store"
+	"parley/internal/threads"
 	"parley/internal/web/route"
 	"parley/scope"
 )
@@ -27,6 +28,21 @@ type sessionRecord struct {
 	Parent  session.ID     `json:"parent,omitempty"`
 	Created time.Time      `json:"created"`
 	Updated time.Time      `json:"updated"`
+
+	Title     string `json:"title,omitempty"`
+	ThreadID  string `json:"thread_id,omitempty"`
+	OwnerName string `json:"owner_name,omitempty"`
+	RoomName  string `json:"room_name,omitempty"`
+}
+
+func (n *names) session(s state.Session) sessionRecord {
+	view := viewSession(s)
+	title, thread, err := threads.Name(n.Tx, s)
+	view.Title, view.ThreadID, view.RoomName, n.err = title, thread, n.place(s.Place), cmp.Or(n.err, err)
+	if s.Owner != "" {
+		view.OwnerName = n.person(s.Owner)
+	}
+	return view
 }
 
 func viewSession(s state.Session) sessionRecord {
@@ -43,24 +59,21 @@ func (a api) sessions(w http.ResponseWriter, r *http.Request, _ route.Caller) er
 	if err != nil {
 		return err
 	}
-	records, err := store.Read(r.Context(), a.Store, func(tx store.Tx) ([]state.Session, error) {
-		return tx.Sessions().List(state.SessionFilter{Limit: limit})
+	return respondNamed(a, w, r, func(n *names) ([]sessionRecord, error) {
+		records, err := n.Sessions().List(state.SessionFilter{Limit: limit})
+		return views(records, n.session), err
 	})
-	if err != nil {
-		return err
-	}
-	return route.Respond(w, http.StatusOK, views(records, viewSession))
 }
 
 // readLog returns the session that the path names.
 func (a api) readLog(r *http.Request) (sessionLog, error) {
-	return store.Read(r.Context(), a.Store, func(tx store.Tx) (sessionLog, error) {
-		record, err := tx.Sessions().Get(session.ID(r.PathValue("id")))
+	return readNamed(r.Context(), a.Store, func(n *names) (sessionLog, error) {
+		record, err := n.Sessions().Get(session.ID(r.PathValue("id")))
 		if err != nil {
 			return sessionLog{}, noSuchSession(err)
 		}
-		events, err := tx.Sessions().Events(record.ID)
-		return sessionLog{viewSession(record), append([]session.Event{}, events...)}, err
+		events, err := n.Sessions().Events(record.ID)
+		return sessionLog{n.session(record), append([]session.Event{}, events...)}, err
 	})
 }
 

@@ -14,6 +14,7 @@ type approvalBody struct {
 	SessionID   string    `json:"session_id"`
 	RunID       string    `json:"run_id"`
 	AskedBy     string    `json:"asked_by"`
+	AskedByName string    `json:"asked_by_name"`
 	Tool        string    `json:"tool"`
 	Subject     string    `json:"subject"`
 	ExpiresAt   time.Time `json:"expires_at"`
@@ -24,7 +25,7 @@ type approvalBody struct {
 func newApprovalBody(a threads.Approval) approvalBody {
 	body := approvalBody{
 		ID: a.ID, AssistantID: a.Agent, SessionID: string(a.Session), RunID: name(a.Turn), AskedBy: a.Item.Input.Speaker.ID,
-		Tool: a.Call.Name, Subject: a.Subject, ExpiresAt: stamp(a.Expires),
+		AskedByName: a.Item.Input.Speaker.Name, Tool: a.Call.Name, Subject: a.Subject, ExpiresAt: stamp(a.Expires),
 	}
 	if a.Consent != nil {
 		body.Service = a.Consent.Service

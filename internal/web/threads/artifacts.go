@@ -31,26 +31,38 @@ func listArtifacts(c *call) error {
 	return c.respondFiles(append(snapshot.Artifacts(), outputs...))
 }
 
-// download never gives a file this origin, since a model wrote it and the origin holds the console.
 func download(c *call) error {
+	name := strings.TrimPrefix(c.r.PathValue("path"), "mnt/user-data/outputs/") // as DeerFlow's clients spell it
+	return c.serveFile(name, func(name string) (io.ReadCloser, error) { return c.service.OpenArtifact(c.ctx, c.user, c.id, name) })
+}
+
+// serveFile never gives a file this origin, since a model or a stranger wrote it and the origin holds the console.
+func (c *call) serveFile(name string, open func(string) (io.ReadCloser, error)) error {
 	view := c.r.URL.Query().Get("view")
-	if err := oneOf("view", view, "page"); err != nil {
+	if err := oneOf("view", view, "page", "rows", "spreadsheet"); err != nil {
 		return err
 	}
-	name := strings.TrimPrefix(c.r.PathValue("path"), "mnt/user-data/outputs/") // as DeerFlow's clients spell it
-	file, err := c.service.OpenArtifact(c.ctx, c.user, c.id, name)
+	file, err := open(name)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = file.Close() }() // it was only read
-	if view != "" {
+	var content io.Reader = file
+	switch view {
+	case "page":
 		return showFile(c.w, file)
+	case "rows":
+		return showRows(c.w, file)
+	case "spreadsheet":
+		if content, err = forSpreadsheets(file); err != nil {
+			return err
+		}
 	}
 	header := c.w.Header()
 	header.Set("Content-Type", cmp.Or(pictures[strings.ToLower(path.Ext(name))], "application/octet-stream"))
 	header.Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": path.Base(name)}))
 	header.Set("Content-Security-Policy", "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:")
-	if _, err := io.Copy(c.w, file); err != nil {
+	if _, err := io.Copy(c.w, content); err != nil {
 		panic(http.ErrAbortHandler) // so that a part cannot pass for the whole
 	}
 	return nil

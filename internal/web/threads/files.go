@@ -63,7 +63,7 @@ func upload(c *call) error {
 	if err != nil {
 		return invalid("send the files as multipart/form-data")
 	}
-	saved, err := c.service.Upload(c.ctx, c.user, c.id, (&form{reader: reader}).next)
+	saved, err := c.service.Upload(c.ctx, c.user, c.id, c.key(), (&form{reader: reader}).next)
 	switch _, tooLong := errors.AsType[*http.MaxBytesError](err); {
 	case err == nil:
 		return c.respondFiles(saved)
@@ -86,6 +86,14 @@ func listUploads(c *call) error {
 		return err
 	}
 	return c.respondFiles(files)
+}
+
+func downloadUpload(c *call) error {
+	uploads, _, err := c.service.Folders(c.ctx, c.user, c.id)
+	if err != nil {
+		return err
+	}
+	return c.serveFile(c.r.PathValue("path"), func(name string) (io.ReadCloser, error) { return uploads.Open(c.ctx, name) })
 }
 
 func removeUpload(c *call) error {

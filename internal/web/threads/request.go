@@ -20,6 +20,7 @@ type runRequest struct {
 	StreamMode   names            `json:"stream_mode"`
 	OnDisconnect string           `json:"on_disconnect"`
 	IfNotExists  string           `json:"if_not_exists"`
+	Uploads      []string         `json:"uploads"`
 
 	// DeerFlow's clients name a custom agent in one of these.
 	Context agentChoice `json:"context"`

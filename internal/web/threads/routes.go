@@ -3,7 +3,9 @@ package threads
 
 import (
 	"context"
+	"crypto/sha256"
 	_ "embed" // for the OpenAPI document
+	"encoding/hex"
 	"errors"
 	"net/http"
 	"slices"
@@ -35,6 +37,8 @@ func Routes(g *gateway.Gateway) []route.Route {
 	}
 	uploads := on(http.MethodPost, thread+"/uploads", upload)
 	uploads.MaxBody = maxUploadBody
+	commands := on(http.MethodPost, thread+"/commands", command)
+	commands.OperatorOnly = true
 	return []route.Route{
 		on(http.MethodPost, "/api/threads", create),
 		on(http.MethodPost, "/api/threads/search", search),
@@ -55,10 +59,13 @@ func Routes(g *gateway.Gateway) []route.Route {
 		on(http.MethodPost, run+"/cancel", joining(cancelRun)),
 		on(http.MethodPost, thread+"/compact", compact),
 		on(http.MethodPost, thread+"/plan/confirm", confirmPlan),
+		on(http.MethodPost, thread+"/retry", retry),
+		commands,
 		on(http.MethodPost, thread+"/inbox", addToInbox),
 		on(http.MethodGet, thread+"/events", streamEvents),
 		uploads,
 		on(http.MethodGet, thread+"/uploads/list", listUploads),
+		on(http.MethodGet, thread+"/uploads/files/{path...}", downloadUpload),
 		on(http.MethodDelete, thread+"/uploads/{filename}", removeUpload),
 		on(http.MethodGet, thread+"/artifacts", listArtifacts),
 		on(http.MethodGet, thread+"/artifacts/{path...}", download),
@@ -82,7 +89,7 @@ type call struct {
 
 var statuses = map[int][]error{
 	http.StatusNotFound:            {threads.ErrNoThread, threads.ErrNoRun, threads.ErrNoCheckpoint, threads.ErrNoApproval, threads.ErrNoFile},
-	http.StatusConflict:            {threads.ErrReadOnly, threads.ErrBusy, threads.ErrEnded, threads.ErrNoPlan, threads.ErrNoAgent, threads.ErrRewound},
+	http.StatusConflict:            {threads.ErrReadOnly, threads.ErrBusy, threads.ErrEnded, threads.ErrNoPlan, threads.ErrNoFailure, threads.ErrNoAgent, threads.ErrRewound},
 	http.StatusUnprocessableEntity: {threads.ErrNoInput, threads.ErrMetadata},
 	http.StatusTooManyRequests:     {threads.ErrThrottled, threads.ErrInboxFull},
 	http.StatusServiceUnavailable:  {scope.ErrDriveDown},
@@ -118,6 +125,16 @@ func between(field string, value, least, most int) error {
 		return invalid("%s must be from %d to %d", field, least, most)
 	}
 	return nil
+}
+
+// key returns the request's Idempotency-Key in a form of one length, and of no other route's.
+func (c *call) key() string {
+	given := c.r.Header.Get("Idempotency-Key")
+	if given == "" {
+		return ""
+	}
+	sum := sha256.Sum256([]byte(c.r.Pattern + " " + given))
+	return hex.EncodeToString(sum[:12])
 }
 
 // flag reads a query parameter. A mistyped one is refused, since it may stand between files and their deletion.

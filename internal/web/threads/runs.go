@@ -68,7 +68,7 @@ func (c *call) prepare(request runRequest) (input threads.Request, err error) {
 	}
 	input = threads.Request{
 		Kind: session.Followup, Text: request.text(), Strategy: cmp.Or(request.Strategy, threads.Reject),
-		Checkpoint: cmp.Or(request.CheckpointID, string(request.Checkpoint)),
+		Checkpoint: cmp.Or(request.CheckpointID, string(request.Checkpoint)), Uploads: request.Uploads,
 	}
 	if request.IfNotExists == "create" {
 		_, err = c.create(&c.id, request.assistant(), threads.Settings{})
@@ -80,6 +80,7 @@ func (c *call) prepare(request runRequest) (input threads.Request, err error) {
 }
 
 func (c *call) start(input threads.Request, answer func(*following) error) error {
+	input.Key = c.key()
 	run, feed, err := c.service.Start(c.ctx, c.user, c.id, input)
 	if err != nil {
 		return err
@@ -175,6 +176,30 @@ func listRuns(c *call) error {
 
 func confirmPlan(c *call) error {
 	return c.start(threads.Request{Kind: session.Followup, Strategy: threads.Reject, ConfirmsPlan: true}, describeRun)
+}
+
+func retry(c *call) error {
+	return c.start(threads.Request{Kind: session.Followup, Strategy: threads.Reject, Retries: true}, describeRun)
+}
+
+type replyBody struct {
+	Text   string `json:"text"`
+	Thread string `json:"thread_id,omitempty"`
+}
+
+func command(c *call) error {
+	var request struct {
+		Text    string   `json:"text"`
+		Uploads []string `json:"uploads"`
+	}
+	if err := route.Decode(c.r, &request); err != nil {
+		return err
+	}
+	reply, err := c.service.Command(c.ctx, c.user, c.id, threads.Request{Text: strings.TrimSpace(request.Text), Uploads: request.Uploads, Key: c.key()})
+	if err != nil {
+		return err
+	}
+	return route.Respond(c.w, http.StatusOK, replyBody(reply))
 }
 
 func addToInbox(c *call) error {

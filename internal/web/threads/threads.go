@@ -33,6 +33,7 @@ type threadBody struct {
 	ReadOnly    bool           `json:"read_only"`
 	Mode        scope.Mode     `json:"mode"`
 
+	Excerpt            string      `json:"excerpt,omitempty"`
 	Values             *valuesBody `json:"values,omitempty"`
 	ParentThreadID     string      `json:"parent_thread_id,omitempty"`
 	ParentCheckpointID string      `json:"parent_checkpoint_id,omitempty"`
@@ -46,6 +47,7 @@ func newThreadBody(s threads.Summary) threadBody {
 		ThreadID: s.ID, Status: s.Status, CreatedAt: stamp(s.Created), UpdatedAt: stamp(s.Session.Updated), Metadata: s.Metadata,
 		Title: s.Title, AssistantID: assistant(s), SessionID: string(s.Session.ID),
 		Channel: cmp.Or(string(s.Session.Place.Account.Platform), "schedule"), ReadOnly: s.User == "", Mode: cmp.Or(s.NextMode, scope.AgentMode),
+		Excerpt: s.Excerpt, ParentThreadID: s.Source,
 	}
 }
 
@@ -123,6 +125,7 @@ func search(c *call) error {
 		Status   threads.Status `json:"status"`
 		Limit    int            `json:"limit"`
 		Offset   int            `json:"offset"`
+		Text     string         `json:"query"`
 	}{Limit: 100}
 	if err := route.Decode(c.r, &request); err != nil {
 		return err
@@ -176,8 +179,7 @@ func branch(c *call) error {
 	}
 	var settings threads.Settings
 	if request.Title != nil {
-		title, _ := json.Marshal(request.Title) // a string always can be
-		settings.Metadata = metadata{"title": title}
+		settings = threads.Titled(*request.Title)
 	}
 	at := threads.Point{Checkpoint: request.CheckpointID, Message: request.MessageID, Seq: request.Seq}
 	id, checkpoint, err := c.service.Branch(c.ctx, c.user, c.id, at, settings)
@@ -189,6 +191,6 @@ func branch(c *call) error {
 		return err
 	}
 	body := newThreadBody(snapshot.Summary)
-	body.ParentThreadID, body.ParentCheckpointID = c.id, checkpoint
+	body.ParentCheckpointID = checkpoint
 	return route.Respond(c.w, http.StatusOK, body)
 }

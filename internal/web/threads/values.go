@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"parley/agents/llm"
+	"parley/agents/router/state"
 	"parley/agents/session"
 	"parley/internal/threads"
 	"parley/scope"
@@ -23,8 +24,21 @@ type valuesBody struct {
 	Mode        scope.Mode     `json:"mode"`
 	PlanReady   bool           `json:"plan_ready"`
 	ActiveRunID string         `json:"active_run_id,omitempty"`
+	Queued      []queuedBody   `json:"queued"`
+	RetryAt     time.Time      `json:"retry_at,omitzero"`
 	Context     contextBody    `json:"context"`
 	Error       *errorBody     `json:"__error__,omitempty"`
+}
+
+type queuedBody struct {
+	RunID   string       `json:"run_id"`
+	Kind    session.Kind `json:"kind"`
+	Content string       `json:"content"`
+	Uploads []string     `json:"uploads,omitempty"`
+}
+
+func newQueuedBody(item state.Item) queuedBody {
+	return queuedBody{RunID: name(item.Input.ID), Kind: item.Input.Kind, Content: item.Input.Text, Uploads: item.Uploads}
 }
 
 type contextBody struct {
@@ -58,6 +72,7 @@ func newValuesBody(s threads.Snapshot, outputs []threads.File) valuesBody {
 			return todo
 		}),
 		Mode: cmp.Or(s.NextMode, scope.AgentMode), PlanReady: s.PlanReady(), ActiveRunID: name(s.ActiveRun()), Context: contextBody(s.Fill()),
+		Queued: bodies(s.Queued(), newQueuedBody), RetryAt: stamp(s.RetryAt()),
 	}
 }
 
@@ -81,6 +96,9 @@ type messageBody struct {
 	ToolCalls  []toolCallBody     `json:"tool_calls,omitempty"`
 	ToolCallID string             `json:"tool_call_id,omitempty"`
 	Status     string             `json:"status,omitempty"`
+	Outcome    threads.Outcome    `json:"outcome,omitempty"`
+	ExitStatus int                `json:"exit_status,omitempty"`
+	Partial    bool               `json:"partial,omitempty"`
 	Artifacts  []session.Artifact `json:"artifacts,omitempty"`
 	Notice     session.Reason     `json:"notice,omitempty"`
 }
@@ -95,6 +113,7 @@ func newMessageBody(m threads.Message) messageBody {
 	body := messageBody{
 		ID: name(m.ID), Role: m.Role, Content: m.Text, Name: m.Name, CreatedAt: stamp(m.Time), Kind: m.Kind,
 		ToolCalls: bodies(m.Calls, newToolCallBody), ToolCallID: m.CallID, Artifacts: m.Artifacts, Notice: m.Notice,
+		Outcome: m.Outcome, ExitStatus: m.ExitStatus, Partial: m.Partial,
 	}
 	switch m.Role {
 	case llm.User:
