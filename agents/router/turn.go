@@ -52,6 +52,8 @@ type host struct {
 	// notices go out with the turn's first commit.
 	notices []state.Outgoing
 	ended   bool
+	// answered is the last input that has had its answer while a steer keeps the turn open.
+	answered session.InputID
 }
 
 // runTurn runs a session's next turn for the registry, and reports whether another may be waiting.
@@ -216,7 +218,9 @@ func (h *host) post(c Change, item state.Item, answer session.Answer, draft deli
 	case answer.Reason == session.Answered && len(messages) == 0 && (draft.Text == "" || h.record.Place.Account.Platform != state.API):
 		err = c.Receipts().SetEnding(item.Receipt, "silent")
 	case answer.Reason != session.Answered && answer.Reason != session.Compacted:
-		err = c.Receipts().SetEnding(item.Receipt, string(answer.Reason))
+		err = h.setEndings(c, item, answer.Reason)
+	default:
+		c.After(func() { h.answered = answer.To })
 	}
 	if err == nil && draft.ByAgent {
 		err = history.KeepAnswer(c, h.agent.GroupChat, item, draft.Text)

@@ -403,6 +403,8 @@ func consolePairsAConnector(t *testing.T, b *tab) {
 	b.see(".badge", "online")
 	has(t, b.threadOperator().run(readNote).said(), privateNote)
 	b.press("Remove")
+	b.see("dialog h2", "Remove the connector")
+	b.pressIn("dialog button", "Remove")
 	b.see("main", "No machine is paired")
 	l.awaitRemoval()
 }

@@ -28,14 +28,42 @@ func TestConsole(t *testing.T) {
 		"pairs, inspects and forks a guest": consoleFollowsAChannel,
 		"pairs and removes a connector":     consolePairsAConnector,
 		"connects a service":                consoleConnectsAService,
-		"teaches an answer":                 consoleTeachesAnAnswer,
-		"shows schedules":                   consoleShowsSchedules,
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, channeltest.NewTelegram(t))
 			w.obeyTools()
 			test(t, newTab(w, browser))
 		})
+	}
+}
+
+func TestConsoleAtBothWidths(t *testing.T) {
+	t.Parallel()
+	browser := startChromium(t)
+	for name, test := range map[string]func(*testing.T, *tab){
+		"pairing":   consolePairsOnlyWhoWasChosen,
+		"approvals": consoleRunsOnlyWhatWasRead,
+		"edits":     consoleLosesNoEdit,
+		"sending":   consoleSendsOnce,
+		"reloads":   consoleOutlastsAReload,
+		"commands":  consoleTakesCommands,
+		"calls":     consoleSaysWhatBecameOfCalls,
+		"files":     consoleShowsFilesAsTheyAre,
+		"forks":     consoleForksAndFindsThreads,
+		"rooms":     consoleStandsInForARoom,
+		"records":   consoleSaysWhatBecameOfMessages,
+		"schedules": consoleManagesSchedules,
+		"questions": consoleTeachesAnAnswer,
+	} {
+		for _, width := range []int{1280, 320} {
+			t.Run(fmt.Sprint(name, " ", width), func(t *testing.T) {
+				w := newWorld(t, channeltest.NewTelegram(t))
+				w.obeyTools()
+				b := newTab(w, browser)
+				b.resize(width, 760)
+				test(t, b)
+			})
+		}
 	}
 }
 
@@ -94,6 +122,7 @@ func consoleStreamsAndStops(t *testing.T, b *tab) {
 	b.see(".waiting", "and then")
 	b.press("Stop")
 	b.see(".bot", "re: and then")
+	b.see(".bot", "Once upon")
 	lacks(t, b.eval(`() => document.querySelector(".feed").innerText`), "Queued")
 	equal(t, "the requests", len(b.model.Requests()), 3)
 }
@@ -116,7 +145,7 @@ func consoleApprovesACommand(t *testing.T, b *tab) {
 	b.awaitRequests(4)
 	b.pressIn(".side a", "Chat")
 	b.pressIn(".threads a", "bash")
-	b.see(".call", "failed")
+	b.see(".call", "denied")
 	lacks(t, b.lastRequest().Messages[len(b.lastRequest().Messages)-1].Text, "777")
 }
 
@@ -245,15 +274,4 @@ func consoleFollowsAChannel(t *testing.T, b *tab) {
 	b.see(".bot", "re: in the fork")
 	has(t, b.lastRequest().Messages[0].Text, "from my phone")
 	equal(t, "posts about the fork", len(b.postsWith("in the fork")), 0)
-}
-
-func consoleShowsSchedules(t *testing.T, b *tab) {
-	b.start(`schedules: [{id: stand-up, every: 1s, message: Time to talk, target: telegram, to: "ROOM1"}]`)
-	b.await("Time to talk")
-	b.signIn(1)
-	b.press("Schedules")
-	b.see("h2", "stand-up")
-	b.see(".badge", "sent")
-	b.see("dd", "telegram "+b.RoomID(1))
-	equal(t, "next runs", b.eval(`() => String([...document.querySelectorAll("h3")].find((e) => /next/i.test(e.innerText)).parentNode.querySelectorAll("p").length)`), "3")
 }

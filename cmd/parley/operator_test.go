@@ -99,10 +99,11 @@ func TestOnlyTheOperatorSeesTheOperatorsRoutes(t *testing.T) {
 	issued := strings.Fields(o.mustCLI("token", "issue", "ann", "--rank", "admin"))[0]
 	for token, status := range map[string]int{"": 401, issued: 403} {
 		o.token = token
-		for _, path := range []string{"/metrics", "channels", "pairings", "messages", "usage", "sessions", "playground"} {
+		for _, path := range []string{"/metrics", "channels", "pairings", "messages", "usage", "sessions", "playground", "config", "rooms", "standing-approvals"} {
 			o.call("GET", path, "", status)
 		}
 		o.call("POST", "pairings", `{"code": "telegram:3", "rank": "admin"}`, status)
+		o.call("POST", "/api/threads/t/commands", `{"text": "/autorun on"}`, status)
 		has(t, o.get("/readyz"), "ready")
 	}
 }
@@ -171,7 +172,7 @@ func TestTheOperatorReadsRequestsForksAndCountsThemOnce(t *testing.T) {
 		`parley_model_calls_total{outcome="ok"} 2`, `parley_sends_total{account="default",outcome="sent",platform="telegram"} 2`,
 		"parley_inbox_depth 0", "parley_outbox_depth 0", `parley_tokens_total{kind="output"}`)
 	lacks(t, o.get("/metrics"), `reason="stopped"`, "parley_cost_usd_total 0\n", `parley_tokens_total{kind="output"} 0`)
-	has(t, o.get("usage"), `"total":{"key":"total","calls":2,`, `{"key":"main","calls":2,`, `{"key":"`+o.person(mia)+`","calls":2,`, `"by_room":[]`)
+	has(t, o.get("usage"), `"total":{"key":"total","calls":2,`, `{"key":"main","calls":2,`, `{"key":"`+o.person(mia)+`","calls":2,`, `"by_room":[{"key":"direct","calls":2,`)
 	equal(t, "days", len(operatorAnswer[struct {
 		Days []struct{} `json:"by_day"`
 	}](o, o.get("usage?days=7")).Days), 7)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"parley/agents/llm"
 	"parley/agents/llm/llmtest"
 	"parley/channels"
 	"parley/channels/channeltest"
@@ -100,4 +101,24 @@ func TestAPublicTelegramGroupsLinkNamesNoChat(t *testing.T) {
 			t.Errorf("%s gave %q and %v, want %q", link, got, err, want)
 		}
 	}
+}
+
+func TestAFailedTurnAnswersNoneOfTheMessagesThatItHadTaken(t *testing.T) {
+	w := onTelegram(t)
+	hold := make(chan struct{})
+	w.model.Script(func(r llmtest.Request) llmtest.Reply {
+		if r.LastLine() == "first" {
+			return llmtest.Reply{Hold: hold, Calls: []llm.ToolCall{{Name: "ls", Arguments: "{}"}}}
+		}
+		return llmtest.Reply{Status: 401}
+	})
+	o := w.start("").asOperator()
+	w.Say(saying{From: mia, Text: "first"})
+	w.awaitRequests(1)
+	w.Say(saying{From: mia, Text: "second"})
+	w.rules(2)
+	has(t, o.get("messages"), `"result":"working"`)
+	close(hold)
+	w.await("API key")
+	equal(t, "failed messages", strings.Count(o.get("messages?result=failed"), `"id":"default"`), 2)
 }

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// changed wakes a session's feeds after a change that no turn has made.
+	// changed tells a session's feeds of a change that no turn has made.
 	changed agents.LiveType = "thread/changed"
 	// quietAfter also bounds how late a feed sees what another process has done.
 	quietAfter = 15 * time.Second
@@ -171,9 +171,7 @@ func (f *Feed) merge(logged Log, live []agents.LiveEvent) (updates []Update) {
 		if _, followed := f.shown[event.Seq]; event.Type == agents.AgentPreStep && !followed {
 			f.shown[event.Seq] = ""
 		}
-		if event.Type != changed {
-			updates = append(updates, Update{Live: &event})
-		}
+		updates = append(updates, Update{Live: &event})
 	}
 	flush(end)
 	return updates

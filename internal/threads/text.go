@@ -18,16 +18,17 @@ import (
 
 // Name returns a session's title, and the id of the thread as which the operator reads it, if there is one.
 func Name(tx Tx, record state.Session) (title, threadID string, err error) {
-	id := string(record.ID)
-	thread, err := find(tx, User{Name: state.Operator, Operator: true}, id)
-	if errors.Is(err, ErrNoThread) || thread.Session.ID != record.ID {
-		thread, err = find(tx, User{Name: state.Operator}, record.Place.Chat)
+	var thread store.Thread
+	for _, id := range []string{string(record.ID), record.Place.Chat} {
+		found, err := find(tx, User{Name: state.Operator, Operator: true}, id)
+		if err != nil && !errors.Is(err, ErrNoThread) {
+			return "", "", err
+		} else if found.Session.ID == record.ID {
+			thread = found
+		}
 	}
-	if errors.Is(err, ErrNoThread) || err == nil && thread.Session.ID != record.ID {
-		thread, err = store.Thread{}, nil
-	}
-	glance, glanceErr := tx.Threads().Glance(record.ID)
-	return titleOf(thread, glance), thread.ID, errors.Join(err, glanceErr)
+	glance, err := tx.Threads().Glance(record.ID)
+	return titleOf(thread, glance), thread.ID, err
 }
 
 func titleOf(thread store.Thread, glance store.Glance) (given string) {

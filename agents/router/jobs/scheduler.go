@@ -201,14 +201,14 @@ func (j *Jobs) setUp(tx Tx, job state.Job) (setup.Agent, error) {
 }
 
 // Obstacle says why a job would not run as things stand, or returns "".
-func (j *Jobs) Obstacle(ctx context.Context, job state.Job) (string, error) {
+func (j *Jobs) Obstacle(ctx context.Context, job state.Job) (reason string, err error) {
 	if finished(job) {
 		return "", nil
 	} else if job.Next.IsZero() && !job.Paused {
 		return "its schedule has no time in the next year", nil
 	}
 	a := &attempt{jobs: j, job: job}
-	err := a.take(txn.View(ctx, j.DB, func(c Change) (err error) {
+	err = a.take(txn.View(ctx, j.DB, func(c Change) (err error) {
 		if a.agent, err = j.setUp(c, job); err == nil && job.Settings.Message == "" {
 			err = a.writePrompt()
 		}
@@ -217,8 +217,8 @@ func (j *Jobs) Obstacle(ctx context.Context, job state.Job) (string, error) {
 		}
 		return err
 	}))
-	if a.verdict == nil {
-		return "", err
+	if a.verdict != nil {
+		reason = a.verdict.Error()
 	}
-	return a.verdict.Error(), nil
+	return reason, err
 }

@@ -80,12 +80,18 @@ paths:
       summary: Change a custom agent, keeping what the body omits
       requestBody:
         required: true
-        content: {application/json: {schema: {$ref: "#/components/schemas/CustomAgentChange"}}}
+        content:
+          application/json:
+            schema:
+              allOf:
+                - {$ref: "#/components/schemas/CustomAgentChange"}
+                - {type: object, properties: {expected: {$ref: "#/components/schemas/CustomAgentChange"}}}
       responses:
         "200": *agent
         "403": *off
         "404": *missing
         "409": {description: "The agent is read-only, or its files cannot be read."}
+        "412": {description: "A field of `expected` has another value by now, and nothing is changed."}
         "422": *invalid
     delete:
       tags: [agents]

@@ -25,6 +25,59 @@ paths:
         "200":
           description: In the config's order.
           content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/AccountHealth"}}}}
+  /api/operator/config:
+    get:
+      tags: [operator]
+      summary: How the saved config differs from the one in force on this node
+      responses:
+        "200":
+          description: Empty if it does not.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  refused: {type: string, description: Why it is not applied.}
+                  refused_at: {type: string, format: date-time}
+                  needs_restart: {type: array, items: {type: string}, description: Its settings that apply only after a restart.}
+  /api/operator/rooms:
+    get:
+      tags: [operator]
+      summary: The rooms whose name is known, or that an admin has admitted
+      responses:
+        "200":
+          description: By account and id.
+          content:
+            application/json:
+              schema:
+                type: array
+                items: {type: object, required: [place, name], properties: {place: {$ref: "#/components/schemas/ChatPlace"}, name: {type: string}}}
+  /api/operator/standing-approvals:
+    get:
+      tags: [operator]
+      summary: The calls that run without asking, but for those on other people's connectors
+      responses:
+        "200":
+          description: Oldest first.
+          content:
+            application/json:
+              schema:
+                type: array
+                items:
+                  type: object
+                  required: [id, agent, tool, subject, by, by_name, since, lapsed]
+                  properties:
+                    subject: {type: string, description: What the call runs.}
+                    lapsed: {type: boolean, description: "It no longer holds, since someone else has changed its workspace."}
+  /api/operator/standing-approvals/{id}:
+    delete:
+      tags: [operator]
+      summary: Revoke a standing approval
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      responses:
+        "204": {description: The call needs an approval again.}
+        "404": {description: There is no such standing approval.}
   /api/operator/pairings:
     get:
       tags: [operator]
@@ -74,6 +127,10 @@ paths:
       summary: Recent messages, each with the rule that decided on it
       parameters:
         - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+        - {name: before, in: query, description: The id of the last message of the page before., schema: {type: integer}}
+        - {name: person, in: query, description: "The sender's id, or a part of their name.", schema: {type: string}}
+        - {name: room, in: query, description: "The room's id, or a part of its name.", schema: {type: string}}
+        - {name: result, in: query, schema: &result {type: string, enum: [answered, working, command, approval, silent, stopped, failed, undelivered, over-budget, throttled, ignored]}}
       responses:
         "200":
           description: Newest first. Their text is not kept.
@@ -91,13 +148,14 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [total, by_day, by_agent, by_room, by_person]
+                required: [total, by_day, by_agent, by_room, by_person, budgets]
                 properties:
                   total: {$ref: "#/components/schemas/UsageSum"}
                   by_day: {type: array, items: {$ref: "#/components/schemas/UsageSum"}}
                   by_agent: {type: array, items: {$ref: "#/components/schemas/UsageSum"}}
                   by_room: {type: array, items: {$ref: "#/components/schemas/UsageSum"}}
                   by_person: {type: array, items: {$ref: "#/components/schemas/UsageSum"}}
+                  budgets: {type: array, items: {$ref: "#/components/schemas/Budget"}}
   /api/operator/questions:
     get:
       tags: [operator]
@@ -167,7 +225,7 @@ paths:
       - {name: id, in: path, required: true, schema: {type: string}}
     put:
       tags: [operator]
-      summary: Change a lesson
+      summary: Change a lesson, keeping what the body omits
       requestBody:
         content: {application/json: {schema: {$ref: "#/components/schemas/LessonRequest"}}}
       responses:
@@ -190,6 +248,45 @@ paths:
         "200":
           description: All of them.
           content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Schedule"}}}}
+  /api/operator/schedules/{id}:
+    delete:
+      tags: [operator]
+      summary: Remove a schedule with its past runs
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      responses:
+        "204": {description: It is gone.}
+        "404": {description: There is no such schedule.}
+        "409": {description: The config defines it.}
+  /api/operator/schedules/{id}/run:
+    post:
+      tags: [operator]
+      summary: Run a schedule now, besides its times
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      responses:
+        "204": {description: It starts within a second.}
+        "404": {description: There is no such schedule.}
+        "409": {description: It is a hook.}
+  /api/operator/schedules/{id}/pause:
+    post:
+      tags: [operator]
+      summary: Keep a schedule from running until it is resumed
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      responses:
+        "204": {description: It is paused.}
+        "404": {description: There is no such schedule.}
+        "409": {description: It has had its only run.}
+  /api/operator/schedules/{id}/resume:
+    post:
+      tags: [operator]
+      summary: Resume a schedule
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      responses:
+        "204": {description: It is no longer paused.}
+        "404": {description: There is no such schedule.}
   /api/operator/sessions:
     get:
       tags: [operator]
@@ -283,6 +380,8 @@ paths:
     post:
       tags: [operator]
       summary: Say something in the playground, or press a button
+      parameters:
+        - {name: Idempotency-Key, in: header, description: A second request with it gets the entry of the first., schema: {type: string}}
       requestBody:
         required: true
         content:
@@ -291,7 +390,7 @@ paths:
               type: object
               required: [text]
               properties:
-                text: {type: string, description: "For a press, the button's command."}
+                text: {type: string, description: "@bot is a mention. For a press, the button's command."}
                 platform: {type: string, description: "That of one of the playground's accounts.", default: telegram}
                 account: {type: string, description: An account's id. Without it the platform's first is used.}
                 rank: {type: string, enum: [admin, member, guest], default: guest}
@@ -300,7 +399,7 @@ paths:
                 press: {type: boolean}
                 thread: {type: string, description: The thread of an earlier entry's place.}
                 reply_to: {type: string, description: The id of an earlier entry.}
-                chat: {type: string, default: playground, description: Another id gives the room the config's rules and bindings for that id.}
+                chat: {type: string, default: playground, description: "Another id stands in for that real room, with its config and what /allow, /pause and /agent have set there."}
                 space: {type: string, description: A Discord guild or Slack team for the room to be in.}
                 roles: {type: array, items: {type: string}, description: Discord roles or Slack user groups that the speaker holds.}
       responses:
@@ -315,7 +414,6 @@ components:
       required: [id, agent, text, author, time]
     LessonRequest:
       type: object
-      required: [text]
       properties:
         agent: {type: string, description: The default agent if it is left out.}
         question: {type: string}
@@ -362,10 +460,14 @@ components:
         name: {type: string}
         rank: {type: string, enum: [guest, member, admin]}
         blocked: {type: boolean}
+        admitted_by: {type: string, description: The setting that lets them in without a pairing.}
+        config_rank: {type: string, enum: [guest, member, admin], description: The rank that it gives them.}
     DecidedMessage:
       type: object
-      required: [time, place, message, person, name, rank, agent, rule, explanation, outcome]
+      required: [id, time, place, room_name, message, person, name, rank, agent, rule, explanation, outcome, result]
       properties:
+        id: {type: integer}
+        room_name: {type: string}
         time: {type: string, format: date-time}
         place: {$ref: "#/components/schemas/ChatPlace"}
         message: {type: string, description: Its id on the platform.}
@@ -375,12 +477,25 @@ components:
         agent: {type: string}
         rule: {type: string}
         explanation: {type: string}
-        outcome: {type: string, enum: [turn, command, throttled, ignored]}
+        outcome: {type: string, enum: [turn, command, throttled, ignored], description: What its rule let it have. The result is what came of that.}
+        result: *result
+    Budget:
+      type: object
+      required: [key, in_usd, allowed, shares]
+      properties:
+        key: {type: string, example: limits.dailyUsd.person}
+        in_usd: {type: boolean, description: Or else it is in tokens.}
+        allowed: {type: number}
+        shares:
+          type: array
+          description: "Today's: one with an empty key for a budget that all share, or else the 100 who have used most of theirs."
+          items: {type: object, required: [key, used, left], properties: {key: {type: string}, name: {type: string}, used: {type: number}, left: {type: number}}}
     UsageSum:
       type: object
       required: [key, calls, tokens, usd, unpriced_tokens, cost]
       properties:
-        key: {type: string, description: "The day, agent, room or person."}
+        key: {type: string, description: "The day, agent, room or person. `direct` stands for all DMs, and `unattended` for what had no room or no person."}
+        name: {type: string}
         calls: {type: integer}
         tokens: {type: integer}
         usd: {type: number, description: The part of the cost that is known.}
@@ -388,8 +503,13 @@ components:
         cost: {type: string, description: 'For display: "$0.12", "price unknown" or "$0.12 and 3400 tokens of unknown price".'}
     Schedule:
       type: object
-      required: [id, agent, when, timezone, target, summary, maker, paused, next, runs]
+      required: [id, agent, when, timezone, target, summary, maker, paused, state, next, runs]
       properties:
+        origin: {type: string, enum: [heartbeat, config, chat, cli]}
+        state: {type: string, enum: [active, failing, blocked, paused, finished]}
+        reason: {type: string, description: Why it is not active.}
+        target_name: {type: string}
+        maker_name: {type: string}
         id: {type: string}
         agent: {type: string}
         when: {type: string}
@@ -406,6 +526,10 @@ components:
             required: [slot, outcome]
             properties:
               slot: {type: string, format: date-time}
+              slots: {type: integer, description: "How many runs in a row ended alike, from slot to last_slot."}
+              last_slot: {type: string, format: date-time}
+              requested: {type: boolean, description: Someone asked for it.}
+              session: {type: string}
               outcome: {type: string}
               detail: {type: string}
     SessionRecord:
@@ -417,7 +541,11 @@ components:
         place: {$ref: "#/components/schemas/ChatPlace"}
         owner: {type: string, description: The person whose DM it is.}
         room: {type: string}
-        parent: {type: string, description: Set for a sub-agent's.}
+        parent: {type: string, description: "Set for a sub-agent's, and for one that a rerun has replaced."}
+        title: {type: string}
+        thread_id: {type: string, description: "The thread as which the operator can read it, if any."}
+        owner_name: {type: string}
+        room_name: {type: string}
         created: {type: string, format: date-time}
         updated: {type: string, format: date-time}
     LoggedEvent:

@@ -93,6 +93,7 @@ paths:
         409 if the thread is busy or read-only, 429 if the caller is throttled.
       parameters:
         - {name: thread_id, in: path, required: true, schema: {type: string}}
+        - &key {name: Idempotency-Key, in: header, description: A second request with it changes nothing and gets the answer of the first., schema: {type: string}}
       requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/RunRequest"}}}}
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}}
@@ -103,6 +104,7 @@ paths:
       summary: Start a run, and answer when it ends or needs an approval
       parameters:
         - {name: thread_id, in: path, required: true, schema: {type: string}}
+        - *key
       requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/RunRequest"}}}}
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/ThreadValues"}}}}
@@ -117,6 +119,7 @@ paths:
         `error` {error, message} if the run failed; `end`. It also ends when the run waits for an approval.
       parameters:
         - {name: thread_id, in: path, required: true, schema: {type: string}}
+        - *key
       requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/RunRequest"}}}}
       responses:
         "200": {description: OK, content: {text/event-stream: {schema: {type: string}}}}
@@ -191,8 +194,41 @@ paths:
       summary: Switch to agent mode, and start a run that carries out the plan
       parameters:
         - {name: thread_id, in: path, required: true, schema: {type: string}}
+        - *key
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}}
+  /api/threads/{thread_id}/retry:
+    post:
+      tags: [threads]
+      operationId: retryRun
+      summary: Ask again after a turn that failed, or at once while the turn waits for a model
+      parameters:
+        - {name: thread_id, in: path, required: true, schema: {type: string}}
+        - *key
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}}
+        "409": {description: The last turn has not failed.}
+  /api/threads/{thread_id}/commands:
+    post:
+      tags: [threads]
+      operationId: runCommand
+      summary: Carry out a chat command, such as /status
+      description: >-
+        It takes the admin token. A text that is no command starts a run.
+      parameters:
+        - {name: thread_id, in: path, required: true, schema: {type: string}}
+        - *key
+      requestBody: {content: {application/json: {schema: {type: object, properties: {text: {type: string}, uploads: {type: array, items: {type: string}}}}}}}
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  text: {type: string, description: The answer in Markdown. It is not logged.}
+                  thread_id: {type: string, description: The thread that /new or /fork has made.}
   /api/threads/{thread_id}/inbox:
     post:
       tags: [threads]
@@ -200,6 +236,7 @@ paths:
       summary: Add a followup, a steer or an injection
       parameters:
         - {name: thread_id, in: path, required: true, schema: {type: string}}
+        - *key
       requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/InboxRequest"}}}}
       responses:
         "202": {description: Accepted, content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}}
@@ -210,7 +247,7 @@ paths:
       summary: Stream the log, then live events
       description: >-
         Each event is named by its type, and is {type, seq, time, data}. Logged ones have their seq as id. Live ones
-        have neither: `agent/created`, `agent/status` {status}, `agent/pre-step`, `agent/disposed`, and `text/delta`
+        have neither: `agent/created`, `agent/status` {status}, `agent/pre-step`, `agent/disposed`, `thread/changed`, and `text/delta`
         {message_id, text, replace}. `thread/rewound` ends the stream: read it again from the start.
       parameters:
         - {name: thread_id, in: path, required: true, schema: {type: string}}
@@ -225,6 +262,7 @@ paths:
       summary: Upload up to 10 files (20 MiB each, 50 MiB in all), of which the next run is told
       parameters:
         - {name: thread_id, in: path, required: true, schema: {type: string}}
+        - *key
       requestBody: {content: {multipart/form-data: {schema: {type: object, properties: {files: {type: array, items: {type: string, format: binary}}}}}}}
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/ThreadFiles"}}}}
@@ -239,6 +277,24 @@ paths:
         - {name: thread_id, in: path, required: true, schema: {type: string}}
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/ThreadFiles"}}}}
+        "503": {description: The drive that holds the files is unavailable.}
+  /api/threads/{thread_id}/uploads/files/{path}:
+    get:
+      tags: [threads]
+      operationId: downloadUpload
+      summary: Download an upload as an attachment, or view it
+      parameters:
+        - &view
+          name: view
+          in: query
+          description: >-
+            `page` shows it as HTML in a sandbox. `rows` reads it as a table, and answers {rows, more} with up to 501 rows.
+            `spreadsheet` downloads it as a table in which no cell is a formula.
+          schema: {type: string, enum: [page, rows, spreadsheet]}
+        - {name: thread_id, in: path, required: true, schema: {type: string}}
+        - {name: path, in: path, required: true, schema: {type: string}}
+      responses:
+        "200": {description: OK, content: {application/octet-stream: {schema: {type: string, format: binary}}}}
         "503": {description: The drive that holds the files is unavailable.}
   /api/threads/{thread_id}/uploads/{filename}:
     delete:
@@ -267,7 +323,7 @@ paths:
       operationId: downloadArtifact
       summary: Download an artifact as an attachment, or view it as a sandboxed page
       parameters:
-        - {name: view, in: query, description: Show it as HTML in a sandbox., schema: {type: string, enum: [page]}}
+        - *view
         - {name: thread_id, in: path, required: true, schema: {type: string}}
         - {name: path, in: path, required: true, schema: {type: string}}
       responses:
@@ -326,6 +382,7 @@ components:
         metadata: {type: object, description: Each key must have this value.}
         status: {type: string, enum: [idle, busy, interrupted, error]}
         limit: {type: integer, default: 100, maximum: 1000}
+        query: {type: string, description: "Words that the title, or one message, must all have, in any letter case."}
         offset: {type: integer}
     Thread:
       type: object
@@ -342,8 +399,9 @@ components:
         read_only: {type: boolean, description: A channel's session. Branch it to go on.}
         mode: {type: string, enum: [agent, ask, plan]}
         values: {$ref: "#/components/schemas/ThreadValues"}
-        parent_thread_id: {type: string, description: Only in the answer that creates a branch.}
-        parent_checkpoint_id: {type: string}
+        excerpt: {type: string, description: Where a search has found its words in a message.}
+        parent_thread_id: {type: string, description: The thread that it is a branch of.}
+        parent_checkpoint_id: {type: string, description: Only in the answer that creates a branch.}
     ThreadState:
       type: object
       properties:
@@ -367,7 +425,14 @@ components:
         artifacts: {type: array, items: {type: string}, description: Paths below the thread's artifacts route.}
         approvals: {type: array, items: {$ref: "#/components/schemas/PendingApproval"}}
         mode: {type: string, enum: [agent, ask, plan]}
-        plan_ready: {type: boolean, description: The todos are a plan that can be confirmed.}
+        plan_ready: {type: boolean, description: "A plan, as todos or as text, can be confirmed."}
+        queued:
+          type: array
+          description: The messages that no turn has taken yet.
+          items:
+            type: object
+            properties: {run_id: {type: string}, kind: {type: string, enum: [followup, steer, inject]}, content: {type: string}, uploads: {type: array, items: {type: string}}}
+        retry_at: {type: string, format: date-time, description: When a model that has failed is asked again.}
         active_run_id: {type: string, description: "The run that is pending, running or waiting for an approval, if any."}
         context:
           type: object
@@ -403,9 +468,12 @@ components:
               caption: {type: string, description: The texts of a chart that could not be drawn.}
               size: {type: integer}
         status: {type: string, enum: [success, error], description: Of a tool's result.}
+        outcome: {type: string, enum: [done, failed, waiting, approved, denied, expired, stopped, not-run], description: What became of the call. One that was approved after its turn runs as a later call.}
+        exit_status: {type: integer, description: "Of a command, unless it is 0."}
+        partial: {type: boolean, description: The model was stopped before it had finished this text.}
         notice:
           type: string
-          description: Set where the gateway speaks and not the model. It is why the turn ended, such as `model-failed`, `stopped` or `compacted`.
+          description: Set where the gateway speaks and not the model. It is why the turn ended, such as `model-failed`, `stopped`, `forked` or `compacted`.
     ThreadHistoryRequest:
       type: object
       properties:
@@ -426,6 +494,7 @@ components:
         stream_mode: {description: "One or several of values, messages-tuple, messages and updates. The default is the first two."}
         on_disconnect: {type: string, enum: [continue, cancel], default: continue}
         if_not_exists: {type: string, enum: [reject, create], default: reject}
+        uploads: {type: array, items: {type: string}, description: Those of the new uploads that the run is told of. The default is all. With any it needs no text.}
     Run:
       type: object
       properties:
@@ -442,7 +511,7 @@ components:
         checkpoint_id: {type: string}
         message_id: {type: string, description: The copy ends with this message's turn.}
         seq: {type: integer, description: The copy ends with this event of the log.}
-        title: {type: string}
+        title: {type: string, description: 'The default is "Fork of" and the title of the original.'}
     ThreadCompaction:
       type: object
       properties: {thread_id: {type: string}, compacted: {type: boolean}, reason: {type: string}, checkpoint_id: {type: string}}
@@ -464,6 +533,7 @@ components:
         session_id: {type: string}
         run_id: {type: string}
         asked_by: {type: string}
+        asked_by_name: {type: string}
         tool: {type: string}
         subject: {type: string, description: "What the call would run: its one argument, or else all as JSON."}
         service: {type: string, description: "Set if the call waits not for a decision, but for asked_by to connect this service."}

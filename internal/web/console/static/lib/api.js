@@ -11,23 +11,26 @@ export class ApiError extends Error {
 // url`/api/agents/${name}` escapes each value.
 export const url = (parts, ...values) => String.raw({ raw: parts }, ...values.map(encodeURIComponent));
 
-export async function send(method, path, body, signal) {
-  const headers = {};
+const noAnswer = () => {
+  throw new ApiError(0, "The gateway does not answer. Check that Parley is running.");
+};
+
+// With a key, the gateway acts only once however often the request is sent.
+export async function send(method, path, body, { signal, key } = {}) {
+  const headers = key ? { "Idempotency-Key": key } : {};
   if (body !== undefined && !(body instanceof FormData)) {
     headers["Content-Type"] = "application/json";
     body = JSON.stringify(body);
   }
-  const response = await fetch(path, { method, headers, body, signal }).catch(() => {
-    throw new ApiError(0, "The gateway does not answer. Check that parley is running.");
-  });
+  const response = await fetch(path, { method, headers, body, signal }).catch(noAnswer);
   if (response.ok) return response;
   if (response.status === 401) dispatchEvent(new Event("signedout"));
   const problem = await response.json().catch(() => ({}));
-  throw new ApiError(response.status, problem.detail || `The gateway answered ${response.status}.`);
+  throw new ApiError(response.status, problem.detail || `The gateway answered with the error ${response.status}.`);
 }
 
-const calling = (method) => async (path, body, signal) => {
-  const text = await (await send(method, path, body, signal)).text();
+const calling = (method) => async (path, body, options) => {
+  const text = await (await send(method, path, body, options)).text().catch(noAnswer);
   return text ? JSON.parse(text) : null;
 };
 

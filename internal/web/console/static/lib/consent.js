@@ -20,6 +20,6 @@ export const Consent = ({ approval, own, disabled, onConnect }) => html`<section
   <div class="row apart"><strong>${approval.service} is not connected</strong><small>Expires <${When} time=${approval.expires_at} /></small></div>
   ${own ? html`<div class="row">
     <button class="primary" disabled=${disabled} onClick=${() => onConnect(approval.service)}>Connect ${approval.service}</button>
-    <small>The answer goes on once you have signed in.</small>
-  </div>` : html`<small>${approval.asked_by} has been sent a link.</small>`}
+    <small>The agent goes on once you have signed in there.</small>
+  </div>` : html`<small>${approval.asked_by_name || approval.asked_by} has been sent a link to connect it.</small>`}
 </section>`;

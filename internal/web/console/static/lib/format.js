@@ -8,8 +8,19 @@ export function ago(time) {
   return unit ? relative.format(Math.round(seconds / size), unit) : seconds > 5 ? "in a moment" : "just now";
 }
 
-export const dateTime = (time) => new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
-export const clock = (time) => new Date(time).toLocaleTimeString();
+// knownZone returns the browser's own zone in place of one that it does not know.
+export function knownZone(name) {
+  try {
+    return new Intl.DateTimeFormat("en", { timeZone: name }).resolvedOptions().timeZone && name;
+  } catch {
+    return new Intl.DateTimeFormat().resolvedOptions().timeZone;
+  }
+}
+
+export const dateTime = (time, timeZone) => new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "long", timeZone });
+export const clock = (time) => new Date(time).toLocaleTimeString(undefined, { timeStyle: "long" });
+export const plural = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
+export const withArticle = (rank) => `${rank === "admin" ? "an" : "a"} ${rank}`;
 export const count = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 }).format;
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
@@ -34,7 +45,8 @@ export const agentName = (id) => id.replace(/^default\//, "");
 
 export const accountName = ({ platform, id }) => (platform === "api" ? "API" : capital(platform)) + (id && id !== "default" ? ` (${id})` : "");
 
-export function placeName(place) {
-  if (!place?.account.platform) return "–";
-  return [accountName(place.account), place.direct ? "DM" : place.chat, place.thread && "thread"].filter(Boolean).join(" · ");
+export function placeName(place, room) {
+  if (!place?.account.platform) return "No room";
+  if (place.account.platform === "api") return place.account.id === "default" ? "The console" : accountName(place.account);
+  return [accountName(place.account), place.direct ? "DM" : room || place.chat, place.thread && "thread"].filter(Boolean).join(" · ");
 }

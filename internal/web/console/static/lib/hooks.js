@@ -48,6 +48,16 @@ export function useAction() {
   return { ...state, run };
 }
 
+// useSettled returns a value once it has stopped changing, so that a search does not run for each letter.
+export function useSettled(value) {
+  const [settled, setSettled] = useState(value);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(value), 250);
+    return () => clearTimeout(timer);
+  }, [value]);
+  return settled;
+}
+
 export const go = (path) => (location.hash = path);
 
 // usePath returns the parts of the address after "#/".

@@ -51,10 +51,11 @@ export function Choice({ label, options, value, onChange }) {
   </div>`;
 }
 
-// Columns maps each heading to a function from a row to its cell. On a phone each row is a card.
-export const Table = ({ columns, rows }) => html`<div class="card scroll"><table class="list">
+// Columns maps each heading to a function from a row to its cell, and id names the field that tells rows apart.
+// On a phone each row is a card.
+export const Table = ({ columns, rows, id = "id" }) => html`<div class="card scroll"><table class="list">
   <thead><tr>${Object.keys(columns).map((heading) => html`<th scope="col">${heading}</th>`)}</tr></thead>
-  <tbody>${rows.map((row) => html`<tr>
+  <tbody>${rows.map((row) => html`<tr key=${row[id]}>
     ${Object.entries(columns).map(([heading, cell]) => html`<td data-label=${heading}><div>${cell(row)}</div></td>`)}
   </tr>`)}</tbody>
 </table></div>`;
@@ -73,12 +74,12 @@ export function Dialog({ title, wide, onClose, children }) {
 }
 
 // Confirm is a button that asks first. Its children name what the action is done to.
-export function Confirm({ label, title, action, onDone, trigger, children }) {
+export function Confirm({ label, look = "", title, action, onDone, trigger, children }) {
   const [asking, setAsking] = useState(false);
   const doing = useAction();
   const confirm = async () => (await doing.run(action)) && (setAsking(false), onDone?.());
   const ask = () => setAsking(true);
-  return html`${trigger ? trigger(ask) : html`<button type="button" onClick=${ask}>${label}</button>`}
+  return html`${trigger ? trigger(ask) : html`<button type="button" class=${look} onClick=${ask}>${label}</button>`}
     ${asking && html`<${Dialog} title=${title} onClose=${() => setAsking(false)}>
       <div class="stack">
         <p class="written">${children}</p>
@@ -90,6 +91,11 @@ export function Confirm({ label, title, action, onDone, trigger, children }) {
       </div>
     <//>`}`;
 }
+
+// Action is a button that calls the gateway within a useAction. A new label makes it a new button, so that
+// it does not keep the focus.
+export const Action = ({ label, look = "", within, call, onDone }) =>
+  html`<button key=${label} type="button" class=${look} disabled=${within.busy} onClick=${() => within.run(call).then(onDone)}>${label}</button>`;
 
 // Feed is a scrolling list that follows its end until the reader scrolls away from it.
 export function Feed({ label, children }) {

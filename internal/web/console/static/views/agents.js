@@ -22,21 +22,21 @@ function Screen({ verb, name }) {
   const edited = custom?.find((agent) => agent.name === name);
   if (custom && (verb === "new" || edited)) return html`<${AgentForm} agent=${edited} assistants=${assistants} />`;
 
-  return html`<${Page} title="Agents" lead="Each has its own model, personality, skills and tools."
+  return html`<${Page} title="Agents" lead="An agent answers messages. Each has its own model, personality, skills and tools."
     actions=${custom && html`<a class="button primary" href="#/agents/new"><${Icon} name="plus" />New agent</a>`}>
     <${Loaded} from=${agents}>${() => html`
       <h2>From the config</h2>
       <div class="grid">${assistants.filter((agent) => !agent.custom).map(configuredCard)}</div>
-      <h2>Custom</h2>
+      <h2>Made here or over the API</h2>
       ${custom?.length ? html`<div class="grid">${custom.map((agent) => customCard(agent, assistants))}</div>` : none(custom)}`}
     <//>
   <//>`;
 }
 
-const listed = (names) => (names ? names.join(", ") || "None" : "The defaults");
+const listed = (names) => (names ? names.join(", ") || "None" : "As in agents.defaults");
 const chatLink = (id, name) => html`<a class="button small" href=${url`#/chat/+/${id}`} aria-label="Chat with ${name}">Chat</a>`;
 
-const configuredCard = (agent) => html`<section class="card stack agent">
+const configuredCard = (agent) => html`<section key=${agent.assistant_id} class="card stack agent">
   <div class="row apart"><h3>${agent.name}</h3>${agent.default && html`<${Badge} tone="good">default<//>`}</div>
   ${agent.description && html`<p class="muted">${agent.description}</p>`}
   <dl class="facts"><dt>Model</dt><dd>${agent.model}</dd><dt>Mode</dt><dd>${agent.mode}</dd><dt>Skills</dt><dd>${listed(agent.skills)}</dd></dl>
@@ -45,7 +45,7 @@ const configuredCard = (agent) => html`<section class="card stack agent">
 
 function customCard(agent, assistants) {
   const running = assistants.find((assistant) => assistant.custom && assistant.assistant_id === agent.name);
-  return html`<section class="card stack agent">
+  return html`<section key=${agent.name} class="card stack agent">
     <div class="row apart"><h3>${agent.name}</h3>${agent.read_only && html`<${Badge}>shared, read-only<//>`}</div>
     ${agent.description && html`<p class="muted">${agent.description}</p>`}
     <dl class="facts">

@@ -1,7 +1,7 @@
 import { api } from "../lib/api.js";
 import { Composer } from "../lib/composer.js";
-import { accountName } from "../lib/format.js";
-import { useAction } from "../lib/hooks.js";
+import { accountName, agentName, capital, withArticle } from "../lib/format.js";
+import { useAction, useLoad } from "../lib/hooks.js";
 import { html, useEffect, useState } from "../lib/html.js";
 import { Icon } from "../lib/icons.js";
 import { Markdown } from "../lib/markdown.js";
@@ -17,7 +17,7 @@ function usePlayground() {
     const follow = async () => {
       for (let query = ""; !leaving.signal.aborted; ) {
         try {
-          const data = await api.get(address + query, undefined, leaving.signal);
+          const data = await api.get(address + query, undefined, { signal: leaving.signal });
           query = `?after=${data.version}`;
           setResult({ data });
         } catch (error) {
@@ -45,25 +45,27 @@ function Room({ accounts, entries, error }) {
   const action = useAction();
   const account = accounts[scene.account] ?? accounts[0];
   const direct = scene.place === "direct";
-  const shown = entries.filter(({ place }) => accountName(place.account) === accountName(account) && !!place.direct === direct);
+  const [chat, thread] = (direct ? `playground-${scene.rank}` : scene.chat.trim() || "playground").split(":");
+  const shown = entries.filter(({ place }) =>
+    accountName(place.account) === accountName(account) && !!place.direct === direct && place.chat === chat && (!thread || place.thread === thread));
 
-  const say = (message) => api.post(`${address}/messages`, {
+  const say = (message, key) => api.post(`${address}/messages`, {
     platform: account.platform, account: account.id, rank: scene.rank, direct,
-    chat: scene.chat.trim() || undefined, space: scene.space.trim(), roles: scene.roles.split(/[\s,]+/).filter(Boolean),
+    chat, space: scene.space.trim(), roles: scene.roles.split(/[\s,]+/).filter(Boolean),
     ...message,
-  });
-  const onSend = async (text) => {
-    await say({ text, mention: mention && !direct, reply_to: quoted?.id, thread: quoted?.place.thread });
+  }, { key });
+  const onSend = async ({ text, key }) => {
+    await say({ text, mention: mention && !direct, reply_to: quoted?.id, thread: quoted?.place.thread ?? thread }, key);
     setQuoted();
   };
   const onPress = (entry, { command }) => action.run(() => say({ text: command, press: true, thread: entry.place.thread }));
   const change = (part) => {
     setScene({ ...scene, ...part });
-    if (!part.rank) setQuoted();
+    if (!part.rank || direct) setQuoted();
   };
   return html`<div class="room playground">
     <header>
-      <div><h1>Playground</h1><small class="clip">Your real routing rules, in a room that no one else sees</small></div>
+      <div><h1>Playground</h1><small class="clip">See how the bot would treat a message. No one else sees it.</small></div>
       <button class="small" disabled=${!entries.length} onClick=${() => action.run(() => api.delete(address)).then(() => setQuoted())}>Start afresh</button>
     </header>
     <div class="split">
@@ -76,7 +78,7 @@ function Room({ accounts, entries, error }) {
           ${quoted && html`<div class="quoting">
             <small class="clip">Replying to: ${quoted.text}</small><${IconButton} icon="close" label="Do not reply" onClick=${() => setQuoted()} />
           </div>`}
-          <${Composer} placeholder="Say something as ${scene.rank === "admin" ? "an" : "a"} ${scene.rank}" onSend=${onSend}>
+          <${Composer} name="+playground" placeholder="Say something as ${withArticle(scene.rank)}" onSend=${onSend}>
             <${Choice} label="Rank" options=${{ admin: "Admin", member: "Member", guest: "Guest" }} value=${scene.rank} onChange=${(rank) => change({ rank })} />
             ${!direct && html`<label class="tick"><input type="checkbox" checked=${mention} onChange=${() => setMention(!mention)} />Mention</label>`}
           <//>
@@ -88,8 +90,9 @@ function Room({ accounts, entries, error }) {
 }
 
 function Scene({ scene, accounts, onChange }) {
+  const { data: rooms = [] } = useLoad(() => api.get("/api/operator/rooms"));
   const text = (name, label, hint) => html`<${Field} label=${label} hint=${hint}>
-    <input value=${scene[name]} onInput=${({ target }) => onChange({ [name]: target.value })} />
+    <input list=${name === "chat" ? "rooms" : null} value=${scene[name]} onInput=${({ target }) => onChange({ [name]: target.value })} />
   <//>`;
   return html`<aside class="panel stack scene" aria-label="Where the message is sent">
     <h2 class="caption">Where</h2>
@@ -100,9 +103,11 @@ function Scene({ scene, accounts, onChange }) {
     ${scene.place === "room" && html`<details>
       <summary>Stand in for a real room</summary>
       <div class="stack">
-        ${text("chat", "Room id", "Its rules and bindings apply. Nothing is posted there.")}
-        ${text("space", "Guild or team id")}
-        ${text("roles", "The speaker's roles", "Ids, with commas between.")}
+        ${text("chat", "Room id", "Its config applies, and what /allow, /pause and /agent have set there. Nothing is posted there.")}
+        <datalist id="rooms">${rooms.filter(({ place }) => accountName(place.account) === accountName(accounts[scene.account] ?? accounts[0]))
+          .map(({ place, name }) => html`<option value=${place.chat}>${name}</option>`)}</datalist>
+        ${text("space", "Discord server or Slack workspace id", "Needed only for a room that the bot has not heard from.")}
+        ${text("roles", "The sender's roles", "Their ids, separated by commas.")}
       </div>
     </details>`}
   </aside>`;
@@ -110,8 +115,8 @@ function Scene({ scene, accounts, onChange }) {
 
 const message = (entry) => html`<div key=${entry.id} class="message user">
   <small>${[entry.name, entry.press && "pressed a button", entry.reply_to && "in reply", entry.place.thread && "in a thread"].filter(Boolean).join(" · ")}</small>
-  <p class="literal">${entry.mention && html`<strong>@bot </strong>`}${entry.text}</p>
-  ${entry.rule && html`<small class="verdict"><${Badge}>${entry.rule}<//> ${entry.explanation}${entry.agent && ` · agent ${entry.agent}`}</small>`}
+  <p class="literal">${entry.mention && !/@bot\b/i.test(entry.text) && html`<strong>@bot </strong>`}${entry.text}</p>
+  ${entry.rule && html`<small class="verdict"><${Badge}>${entry.rule}<//> ${capital(entry.explanation)}${entry.agent && ` · agent ${agentName(entry.agent)}`}</small>`}
 </div>`;
 
 const post = (entry, onReply, onPress) => html`<div key=${entry.id} class="message bot stack tight">
@@ -127,6 +132,6 @@ const post = (entry, onReply, onPress) => html`<div key=${entry.id} class="messa
   </div>`}
 </div>`;
 
-const none = () => html`<${Empty} icon="playground" title="Try your rules before you have a token">
-  <p>Say something with and without a mention, with a prefix, or as a guest. Each message shows the rule that answered or ignored it.</p>
+const none = () => html`<${Empty} icon="playground" title="Try the bot without a bot account">
+  <p>Write with and without <code>@bot</code>, and as an admin, a member or a guest. Each message shows why it was answered or ignored.</p>
 <//>`;

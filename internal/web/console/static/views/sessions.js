@@ -1,5 +1,5 @@
 import { api, send, url } from "../lib/api.js";
-import { clock, count, parsed, placeName, pretty } from "../lib/format.js";
+import { agentName, clock, count, parsed, placeName, pretty } from "../lib/format.js";
 import { go, useAction, useLoad } from "../lib/hooks.js";
 import { html, useState } from "../lib/html.js";
 import { Icon } from "../lib/icons.js";
@@ -7,18 +7,27 @@ import { Choice, Dialog, Empty, Loaded, Page, Problem, Table, When } from "../li
 
 export const Sessions = ({ path: [id] }) => (id ? html`<${Log} key=${id} id=${id} />` : html`<${List} />`);
 
+const titleOf = ({ title }) => title || "Untitled";
+
 const columns = {
-  Session: ({ id, parent }) => html`<a href=${url`#/sessions/${id}`}>${id}</a>${parent && html`<small>sub-agent of ${parent}</small>`}`,
-  Agent: ({ agent }) => agent,
-  Where: ({ place, owner }) => html`${placeName(place)}<small>${owner}</small>`,
+  Session: (session) => html`<a href=${url`#/sessions/${session.id}`}>${titleOf(session)}</a>
+    <small>${session.id}${session.parent && html`, a part of <a href=${url`#/sessions/${session.parent}`}>another session</a>`}</small>`,
+  Agent: ({ agent }) => agentName(agent),
+  Where: ({ place, room_name: room, owner, owner_name: name }) => html`${placeName(place, room)}${place?.direct && html`<small>${name || owner}</small>`}`,
   Started: ({ created }) => html`<${When} time=${created} />`,
   "Last used": ({ updated }) => html`<${When} time=${updated} />`,
 };
 
+const pageSize = 100, mostSessions = 1000;
+
 function List() {
-  const sessions = useLoad(() => api.get("/api/operator/sessions?limit=200"), [], 10000);
-  return html`<${Page} title="Sessions" lead="Every conversation has a log. Open one to see exactly what the model was sent.">
+  const [limit, setLimit] = useState(pageSize);
+  const sessions = useLoad(() => api.get(`/api/operator/sessions?limit=${limit}`), [limit], 10000);
+  return html`<${Page} title="Sessions" lead="A session is the log of one conversation. Open one to see exactly what the model was sent.">
     <${Loaded} from=${sessions}>${(rows) => (rows.length ? html`<${Table} columns=${columns} rows=${rows} />` : none())}<//>
+    ${sessions.data?.length === limit && (limit < mostSessions
+      ? html`<button onClick=${() => setLimit(limit + pageSize)}>Show older</button>`
+      : html`<small>To find an older one, search the threads under Chat.</small>`)}
   <//>`;
 }
 
@@ -27,30 +36,21 @@ const none = () => html`<${Empty} icon="sessions" title="No sessions yet">
   <a class="button" href="#/chat/+">Start a chat</a>
 <//>`;
 
-// threadOf returns the id under which the chat shows a session. A sub-agent's or another user's has none.
-async function threadOf(id) {
-  const same = await api.get(url`/api/threads/${id}`).catch((error) => (error.status === 404 ? null : Promise.reject(error)));
-  const candidates = same?.session_id === id ? [same] : await api.post("/api/threads/search", { limit: 1000 });
-  return candidates.find((thread) => thread.session_id === id)?.thread_id;
-}
-
-// fork opens a copy that ends at an event: as a thread to go on with, or else as a log.
-async function fork(id, seq) {
-  const thread = await threadOf(id);
+// fork opens a copy that ends at an event. A sub-agent's or another user's session is no thread, so its copy is only a log.
+async function fork({ id, thread_id: thread }, seq) {
   if (thread) go(url`/chat/${(await api.post(url`/api/threads/${thread}/branches`, { seq })).thread_id}`);
   else go(url`/sessions/${(await api.post(url`/api/operator/sessions/${id}/fork`, { at: seq })).id}`);
 }
 
 function Log({ id }) {
   const log = useLoad(() => api.get(url`/api/operator/sessions/${id}`));
-  const { data: thread } = useLoad(() => threadOf(id));
   const session = log.data?.session;
-  return html`<${Page} title=${id} back=${{ href: "#/sessions", label: "Sessions" }}
-    lead=${session && `Agent ${session.agent}. Open an event to read it or to fork there; a step/start has its request.`}
+  return html`<${Page} title=${session ? titleOf(session) : "Session"} back=${{ href: "#/sessions", label: "Sessions" }}
+    lead=${session && `${id} · ${placeName(session.place, session.room_name)} · agent ${agentName(session.agent)}. Open a step/start event to see what the model was sent.`}
     actions=${session && html`<button onClick=${log.reload}>Refresh</button>
-      ${thread && html`<a class="button" href=${url`#/chat/${thread}`}>Open in chat</a>`}`}>
+      ${session.thread_id && html`<a class="button" href=${url`#/chat/${session.thread_id}`}>Open in chat</a>`}`}>
     <${Loaded} from=${log}>${({ events }) => events.length
-      ? html`<div class="card events">${events.map((event) => html`<${Event} key=${event.seq} id=${id} event=${event} />`)}</div>`
+      ? html`<div class="card events">${events.map((event) => html`<${Event} key=${event.seq} session=${session} event=${event} />`)}</div>`
       : html`<p class="notice">Nothing has been said in this session.</p>`}
     <//>
   <//>`;
@@ -74,27 +74,27 @@ const gists = {
 
 const gist = ({ type, data }) => (gists[type]?.(data) ?? data.text ?? data.summary ?? "").slice(0, 200);
 
-function Event({ id, event }) {
+function Event({ session, event }) {
   const [open, setOpen] = useState(false);
   return html`<details class="event ${event.type === "turn/start" ? "turn" : ""}" onToggle=${({ target }) => setOpen(target.open)}>
     <summary>
       <small>${event.seq}</small><strong>${event.type}</strong><span class="clip muted">${gist(event)}</span><small>${clock(event.time)}</small>
     </summary>
-    ${open && html`<${Details} id=${id} event=${event} />`}
+    ${open && html`<${Details} session=${session} event=${event} />`}
   </details>`;
 }
 
-function Details({ id, event }) {
+function Details({ session, event }) {
   const [showing, setShowing] = useState(false);
   const action = useAction();
   return html`<div class="stack tight">
     <div class="row">
       ${event.type === "step/start" && html`<button class="small primary" onClick=${() => setShowing(true)}>Show the request</button>`}
-      <button class="small" disabled=${action.busy} onClick=${() => action.run(() => fork(id, event.seq))}><${Icon} name="fork" />Fork from here</button>
+      <button class="small" disabled=${action.busy} onClick=${() => action.run(() => fork(session, event.seq))}><${Icon} name="fork" />Fork from here</button>
     </div>
     <${Problem} error=${action.error} />
     <pre tabindex="0">${pretty(event.data)}</pre>
-    ${showing && html`<${Request} id=${id} seq=${event.seq} onClose=${() => setShowing(false)} />`}
+    ${showing && html`<${Request} id=${session.id} seq=${event.seq} onClose=${() => setShowing(false)} />`}
   </div>`;
 }
 

@@ -1,4 +1,5 @@
 import { api } from "../lib/api.js";
+import { forgetDrafts } from "../lib/drafts.js";
 import { html, useEffect, useState } from "../lib/html.js";
 import { Field, Problem, submitting } from "../lib/parts.js";
 
@@ -20,7 +21,7 @@ export function useSession() {
     () => setState({ active: true }),
     (error) => setState({ error: error.status === 401 ? refusal : error }),
   );
-  const end = () => api.delete("/api/session").then(() => setState({}), (error) => setState({ error }));
+  const end = () => api.delete("/api/session").then(forgetDrafts).then(() => setState({}));
   useEffect(() => {
     const followLink = () => {
       const token = takeToken();

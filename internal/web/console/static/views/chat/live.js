@@ -1,17 +1,18 @@
 import { api, url } from "../../lib/api.js";
+import { changeDraft } from "../../lib/drafts.js";
 import { useLoad } from "../../lib/hooks.js";
 import { useEffect, useRef, useState } from "../../lib/html.js";
 
 const changes = [
-  "turn/start", "turn/end", "user/message", "assistant/message", "tool/result", "approval/asked", "approval/decided",
-  "compaction", "mode/set", "todos/set", "agent/status",
+  "turn/start", "turn/end", "user/message", "assistant/message", "assistant/partial", "tool/result", "approval/asked", "approval/decided",
+  "compaction", "mode/set", "todos/set", "agent/status", "thread/changed",
 ];
 
 // useThread keeps a thread up to date. The gateway's state is the truth: events only say when to
-// read it again, and bring the draft, which is the answer that the model is still writing.
+// read it again, and bring the answer that the model is still writing.
 export function useThread(id) {
   const address = url`/api/threads/${id}`;
-  const [draft, setDraft] = useState();
+  const [writing, setWriting] = useState();
   const heard = useRef(0); // counts the users' messages among the events
   const loaded = useLoad(async () => {
     const asOf = heard.current;
@@ -29,7 +30,7 @@ export function useThread(id) {
       if (document.hidden) return; // a browser has only six connections for all its tabs
       source = new EventSource(`${address}/events?after=${after}`);
       source.onopen = () => {
-        setDraft();
+        setWriting();
         loaded.reload();
       };
       source.onerror = () => {
@@ -50,7 +51,7 @@ export function useThread(id) {
       });
       source.addEventListener("text/delta", (event) => {
         const { message_id: id, text = "", replace } = JSON.parse(event.data).data;
-        setDraft((draft) => ({ id, follows: heard.current, text: (draft?.id === id && !replace ? draft.text : "") + text }));
+        setWriting((writing) => ({ id, follows: heard.current, text: (writing?.id === id && !replace ? writing.text : "") + text }));
       });
     };
     connect();
@@ -62,16 +63,21 @@ export function useThread(id) {
     };
   }, [id, exists]);
 
-  // A draft is held back until the message that it answers has been read.
-  return { ...loaded, draft: draft?.follows <= loaded.data?.asOf ? draft : null };
+  // An answer is held back until the message that it answers has been read.
+  return { ...loaded, writing: writing?.follows <= loaded.data?.asOf ? writing : null };
 }
 
-// say uploads the files and starts a run, which waits its turn if the thread is busy.
-export async function say(id, text, files) {
-  if (files.length) {
+// say uploads a message's files, and starts a run that waits its turn. Each step may be repeated without harm.
+// It returns the id of the thread in which to go on, which a command can change.
+export async function say(id, { text, files, key }, assistant) {
+  const address = url`/api/threads/${id}`, uploads = [];
+  for (const { id: key, file } of files) {
     const form = new FormData();
-    for (const file of files) form.append("files", file);
-    await api.post(url`/api/threads/${id}/uploads`, form);
+    form.append("files", file);
+    uploads.push((await api.post(`${address}/uploads`, form, { key })).files[0].filename);
   }
-  return api.post(url`/api/threads/${id}/runs`, { input: { messages: [{ role: "user", content: text }] }, multitask_strategy: "enqueue" });
+  const run = { input: { messages: [{ role: "user", content: text }] }, uploads, multitask_strategy: "enqueue", assistant_id: assistant };
+  const reply = text.startsWith("/") ? await api.post(`${address}/commands`, { text, uploads }, { key }) : await api.post(`${address}/runs`, run, { key });
+  changeDraft(id, { reply: reply.text && { command: text, text: reply.text } });
+  return reply.thread_id ?? id;
 }

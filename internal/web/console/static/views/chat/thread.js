@@ -1,11 +1,13 @@
 import { api, url } from "../../lib/api.js";
 import { Approval } from "../../lib/approval.js";
 import { connect, Consent } from "../../lib/consent.js";
+import { changeDraft, forgetDraft, useDraft } from "../../lib/drafts.js";
 import { agentName, capital } from "../../lib/format.js";
 import { go, useAction } from "../../lib/hooks.js";
 import { html, useEffect, useState } from "../../lib/html.js";
 import { Icon } from "../../lib/icons.js";
-import { Dialog, Empty, Feed, IconButton, Loaded, Problem, submitting } from "../../lib/parts.js";
+import { Markdown } from "../../lib/markdown.js";
+import { Action, Dialog, Empty, Feed, Field, IconButton, Loaded, Problem, submitting } from "../../lib/parts.js";
 import { say, useThread } from "./live.js";
 import { Panel } from "./panel.js";
 import { Prompt } from "./prompt.js";
@@ -28,74 +30,109 @@ export function Thread({ id, onChange }) {
 
 function Conversation({ thread, live }) {
   const id = thread.thread_id, address = url`/api/threads/${id}`;
-  const { messages = [], approvals = [], context, active_run_id: run, plan_ready: planReady } = thread.values;
-  const [queued, setQueued] = useState([]);
-  const [deleting, setDeleting] = useState(false);
+  const { approvals, queued, context, active_run_id: run, plan_ready: planReady, retry_at: retryAt } = thread.values;
+  const { reply } = useDraft(id);
   const action = useAction();
   const act = (call) => action.run(call).then(live.reload);
-  const busy = thread.status === "busy";
+  const offer = (label, path, note) => !thread.read_only && html`<div class="row">
+    <${Action} label=${label} look="primary" within=${action} call=${() => api.post(address + path)} onDone=${live.reload} /><small>${note}</small>
+  </div>`;
 
-  // A message that waits behind a running turn is not in the thread yet, so it is shown from here.
-  const said = messages.filter((message) => message.type === "human").length;
-  const waiting = run ? queued.filter(({ place }) => place >= said) : [];
-  const onSend = async (text, files) => {
-    await say(id, text, files);
-    setQueued([...waiting, { text, place: said + waiting.length }]);
-    live.reload();
+  const onSend = async (message) => {
+    const next = await say(id, message).finally(live.reload);
+    if (next !== id) go(url`/chat/${next}`);
   };
-  const branch = () => action.run(async () => go(url`/chat/${(await api.post(`${address}/branches`, {})).thread_id}`));
+  const fork = () => action.run(async () => go(url`/chat/${(await api.post(`${address}/branches`, {})).thread_id}`));
   const decide = (approval, decision) => act(() => api.post(url`/api/approvals/${approval.id}`, decision));
-  const stop = () => act(() => api.post(address + url`/runs/${run}/cancel`));
+  const cancel = (run) => act(() => api.post(address + url`/runs/${run}/cancel`));
 
   return html`
-    <header>
-      <${BackToThreads} />
-      <div>
-        <h1 class="clip">${thread.title || "Untitled"}</h1>
-        <small class="clip">${[agentName(thread.assistant_id), context?.model].filter(Boolean).join(" · ")}</small>
-      </div>
-      <a class="button quiet square" href=${url`#/sessions/${thread.session_id}`} aria-label="Session log" title="Session log"><${Icon} name="sessions" /></a>
-      <${IconButton} icon="fork" label="Branch into a new thread" disabled=${action.busy} onClick=${branch} />
-      ${!thread.read_only && html`<${IconButton} icon="trash" label="Delete the thread" onClick=${() => setDeleting(true)} />`}
-    </header>
+    <${Heading} thread=${thread} onFork=${!action.busy && fork} onChange=${live.reload} />
     <div class="split">
       <div class="room">
         <${Feed} label="Messages">
-          <${Transcript} thread=${id} messages=${messages} draft=${busy && live.draft} status=${thread.status} named=${thread.read_only} />
+          <${Transcript} thread=${thread} writing=${thread.status === "busy" && live.writing} />
           ${approvals.map((approval) => html`<${approval.service ? Consent : Approval} key=${approval.id} approval=${approval} disabled=${action.busy}
             own=${!thread.read_only} onDecide=${decide} onConnect=${(service) => act(() => connect(service))} />`)}
-          ${planReady && !run && !thread.read_only && html`<div class="row">
-            <button class="primary" disabled=${action.busy} onClick=${() => act(() => api.post(`${address}/plan/confirm`))}>Carry out the plan</button>
-            <small>or say what to change.</small>
-          </div>`}
-          ${busy && html`<p class="working">Working…</p>`}
-          ${waiting.map(({ text }) => html`<div class="message user waiting"><p class="literal">${text}</p><small>Queued</small></div>`)}
+          ${planReady && offer("Carry out the plan", "/plan/confirm", "or say what to change.")}
+          ${thread.status === "error" && offer("Retry", "/retry")}
+          ${retryAt && html`<p class="notice warn">The model is not answering. Parley keeps trying for up to 15 minutes.</p>${offer("Retry now", "/retry")}`}
+          ${thread.status === "busy" && !retryAt && html`<p class="working">Working…</p>`}
+          ${queued.map((message) => html`<${Queued} key=${message.run_id} message=${message} isNext=${message.run_id === run}
+            onCancel=${!thread.read_only && (() => cancel(message.run_id))} />`)}
+          ${reply && html`<section class="reply stack tight" aria-label="Answer to the command">
+            <div class="row apart"><code>${reply.command}</code><${IconButton} icon="close" label="Dismiss" onClick=${() => changeDraft(id, { reply: undefined })} /></div>
+            <${Markdown} text=${reply.text} />
+          </section>`}
         <//>
         <footer>
           <${Problem} error=${live.error ?? action.error} />
           ${thread.read_only
             ? html`<div class="notice row apart">
-                This conversation takes place ${thread.channel === "api" ? "elsewhere" : `on ${capital(thread.channel)}`}.
-                <button class="small" disabled=${action.busy} onClick=${branch}>Continue in a copy</button>
+                This conversation takes place ${["api", "schedule"].includes(thread.channel) ? "elsewhere" : `on ${capital(thread.channel)}`}, so you can only read it here.
+                <button class="small" disabled=${action.busy} onClick=${fork}>Continue in a fork</button>
               </div>`
-            : html`<${Prompt} mode=${thread.mode} context=${context} onSend=${onSend} onStop=${run && stop}
+            : html`<${Prompt} name=${id} mode=${thread.mode} context=${context} run=${run} onSend=${onSend} onStop=${() => cancel(run)}
                 onMode=${(mode) => act(() => api.patch(address, { mode }))} />`}
         </footer>
       </div>
-      <${Panel} thread=${thread} onDeleteUpload=${(name) => act(() => api.delete(address + url`/uploads/${name}`))} />
-    </div>
-    ${deleting && html`<${Deletion} address=${address} onClose=${() => setDeleting(false)} />`}`;
+      <${Panel} thread=${thread} onChange=${live.reload} />
+    </div>`;
 }
 
-function Deletion({ address, onClose }) {
+const Queued = ({ message: { kind, content, uploads = [] }, isNext, onCancel }) => html`<div class="message user waiting">
+  ${content && html`<p class="literal">${content}</p>`}
+  ${uploads.map((name) => html`<small class="row"><${Icon} name="attach" />${name}</small>`)}
+  <small class="row">
+    ${kind === "inject" ? "A note for the agent's next step" : isNext ? "Starting…" : "Queued"}
+    ${kind !== "inject" && !isNext && onCancel && html`<button class="small" onClick=${onCancel}>Cancel</button>`}
+  </small>
+</div>`;
+
+function Heading({ thread, onFork, onChange }) {
+  const [Opened, open] = useState();
+  const { title, parent_thread_id: source } = thread;
+  return html`<header>
+      <${BackToThreads} />
+      <div>
+        <h1 class="clip" title=${title}>${title || "Untitled"}</h1>
+        <small class="clip">
+          ${source && html`<a href=${url`#/chat/${source}`}>Original</a> · `}${[agentName(thread.assistant_id), thread.values.context.model].filter(Boolean).join(" · ")}
+        </small>
+      </div>
+      ${!thread.read_only && html`<${IconButton} icon="rename" label="Rename the thread" onClick=${() => open(() => Renaming)} />`}
+      <a class="button quiet square" href=${url`#/sessions/${thread.session_id}`} aria-label="Session log" title="Session log"><${Icon} name="sessions" /></a>
+      <${IconButton} icon="fork" label="Fork into a new thread" disabled=${!onFork} onClick=${onFork || null} />
+      ${!thread.read_only && html`<${IconButton} icon="trash" label="Delete the thread" onClick=${() => open(() => Deletion)} />`}
+    </header>
+    ${Opened && html`<${Opened} thread=${thread} onClose=${() => (open(), onChange())} />`}`;
+}
+
+function Renaming({ thread, onClose }) {
+  const action = useAction();
+  const [title, setTitle] = useState(thread.title);
+  const save = () => action.run(() => api.patch(url`/api/threads/${thread.thread_id}`, { metadata: { title: title.trim() || null } }).then(onClose));
+  return html`<${Dialog} title="Rename the thread" onClose=${onClose}>
+    <form class="stack" onSubmit=${submitting(save)}>
+      <${Field} label="Title" hint="Leave it empty to use the first message.">
+        <input maxlength="200" autofocus value=${title} onFocus=${({ target }) => target.select()} onInput=${({ target }) => setTitle(target.value)} />
+      <//>
+      <${Problem} error=${action.error} />
+      <div class="row"><button class="primary" disabled=${action.busy}>Save</button><button type="button" onClick=${onClose}>Cancel</button></div>
+    </form>
+  <//>`;
+}
+
+function Deletion({ thread, onClose }) {
   const action = useAction();
   const remove = (form) => action.run(async () => {
-    await api.delete(`${address}?keep_files=${form.has("keep")}`);
+    await api.delete(url`/api/threads/${thread.thread_id}?keep_files=${form.has("keep")}`);
+    forgetDraft(thread.thread_id);
     go("/chat");
   });
   return html`<${Dialog} title="Delete this thread?" onClose=${onClose}>
     <form class="stack" onSubmit=${submitting(remove)}>
-      <p>Its messages and its log cannot be brought back.</p>
+      <p class="written">“${thread.title || "Untitled"}” is deleted for good, with its messages and its log.</p>
       <label class="tick"><input type="checkbox" name="keep" />Keep its files on disk</label>
       <${Problem} error=${action.error} />
       <div class="row"><button class="danger" disabled=${action.busy}>Delete</button><button type="button" onClick=${onClose}>Cancel</button></div>
