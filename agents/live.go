@@ -42,10 +42,11 @@ type Watchers struct {
 	steps map[session.ID]*step
 }
 
-// step is the message that a model is writing. Its seq is 0 between two of them.
+// step is how far a turn has come, and the message that its model is writing, if it is.
 type step struct {
-	seq  int64
-	text []byte
+	seq     int64
+	writing bool
+	text    []byte
 }
 
 // Subscribe has a session's live events passed to watch until stop is called. Watch runs on the
@@ -61,8 +62,8 @@ func (w *Watchers) Join(id session.ID, watch func(LiveEvent)) (stop func()) {
 	w.watchMu.Lock() // which keeps Emit from the steps too
 	defer w.watchMu.Unlock()
 	if current := w.steps[id]; current != nil {
-		watch(LiveEvent{Type: AgentStatus, Session: id, Status: Running})
-		if current.seq > 0 {
+		watch(LiveEvent{Type: AgentStatus, Session: id, Status: Running, Seq: current.seq})
+		if current.writing {
 			watch(LiveEvent{Type: AgentPreStep, Session: id, Seq: current.seq})
 			watch(LiveEvent{Type: TextDelta, Session: id, Seq: current.seq, Text: string(current.text)})
 		}
@@ -108,10 +109,10 @@ func (w *Watchers) note(event LiveEvent) {
 	case event.Status == Idle:
 		delete(w.steps, event.Session)
 	case event.Type == AgentPreStep:
-		*current = step{seq: event.Seq}
+		*current = step{seq: event.Seq, writing: true}
 	case event.Type == TextDelta:
 		current.text = append(current.text, event.Text...)
 	case event.Type == ToolsRunning:
-		*current = step{}
+		*current = step{seq: event.Seq}
 	}
 }

@@ -36,7 +36,7 @@ func findChromium(t *testing.T) string {
 
 func startChromium(t *testing.T) *rod.Browser {
 	process := launcher.New().Bin(findChromium(t)).Leakless(false).NoSandbox(os.Geteuid() == 0).
-		Set("disable-gpu").Set("disable-quic").Set("disable-component-update").Set("no-proxy-server").
+		Set("disable-gpu").Set("hide-scrollbars").Set("disable-quic").Set("disable-component-update").Set("no-proxy-server").
 		Set("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
 	address, err := process.Launch()
 	if err != nil {
