@@ -113,7 +113,7 @@ func TestQuestionsAsPeopleTypeThem(t *testing.T) {
 	for question, page := range map[string]string{
 		"how long does a refund take?": "billing/refunds.md",
 		"Hi all, bought the thing last Tuesday at the mall and now the amber light keeps blinking, my wife is worried": "lights.md",
-		"when is the frimware updated":       "lights.md",
+		"when is the firmwrae updated":       "lights.md",
 		"what is the maximum of devices":     "quotas.md",
 		"Wann wird die Rechnung verschickt?": "de.md",
 		"怎么开发票":                              "zh.md",

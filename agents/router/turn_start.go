@@ -112,7 +112,7 @@ const threadTimeout = 15 * time.Second
 // not ready afterwards, the inbox has to be read again.
 func (h *host) prepare(ctx context.Context) (ready bool, err error) {
 	if h.runsInParent() || h.revoked {
-		return false, h.drop(ctx) // its parent was cut off, or its sender lost access, before it could begin
+		return false, h.drop(ctx, "no-access") // its parent was cut off, or its sender lost access, before it could begin
 	}
 	if wait := time.Until(h.opener.NotBefore); wait > 0 {
 		txn.Sleep(ctx, wait)
@@ -171,7 +171,7 @@ func (h *host) openFiles(ctx context.Context) (ready bool, err error) {
 		h.opener.Input = opened.Input
 		h.notices = h.router.composer.Compose(delivery.Draft{To: h.opener.ReplyTo, From: h.agent.Identity(), Text: strings.Join(opened.Problems, "\n")})
 		if opened.Empty {
-			return false, h.drop(ctx)
+			return false, h.drop(ctx, "unreadable")
 		}
 	}
 	if len(h.opener.Uploads) > 0 {
@@ -204,10 +204,10 @@ func (h *host) addContext(tx Tx, item *state.Item) error {
 }
 
 // drop removes the input without a turn.
-func (h *host) drop(ctx context.Context) error {
+func (h *host) drop(ctx context.Context, ending string) error {
 	return h.update(ctx, func(c Change) error {
 		c.Post(h.notices...)
-		return c.Inbox().Remove(h.opener.Input.ID)
+		return errors.Join(c.Inbox().Remove(h.opener.Input.ID), c.Receipts().SetEnding(h.opener.Receipt, ending))
 	})
 }
 
@@ -281,7 +281,7 @@ func (h *host) passOverStranded(items []state.Item) []state.Item {
 func (h *host) abandon(c Change) error {
 	var notices []state.Outgoing
 	for _, item := range h.items {
-		if err := c.Inbox().Remove(item.Input.ID); err != nil {
+		if err := errors.Join(c.Inbox().Remove(item.Input.ID), c.Receipts().SetEnding(item.Receipt, "no-agent")); err != nil {
 			return err
 		}
 		if !item.Unattended && item.Input.Kind != session.Inject {

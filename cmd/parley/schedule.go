@@ -22,6 +22,7 @@ func (c *cli) scheduleCommand() *cobra.Command {
 	return group("schedule", "Manage heartbeats, schedules and reminders",
 		c.scheduleListCommand(), c.scheduleHistoryCommand(), c.scheduleAddCommand(), c.scheduleRunCommand(), c.scheduleNextCommand(),
 		c.scheduleChangeCommand("remove ID", "Remove a job that is not in the config file", "Removed", (*jobs.Jobs).Remove),
+		c.scheduleChangeCommand("pause ID", "Keep a job from running until it is resumed", "Paused", (*jobs.Jobs).Pause),
 		c.scheduleChangeCommand("resume ID", "Start a paused job again", "Resumed", (*jobs.Jobs).Resume))
 }
 

@@ -25,21 +25,21 @@ func (w *world) use(from channeltest.Person, room int, tool, arguments string) s
 }
 
 // startTeam is startWithTools with answers that do not repeat a result, which would then be a room's history.
-func (w *world) startTeam(overrides string) *world {
+func (w *world) startTeam() {
 	w.model.Script(func(r llmtest.Request) llmtest.Reply {
 		if r.Messages[len(r.Messages)-1].Role == llm.Tool {
 			return llmtest.Reply{Text: "result: fine"}
 		}
 		return obedientReply(r)
 	})
-	return w.start(overrides)
+	w.start("")
 }
 
 func chatArgument(id string) string { return fmt.Sprintf(`"chat": %q`, id) }
 
 func TestARoomsHistoryIsSearchedAndPaged(t *testing.T) {
 	onEachPlatform(t, func(t *testing.T, w *world) {
-		w.startTeam("")
+		w.startTeam()
 		w.Say(saying{From: ada, Room: 1, Text: "We decided to move the Launches."})
 		gone := w.Say(saying{From: mia, Room: 1, Text: "launch code plum"})
 		w.Edit(gone, saying{From: mia, Room: 1, Text: "never mind"})
@@ -211,7 +211,7 @@ func TestAPrivateRoomIsReadOnlyInItselfOrByAMemberInADM(t *testing.T) {
 	onEachPlatform(t, func(t *testing.T, w *world) {
 		w.MakePrivate(2, mia, gus)
 		w.NameRoom(2, "plans")
-		w.startTeam("")
+		w.startTeam()
 		w.Say(saying{From: mia, Room: 2, Text: "The budget is 4410."})
 		has(t, w.use(gus, 2, "read_chat", ""), "4410")
 		has(t, w.use(mia, 0, "read_chat", chatArgument("#plans")), "4410")
@@ -233,7 +233,7 @@ func TestOlderMessagesAreFetchedUnlessTheirAuthorIsForgotten(t *testing.T) {
 		lastMonth := time.Now().AddDate(0, -1, 0)
 		w.Backdate(saying{From: gus, Room: 2, Text: "Postgres is my secret."}, lastMonth)
 		w.Backdate(saying{From: ada, Room: 2, Text: "We go with Postgres."}, lastMonth.Add(time.Minute))
-		w.startTeam("")
+		w.startTeam()
 		found := w.use(mia, 1, "read_chat", chatArgument(w.RoomID(2))+`, "query": "postgres"`)
 		has(t, found, "We go with", "my secret")
 		links := regexp.MustCompile(`https://\S+`).FindAllString(found, -1)
@@ -252,7 +252,7 @@ func TestAPostFromANarrowerAudienceNeedsApproval(t *testing.T) {
 			return slices.DeleteFunc(w.Posts(), func(p channeltest.Post) bool { return p.Chat != w.RoomID(2) })
 		}
 		w.MakePrivate(3, mia, ada)
-		w.startTeam("")
+		w.startTeam()
 		has(t, w.use(gus, 1, "post_message", post("spam")), "not available")
 		has(t, w.use(mia, 1, "react", `"emoji": "👀"`), "Done")
 		equal(t, "reaction", w.Reactions()[0].Emoji, "👀")

@@ -15,22 +15,22 @@ import (
 	"parley/internal/webhook"
 )
 
-func sign(secret, text string) []byte {
-	mac := hmac.New(sha256.New, []byte(secret))
+func sign(text string) []byte {
+	mac := hmac.New(sha256.New, []byte("secret"))
 	mac.Write([]byte(text))
 	return mac.Sum(nil)
 }
 
 func standard(at time.Time, body string) http.Header {
-	signature := base64.StdEncoding.EncodeToString(sign("secret", fmt.Sprintf("msg_1.%d.%s", at.Unix(), body)))
+	signature := base64.StdEncoding.EncodeToString(sign(fmt.Sprintf("msg_1.%d.%s", at.Unix(), body)))
 	return http.Header{"Webhook-Id": {"msg_1"}, "Webhook-Timestamp": {fmt.Sprint(at.Unix())}, "Webhook-Signature": {"v1,b2xk v1," + signature}}
 }
 
 func TestEachSchemeTakesItsOwnProofAndNoOther(t *testing.T) {
 	const body = `{"a": 1}`
 	proofs := map[webhook.Scheme]http.Header{
-		webhook.GitHub:   {"X-Hub-Signature-256": {fmt.Sprintf("sha256=%x", sign("secret", body))}},
-		webhook.Sentry:   {"Sentry-Hook-Signature": {fmt.Sprintf("%x", sign("secret", body))}},
+		webhook.GitHub:   {"X-Hub-Signature-256": {fmt.Sprintf("sha256=%x", sign(body))}},
+		webhook.Sentry:   {"Sentry-Hook-Signature": {fmt.Sprintf("%x", sign(body))}},
 		webhook.Standard: standard(time.Now(), body),
 		webhook.Bearer:   {"Authorization": {"Bearer secret"}},
 		"replayed":       standard(time.Now().Add(-time.Hour), body),
@@ -54,7 +54,7 @@ func TestEachSchemeTakesItsOwnProofAndNoOther(t *testing.T) {
 
 func TestGitHubMaySendAForm(t *testing.T) {
 	body := url.Values{"payload": {`{"a": "b c"}`}}.Encode()
-	header := http.Header{"X-Hub-Signature-256": {fmt.Sprintf("sha256=%x", sign("secret", body))}}
+	header := http.Header{"X-Hub-Signature-256": {fmt.Sprintf("sha256=%x", sign(body))}}
 	if d, err := (webhook.Settings{Verify: webhook.GitHub, Secret: "secret"}).Open(header, []byte(body)); err != nil || string(d.Payload) != `{"a": "b c"}` {
 		t.Errorf("got %q, %v", d.Payload, err)
 	}

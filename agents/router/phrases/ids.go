@@ -326,3 +326,10 @@ const (
 )
 
 const unknownRule Phrase = "UnknownRule"
+
+// Sentences for the threads of the console and the HTTP API.
+const (
+	ThreadHelp   Phrase = "ThreadHelp"
+	NotInThreads Phrase = "NotInThreads"
+	ForkedEarly  Phrase = "ForkedEarly"
+)

@@ -26,7 +26,7 @@ const (
 	Markdown
 	MDX
 	ReStructuredText
-	AsciiDoc
+	ASCIIDoc
 	Text
 	HTML
 	// Binary is PDF and the Office formats.
@@ -43,7 +43,7 @@ func Of(name string) Kind {
 	case ".rst":
 		return ReStructuredText
 	case ".adoc", ".asciidoc":
-		return AsciiDoc
+		return ASCIIDoc
 	case ".txt", ".text":
 		return Text
 	case ".html", ".htm", ".xhtml":
@@ -143,9 +143,9 @@ func convert(ctx context.Context, kind Kind, content []byte) (title, text string
 		text = tidyMarkdown(text, kind == MDX)
 	case ReStructuredText:
 		text = fromRST(text)
-	case AsciiDoc:
+	case ASCIIDoc:
 		_, text = frontMatter(text)
-		text = fromAsciiDoc(text)
+		text = fromASCIIDoc(text)
 	}
 	return title, text, nil
 }

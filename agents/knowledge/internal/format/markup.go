@@ -87,7 +87,7 @@ var (
 	adocLink    = pattern(`(?:(?:link|xref):([^\s\[]+)|(https?://[^\s\[]+))\[([^\]]+)\]`)
 )
 
-func fromAsciiDoc(text string) string {
+func fromASCIIDoc(text string) string {
 	var out []string
 	open := ""
 	for line := range strings.SplitSeq(text, "\n") {
