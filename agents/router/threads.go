@@ -51,7 +51,10 @@ func (r *Router) RunInThread(ctx context.Context, c *ThreadCommand) (err error) 
 	}); err != nil {
 		return err
 	}
-	in.Who.Speaker, in.command.command = c.Speaker, in.commandInThread()
+	in.Who.Speaker = c.Speaker
+	if err := in.findInThread(ctx); err != nil {
+		return err
+	}
 	write := in.command.write
 	if in.command.read != nil {
 		write, err = in.command.read(ctx, in)
@@ -65,28 +68,28 @@ func (r *Router) RunInThread(ctx context.Context, c *ThreadCommand) (err error) 
 	})
 }
 
-func (in *incoming) commandInThread() command {
+func (in *incoming) findInThread(ctx context.Context) error {
 	name, all := in.Message.Command.Name, commands()
 	at := slices.IndexFunc(all, func(c command) bool { return c.name == name })
 	switch {
 	case name == "help" || name == "start":
 		in.tellThreadsCommands()
 	case at >= 0 && slices.Contains(sharedWithThreads, name):
-		return all[at]
+		in.command.command = all[at]
 	case at >= 0 && slices.Contains(leftToThreads, name): // which only a wrong argument brings here
 		in.tell(phrases.Usage, in.usageOf(all[at]))
 	case at >= 0:
 		in.tell(phrases.NotInThreads, name)
 	default:
-		if skill, known := in.findSkill(name); known {
-			return skill
+		if err := in.findSkill(ctx, name); err != nil || in.command.known {
+			return err
 		} else if len(strings.Fields(in.args())) >= leastWordsOfText {
 			in.thread.Asks = "/" + name + " " + in.args()
 		} else {
 			in.tell(phrases.UnknownCommand, in.prefix())
 		}
 	}
-	return command{}
+	return nil
 }
 
 func (in *incoming) tellThreadsCommands() {

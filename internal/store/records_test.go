@@ -220,7 +220,10 @@ func TestTheInbox(t *testing.T) {
 		add("s", session.Followup, "api:revoked", "first")
 		add("child", session.Followup, "a", "task")
 		pluck(got(c.Inbox().Busy(true)), textOf).is(c, []string{"first", "task"})
-		pluck(got(c.Inbox().Busy(false)), textOf).is(c, []string{"first"})
+		pluck(got(c.Inbox().Busy(false)), textOf).is(c, []string{"first", "task"}) // which has an address, as one in the background does
+		c.do(c.Sessions().Add(state.Session{ID: "waited", Parent: "s"}), c.Inbox().Add(state.Item{Session: "waited", Input: session.Input{Kind: session.Followup}}))
+		pluck(got(c.Inbox().Busy(false)), textOf).is(c, []string{"first", "task"})
+		c.do(c.Sessions().Remove("waited"))
 		pluck(got(c.Inbox().From("a", "")), textOf).is(c, []string{"note", "task"})
 		pluck(got(c.Inbox().From("a", "s")), textOf).is(c, []string{"note"})
 		pluck(got(c.Threads().Revoked()), textOf).is(c, []string{"first"})
