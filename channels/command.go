@@ -3,6 +3,7 @@ package channels
 import (
 	"regexp"
 	"strings"
+	"sync"
 )
 
 // Command is a message in the form "/name arguments".
@@ -33,11 +34,13 @@ type CommandInfo struct {
 	Advanced bool
 }
 
-var commandPattern = regexp.MustCompile(`(?s)^/([A-Za-z][\w-]{0,63})(?:@(\w+))?(?:[\s\p{Zs}]+(.*))?$`)
+var commandPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?s)^/([A-Za-z][\w-]{0,63})(?:@(\w+))?(?:[\s\p{Zs}]+(.*))?$`)
+})
 
 // ParseCommand returns the command that text spells, or nil. A path such as /etc/hosts is none.
 func ParseCommand(text string) *Command {
-	match := commandPattern.FindStringSubmatch(strings.TrimSpace(text))
+	match := commandPattern().FindStringSubmatch(strings.TrimSpace(text))
 	if match == nil {
 		return nil
 	}

@@ -3,6 +3,7 @@ package heartbeat
 import (
 	"regexp"
 	"strings"
+	"sync"
 )
 
 const instruction = "This is a scheduled check, not a message from a person. If nothing needs attention, " +
@@ -14,13 +15,15 @@ const taskInstruction = "This task was scheduled earlier and is due now; do not 
 var (
 	comment = regexp.MustCompile(`(?s)<!--.*?-->`)
 	// scaffolding is the Markdown that a checklist's template has before anyone fills it in.
-	scaffolding = regexp.MustCompile(`(?m)^[ \t]*(?:` + strings.Join([]string{
-		`#+(?:[ \t].*)?`,                         // a heading
-		`.+\n=+`,                                 // an underlined one
-		`(?:[-*+]|\d+[.)])[ \t]*(?:\[[ xX]?\])?`, // an empty item
-		"(?:```|~~~)\\w*",                        // a fence
-	}, "|") + `)[ \t]*$`)
-	word = regexp.MustCompile(`[\pL\pN]`)
+	scaffolding = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)^[ \t]*(?:` + strings.Join([]string{
+			`#+(?:[ \t].*)?`,                         // a heading
+			`.+\n=+`,                                 // an underlined one
+			`(?:[-*+]|\d+[.)])[ \t]*(?:\[[ xX]?\])?`, // an empty item
+			"(?:```|~~~)\\w*",                        // a fence
+		}, "|") + `)[ \t]*$`)
+	})
+	word = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\pL\pN]`) })
 )
 
 // Prompt returns the message that starts a heartbeat's turn, made of the configured prompt and the
@@ -31,7 +34,7 @@ func Prompt(prompt, checklist string) (message string, ok bool) {
 		parts = append(parts, prompt)
 	}
 	checklist = comment.ReplaceAllString(strings.ReplaceAll(checklist, "\r\n", "\n"), "")
-	if word.MatchString(scaffolding.ReplaceAllString(checklist, "")) {
+	if word().MatchString(scaffolding().ReplaceAllString(checklist, "")) {
 		parts = append(parts, "Your checklist, from HEARTBEAT.md:\n"+strings.TrimSpace(checklist))
 	}
 	if len(parts) == 0 {

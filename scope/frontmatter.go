@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"go.yaml.in/yaml/v3"
@@ -36,7 +37,7 @@ var (
 	remark         = regexp.MustCompile(`(?m)(^|[ \t])#([ \t].*)?$`)
 	// A block's indentation is gone once its lines are trimmed.
 	statedIndent      = regexp.MustCompile(`^([|>][+-]?)[1-9]`)
-	unsafeInSkillName = regexp.MustCompile(`[^\p{L}\p{M}\p{N}_-]+`)
+	unsafeInSkillName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^\p{L}\p{M}\p{N}_-]+`) })
 )
 
 // splitFrontMatter cuts a SKILL.md in two. One without front matter is all body.
@@ -132,7 +133,7 @@ func (f frontMatter) flag(key string, unset bool) (bool, error) {
 }
 
 func skillName(name string) string {
-	name = strings.Trim(unsafeInSkillName.ReplaceAllString(name, "-"), "-")
+	name = strings.Trim(unsafeInSkillName().ReplaceAllString(name, "-"), "-")
 	return fmt.Sprintf("%.*s", maxSkillNameRunes, name)
 }
 

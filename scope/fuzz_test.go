@@ -23,7 +23,7 @@ func FuzzASkillReadsTheSameFromAnyEditor(f *testing.F) {
 			t.Fatalf("it reads as %q", text)
 		}
 		skill, err := parseSkill(text, "folder")
-		if err == nil && (skill.Name == "" || unsafeInSkillName.MatchString(skill.Name) || strings.Contains(skill.Description, "\n")) {
+		if err == nil && (skill.Name == "" || unsafeInSkillName().MatchString(skill.Name) || strings.Contains(skill.Description, "\n")) {
 			t.Fatalf("it is offered as %+v", skill)
 		}
 		declared, _ := readDeclared(skill.front)
@@ -72,7 +72,7 @@ func FuzzAnUploadGetsAHarmlessName(f *testing.F) {
 	f.Fuzz(func(t *testing.T, given string) {
 		safe := safeName(given)
 		name := safe.stem + safe.extension
-		if !filepath.IsLocal(name) || unsafeInFileName.MatchString(name) || strings.ContainsAny(name[:1], ".-") || names.IsInstruction(name) || len(name) > 200 {
+		if !filepath.IsLocal(name) || unsafeInFileName().MatchString(name) || strings.ContainsAny(name[:1], ".-") || names.IsInstruction(name) || len(name) > 200 {
 			t.Fatalf("it is saved as %q", name)
 		}
 	})

@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/text/unicode/norm"
@@ -217,14 +218,14 @@ func (n fileName) variants() iter.Seq[string] {
 	}
 }
 
-var unsafeInFileName = regexp.MustCompile(`[^\p{L}\p{M}\p{N}._-]+`)
+var unsafeInFileName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^\p{L}\p{M}\p{N}._-]+`) })
 
 // safeName turns a name that a stranger chose into one that needs no quoting in a command, and is
 // neither hidden, nor an option, nor an instruction file's.
 func safeName(name string) fileName {
 	const maxStemBytes = 100
 	name = path.Base(strings.ReplaceAll(name, `\`, "/"))
-	name = strings.TrimRight(unsafeInFileName.ReplaceAllString(norm.NFC.String(name), "_"), "._")
+	name = strings.TrimRight(unsafeInFileName().ReplaceAllString(norm.NFC.String(name), "_"), "._")
 	extension := names.Extension(name)
 	stem := strings.TrimLeft(strings.TrimSuffix(name, extension), "._-")
 	stem = strings.ToValidUTF8(stem[:min(len(stem), maxStemBytes)], "")

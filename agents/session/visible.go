@@ -3,6 +3,7 @@ package session
 import (
 	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -17,12 +18,20 @@ const (
 
 var (
 	// Code comes first in an alternation, so that what is only quoted stays.
-	codeOrTag     = regexp.MustCompile(codePattern + "|" + tagPattern)
-	codeOrSilence = regexp.MustCompile(codePattern + `|((?:^|\s)` + markedSilence + `[:,]?)(?:\s|$)`)
-	reasoningTag  = regexp.MustCompile(tagPattern)
-	silentOpening = regexp.MustCompile(`(?i)^[\s\pP\pS]*NO\\?_REPLY[ \t\r\pP\pS]*(?:\n|$)`)
+	codeOrTag = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(codePattern + "|" + tagPattern)
+	})
+	codeOrSilence = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(codePattern + `|((?:^|\s)` + markedSilence + `[:,]?)(?:\s|$)`)
+	})
+	reasoningTag  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(tagPattern) })
+	silentOpening = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^[\s\pP\pS]*NO\\?_REPLY[ \t\r\pP\pS]*(?:\n|$)`)
+	})
 	// What may yet grow into a tag, the token, or the code that would make either harmless.
-	undecidedEnd = regexp.MustCompile(`(?i)</?\s*(?:[a-z]*|(?:think|thinking|thought|reasoning)\s[^<>]*)$|[^\pL\d]*(?:^|[^\pL\d])N(?:O(?:\\?(?:_[A-Z]*)?)?)?[^\pL\d]*$`)
+	undecidedEnd = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)</?\s*(?:[a-z]*|(?:think|thinking|thought|reasoning)\s[^<>]*)$|[^\pL\d]*(?:^|[^\pL\d])N(?:O(?:\\?(?:_[A-Z]*)?)?)?[^\pL\d]*$`)
+	})
 )
 
 // Visible returns a model's text without what is internal: reasoning in tags, the token NO_REPLY, and the
@@ -36,7 +45,7 @@ func Visible(text string) (visible string, silent bool) {
 // withoutInternal is part of the format: old requests are rebuilt with it.
 func withoutInternal(text string) (visible string, silent bool) {
 	text = strings.TrimSpace(withoutReasoning(text))
-	if silentOpening.MatchString(text) {
+	if silentOpening().MatchString(text) {
 		return "", true
 	}
 	if !strings.Contains(text, "_REPLY") {
@@ -44,7 +53,7 @@ func withoutInternal(text string) (visible string, silent bool) {
 	}
 	var kept strings.Builder
 	for {
-		at := codeOrSilence.FindStringSubmatchIndex(text)
+		at := codeOrSilence().FindStringSubmatchIndex(text)
 		switch {
 		case at == nil:
 			text = strings.TrimSpace(kept.String() + text)
@@ -64,7 +73,7 @@ func withoutInternal(text string) (visible string, silent bool) {
 func VisibleSoFar(text string) string {
 	const longestUndecided = 200
 	text, _ = Visible(text)
-	for _, undecided := range []*regexp.Regexp{undecidedCall(), undecidedEnd} {
+	for _, undecided := range []*regexp.Regexp{undecidedCall(), undecidedEnd()} {
 		settled := max(len(text)-longestUndecided, 0)
 		if at := undecided.FindStringIndex(text[settled:]); at != nil {
 			text = text[:settled+at[0]]
@@ -82,7 +91,7 @@ func OpensInReasoning(text string) bool {
 	if !strings.Contains(text, "</") {
 		return false
 	}
-	for _, at := range codeOrTag.FindAllStringSubmatchIndex(text, -1) {
+	for _, at := range codeOrTag().FindAllStringSubmatchIndex(text, -1) {
 		if isCode, isClosing := at[2] < 0, at[3] > at[2]; !isCode {
 			return isClosing && !isSpokenOf(text[:at[0]], text[at[4]:at[5]], text[at[1]:], true)
 		}
@@ -106,7 +115,7 @@ func withoutReasoning(text string) string {
 	var kept strings.Builder
 	sawBlock, mayClose := false, true
 	for {
-		at := codeOrTag.FindStringSubmatchIndex(text)
+		at := codeOrTag().FindStringSubmatchIndex(text)
 		if at == nil {
 			return kept.String() + text
 		}
@@ -145,7 +154,7 @@ func isSpokenOf(before, name, after string, isClosing bool) bool {
 // pair up, the block ends at the last closing one; with none, it takes all the rest.
 func afterReasoning(text string) (rest string, closed bool) {
 	depth := 1
-	for at := reasoningTag.FindStringSubmatchIndex(text); at != nil; at = reasoningTag.FindStringSubmatchIndex(text) {
+	for at := reasoningTag().FindStringSubmatchIndex(text); at != nil; at = reasoningTag().FindStringSubmatchIndex(text) {
 		text = text[at[1]:]
 		if isClosing := at[3] > at[2]; !isClosing {
 			depth++

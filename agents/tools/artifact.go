@@ -9,6 +9,7 @@ import (
 	"path"
 	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -165,12 +166,12 @@ func oneLine(title string) string {
 	return fmt.Sprintf("%.*s", maxTitleLength, strings.Join(words, " "))
 }
 
-var notInFileName = regexp.MustCompile(`[^\p{L}\p{M}\p{N}_.]+`)
+var notInFileName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^\p{L}\p{M}\p{N}_.]+`) })
 
 func fileStem(title, extension string) string {
 	const maxStemBytes = 80
 	if strings.EqualFold(path.Ext(title), extension) {
 		title = path.Base(title[:len(title)-len(extension)])
 	}
-	return cmp.Or(strings.Trim(head(notInFileName.ReplaceAllString(title, "-"), maxStemBytes), "-."), "artifact")
+	return cmp.Or(strings.Trim(head(notInFileName().ReplaceAllString(title, "-"), maxStemBytes), "-."), "artifact")
 }

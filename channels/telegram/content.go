@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -176,12 +177,16 @@ func (m *message) pickedOut(earlier *message) string {
 // a list under a field of its own.
 var (
 	// envelope matches the objects and lists that any kind of message may have.
-	envelope = fieldPattern(`from chat origin \w*sender_\w+ receiver_\w+ via_bot guest_bot_\w+ direct_messages_topic forward_\w+
+	envelope = sync.OnceValue(func() *regexp.Regexp {
+		return fieldPattern(`from chat origin \w*sender_\w+ receiver_\w+ via_bot guest_bot_\w+ direct_messages_topic forward_\w+
 		reply_\w+ external_reply quote \w*entities link_preview_options suggested_post_info`)
+	})
 	// notice matches the fields of service messages. A post is named for a thing and a notice mostly for
 	// what has happened, as "boost_added" is, so the first pattern also knows those of later releases.
-	notice = fieldPattern(`\w+_\w*[^e]ed \w+_(left|sent|set|done|paid|hidden|unhidden) (new|left)_chat_\w+ pinned_message
+	notice = sync.OnceValue(func() *regexp.Regexp {
+		return fieldPattern(`\w+_\w*[^e]ed \w+_(left|sent|set|done|paid|hidden|unhidden) (new|left)_chat_\w+ pinned_message
 		\w+_payment gift unique_gift passport_data web_app_data`)
+	})
 )
 
 func fieldPattern(names string) *regexp.Regexp {
@@ -193,8 +198,8 @@ func (c *content) addUnknown(raw gjson.Result) {
 	var kind string
 	raw.ForEach(func(field, value gjson.Result) bool {
 		switch {
-		case value.Type != gjson.JSON || envelope.MatchString(field.Str):
-		case notice.MatchString(field.Str):
+		case value.Type != gjson.JSON || envelope().MatchString(field.Str):
+		case notice().MatchString(field.Str):
 			kind = ""
 			return false
 		default:

@@ -20,7 +20,7 @@ const (
 	longestDescription = 256
 )
 
-var menuName = regexp.MustCompile(`^[a-z0-9_]{1,32}$`)
+var menuName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z0-9_]{1,32}$`) })
 
 // menu is the list of commands that Telegram offers when someone types a slash.
 type menu struct {
@@ -36,7 +36,7 @@ type menu struct {
 func menuEntries(commands []channels.CommandInfo) []tgbotapi.BotCommand {
 	var entries []tgbotapi.BotCommand
 	for _, command := range commands {
-		if !command.Advanced && menuName.MatchString(command.Name) && len(entries) < mostMenuEntries {
+		if !command.Advanced && menuName().MatchString(command.Name) && len(entries) < mostMenuEntries {
 			description := []rune(cmp.Or(command.Description, command.Name))
 			description = description[:min(len(description), longestDescription)]
 			entries = append(entries, tgbotapi.BotCommand{Command: command.Name, Description: string(description)})

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -126,7 +127,7 @@ func (r *resolver) checkLinks() {
 
 // safeID is safe as a folder's name and inside a session's key. Its length is checked apart,
 // since a counted repeat of these classes takes milliseconds to compile.
-var safeID = regexp.MustCompile(`^[\pL\pN][\pL\pN_-]*$`)
+var safeID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN][\pL\pN_-]*$`) })
 
 // checkIDs checks the ids of the list at path. Case makes no difference, as on many file systems.
 func (r *resolver) checkIDs(path string, ids []string) {
@@ -146,7 +147,7 @@ func (r *resolver) checkIDs(path string, ids []string) {
 func (r *resolver) checkNames(path string, ids []string) {
 	r.checkIDs(path, ids)
 	for i, id := range ids {
-		if !safeID.MatchString(id) || utf8.RuneCountInString(id) > 64 {
+		if !safeID().MatchString(id) || utf8.RuneCountInString(id) > 64 {
 			r.fail(join(item(path, i), "id"), "%s cannot be an id; use up to 64 letters, digits, - and _", quote(id))
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
 	"parley/internal/connector/link"
 )
@@ -18,7 +19,7 @@ const (
 	maxLeftOutNamed     = 10
 )
 
-var toolName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
+var toolName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`) })
 
 // vet returns the tools that are within the bounds, so that one bad tool does not cost the others.
 func vet(offered []link.Tool) (taken []link.Tool, receipt link.Receipt) {
@@ -29,7 +30,7 @@ func vet(offered []link.Tool) (taken []link.Tool, receipt link.Receipt) {
 		tool.Parameters = json.RawMessage(strings.ToValidUTF8(string(tool.Parameters), ""))
 		var reason string
 		switch {
-		case !toolName.MatchString(tool.Name):
+		case !toolName().MatchString(tool.Name):
 			reason = "a name is up to 64 letters, digits, - and _"
 		case seen[tool.Name]:
 			reason = "another has its name"

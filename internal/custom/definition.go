@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 const (
@@ -37,11 +38,11 @@ type Definition struct {
 	Soul               string
 }
 
-var namePattern = regexp.MustCompile(`^[A-Za-z0-9-]{1,64}$`)
+var namePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9-]{1,64}$`) })
 
 // ParseName returns a name as it is stored.
 func ParseName(name string) (string, error) {
-	if !namePattern.MatchString(name) {
+	if !namePattern().MatchString(name) {
 		return "", invalid("a name is 1 to 64 letters, digits and hyphens")
 	}
 	return strings.ToLower(name), nil

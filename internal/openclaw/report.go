@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // Report says what came of an import. It names no secret.
@@ -44,12 +45,12 @@ func (r *Report) change(subject, text string) {
 
 // consequence says what follows if the keys whose paths end in a pattern are not carried over.
 type consequence struct {
-	keys *regexp.Regexp
+	keys func() *regexp.Regexp
 	text string
 }
 
 func without(keys, text string) consequence {
-	return consequence{regexp.MustCompile(`(?:^|\.)(?:` + keys + `)$`), text}
+	return consequence{sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|\.)(?:` + keys + `)$`) }), text}
 }
 
 const inRoom = `^channels\..+\.(?:groups|guilds|channels|topics)\.[^.]+\.`
@@ -82,7 +83,7 @@ func (r *Report) sortOut(n *node) {
 	if included := n.field(includeKey); included != nil {
 		r.lack(included.path, "The import does not follow $include, so the settings in that file are missing. Paste them into openclaw.json, delete the new config, and import again.")
 	}
-	at := slices.IndexFunc(consequences, func(c consequence) bool { return c.keys.MatchString(n.path) })
+	at := slices.IndexFunc(consequences, func(c consequence) bool { return c.keys().MatchString(n.path) })
 	switch {
 	case n.reason != "":
 		r.change(n.path, n.reason)

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"parley/agents/llm"
 	"parley/channels"
@@ -28,7 +29,7 @@ type modelChoice struct {
 	keyVariable string
 }
 
-var providerName = regexp.MustCompile(`^[a-z][a-z0-9-]{0,23}$`)
+var providerName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z][a-z0-9-]{0,23}$`) })
 
 // newModelChoice quotes neither argument until it looks right, since it may be a key in the wrong place.
 func newModelChoice(name, address string) (modelChoice, error) {
@@ -39,7 +40,7 @@ func newModelChoice(name, address string) (modelChoice, error) {
 		return modelChoice{name: llm.Echo().Spec().Name()}, nil
 	}
 	provider, id, _ := strings.Cut(name, "/")
-	if !providerName.MatchString(provider) {
+	if !providerName().MatchString(provider) {
 		return modelChoice{}, AnswerError("write the model as provider/model, with the provider in lower case")
 	}
 	variable, unknown := models.KeyVariable(provider)

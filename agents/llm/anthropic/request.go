@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"parley/agents/llm"
 	"parley/agents/llm/internal/wire"
@@ -106,7 +107,7 @@ var (
 	budgets = map[llm.Thinking]int{
 		llm.ThinkingMinimal: minBudget, llm.ThinkingLow: 2048, llm.ThinkingMedium: 8192, llm.ThinkingHigh: 16384,
 	}
-	validCallID = regexp.MustCompile(`^[\w-]{1,64}$`)
+	validCallID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w-]{1,64}$`) })
 )
 
 func (m *model) Encode(request llm.Request) ([]byte, error) {
@@ -115,7 +116,7 @@ func (m *model) Encode(request llm.Request) ([]byte, error) {
 	if strings.TrimSpace(request.System) != "" {
 		out.System = []block{{Type: textBlock, Text: request.System}}
 	}
-	for _, next := range wire.History(request, m.spec, validCallID.MatchString) {
+	for _, next := range wire.History(request, m.spec, validCallID().MatchString) {
 		out.add(next)
 	}
 	if standIn := m.spec.Quirks.StandInReasoning; standIn != "" {

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 )
@@ -26,11 +27,11 @@ type Note struct {
 // stamp begins a saved note. The note's text follows on the same line, where it can begin nothing.
 var stamp = regexp.MustCompile(`^- \[(\d{4}-\d\d-\d\d) by ([^\s\]]*)\] +`)
 
-var unsafeInAuthor = regexp.MustCompile(`[%\[\]\pZ\pC]`)
+var unsafeInAuthor = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[%\[\]\pZ\pC]`) })
 
 // noteLine takes a text that has passed through oneLine.
 func noteLine(at time.Time, author, text string) string {
-	author = unsafeInAuthor.ReplaceAllStringFunc(author, url.PathEscape)
+	author = unsafeInAuthor().ReplaceAllStringFunc(author, url.PathEscape)
 	return fmt.Sprintf("- [%s by %s] %s\n", at.UTC().Format(time.DateOnly), author, text)
 }
 

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/yuin/goldmark/ast"
 	extast "github.com/yuin/goldmark/extension/ast"
@@ -18,7 +19,7 @@ const (
 
 var (
 	bullets         = []string{"• ", "◦ ", "▪ "}
-	languagePattern = regexp.MustCompile(`^[\w+#.-]{1,32}$`)
+	languagePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w+#.-]{1,32}$`) })
 )
 
 func (b *builder) blocks(parent ast.Node) {
@@ -92,7 +93,7 @@ func (b *builder) heading(node *ast.Heading) {
 
 func (b *builder) fencedCode(node *ast.FencedCodeBlock) {
 	code, language := b.lines(node), string(node.Language(b.source))
-	if !languagePattern.MatchString(language) || isBlank(code) {
+	if !languagePattern().MatchString(language) || isBlank(code) {
 		language = ""
 	}
 	// Anything more than a language may be a file's name, or the code's own first line.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -18,10 +19,12 @@ const longestDelimiter = 3
 
 // restOfWord follows the delimiter that opens bold inside a word, as in "un**believ**able" and
 // "Python**3.12**版".
-var restOfWord = regexp.MustCompile(`^(?:\pL{2,32}(?:\*\*|~~)|[\w .%-]{1,32}(?:\*\*|~~)[^[:ascii:]])`)
+var restOfWord = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:\pL{2,32}(?:\*\*|~~)|[\w .%-]{1,32}(?:\*\*|~~)[^[:ascii:]])`)
+})
 
 // nextAlternative follows the first half of "*this*/*that*".
-var nextAlternative = regexp.MustCompile(`^/\*\pL`)
+var nextAlternative = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^/\*\pL`) })
 
 // emphasisParser finds bold, italics and strike-through. CommonMark's rules for where they may start
 // and end refuse "**注意：**明天", and accept "src/**/test/**" and "__init__.py". Here they start where a
@@ -80,7 +83,7 @@ func (d delimiter) opens() bool {
 		isAlternative := bytes.HasSuffix(d.past, []byte("*/")) && !bytes.HasSuffix(d.past, []byte("**/"))
 		return (d.isEdge(d.before, `(["'*_~`) || isAlternative) && startsWord && !isProduct
 	case joinsLetters(d.before) || isAny(d.before, ")]}"):
-		return isWideEdge(d.after) || restOfWord.Match(d.rest) // not x**y
+		return isWideEdge(d.after) || restOfWord().Match(d.rest) // not x**y
 	}
 	return !isSlash(d.before) || !isSlash(d.after) && d.after != '.'
 }
@@ -95,7 +98,7 @@ func (d delimiter) closes() bool {
 		return d.char == '*' && unicode.IsLetter(d.after) && (isWideEdge(d.before) || d.before == ':')
 	case d.isLight():
 		goesOn := isAny(d.after, "._") && len(d.rest) > 1 && isAlphanumeric(d.rest[1]) // *test*.py
-		return d.isEdge(d.after, `.,:;!?)[]"'-*_~`) && !goesOn || nextAlternative.Match(d.rest)
+		return d.isEdge(d.after, `.,:;!?)[]"'-*_~`) && !goesOn || nextAlternative().Match(d.rest)
 	case joinsLetters(d.before):
 		return d.char == '~' || !unicode.IsDigit(d.after) // not x**2
 	}

@@ -3,6 +3,7 @@ package markup
 import (
 	"regexp"
 	"strings"
+	"sync"
 )
 
 // Models write paths, patterns and formulas outside code, where Markdown would take some of their
@@ -24,19 +25,25 @@ var (
 	codeOrWord = regexp.MustCompile("`[^`]*`|(?:\\\\\\S|[^\\s`])+")
 	// escapedWord has backslashes only where a writer of Markdown needs them: before inline markup or
 	// a price, around a word in brackets, or in what would start a block. Other brackets are LaTeX's.
-	escapedWord = regexp.MustCompile(`^(?:[*_]*\d+\\[.)][*_]*|\\[-+]|(?:\\#)*(?:[^\\]|\\[\\*_~<>|&\x60]|\\\[(?:\d+|\pL{2,})\\\]|\\\$\d)*)$`)
+	escapedWord = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:[*_]*\d+\\[.)][*_]*|\\[-+]|(?:\\#)*(?:[^\\]|\\[\\*_~<>|&\x60]|\\\[(?:\d+|\pL{2,})\\\]|\\\$\d)*)$`)
+	})
 	// pathWord passes for an escapedWord, but is more likely a path or a pattern.
-	pathWord = regexp.MustCompile(strings.Join([]string{
-		`^(?:[^\\]|\\[\\|])*$`,                        // \\server, a\|b
-		`(?:\b[[:alpha:]]:|^[^\w\\]*\.|%\w+%)\\[^\\]`, // C:\_old, .\_build
-		`\w\\\*\.[\w*]|(?:^\W?|\\)\*\*\\\*[^*]*$`,     // logs\*.txt, **\*.cs
-		`\\_(?:.*[^\\])?_[\w/.]*[[:alnum:]/]`,         // src\__init__.py
-	}, "|"))
+	pathWord = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(strings.Join([]string{
+			`^(?:[^\\]|\\[\\|])*$`,                        // \\server, a\|b
+			`(?:\b[[:alpha:]]:|^[^\w\\]*\.|%\w+%)\\[^\\]`, // C:\_old, .\_build
+			`\w\\\*\.[\w*]|(?:^\W?|\\)\*\*\\\*[^*]*$`,     // logs\*.txt, **\*.cs
+			`\\_(?:.*[^\\])?_[\w/.]*[[:alnum:]/]`,         // src\__init__.py
+		}, "|"))
+	})
 	escape = regexp.MustCompile(`\\[[:punct:]]`)
 
 	// bracketPair is what Markdown takes for the middle of a link, with the label and what is before it.
-	bracketPair = regexp.MustCompile(`(?:[\w\])]?\[[^\[\]]*)?\]\((?: *<?[[:alpha:]][\w+.-]*:[^\s:]|[\pL\d_./#~%-]*[./#]\pL[\pL\d_./#~%:-]*\))?`)
-	scheme      = regexp.MustCompile(`\]\( *<?[[:alpha:]][\w+.-]*:[^\s:]$`)
+	bracketPair = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?:[\w\])]?\[[^\[\]]*)?\]\((?: *<?[[:alpha:]][\w+.-]*:[^\s:]|[\pL\d_./#~%-]*[./#]\pL[\pL\d_./#~%:-]*\))?`)
+	})
+	scheme = regexp.MustCompile(`\]\( *<?[[:alpha:]][\w+.-]*:[^\s:]$`)
 
 	// lookalikes match in their first group what is no markup: the stars that start a crontab line,
 	// dashes that would make a table of the line above, a last "#" that would end a heading, and an
@@ -94,7 +101,7 @@ func maskText(markdown string) []byte {
 			line = maskWords(line)
 		}
 		if strings.Contains(line, "](") {
-			line = bracketPair.ReplaceAllStringFunc(line, maskCall)
+			line = bracketPair().ReplaceAllStringFunc(line, maskCall)
 		}
 		for _, l := range lookalikes {
 			if strings.Contains(line, l.sign) {
@@ -118,7 +125,7 @@ func maskWords(line string) string {
 			return word
 		}
 		// A path may go on after a space, as in "C:\My Files\_old".
-		literal = literal && word[0] != '\\' || !escapedWord.MatchString(word) || pathWord.MatchString(word)
+		literal = literal && word[0] != '\\' || !escapedWord().MatchString(word) || pathWord().MatchString(word)
 		if literal {
 			return literalMasker.Replace(word)
 		}
