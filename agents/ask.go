@@ -84,13 +84,21 @@ func (t *Turn) request(ctx context.Context, model llm.Model, summary *session.Su
 	step := session.StepStart{Model: model.Spec(), Summary: summary, CacheKey: string(t.session.ID)}
 	request := state.Request(step)
 	step.Size = session.Size(request)
-	reservation, err := t.session.Meter.Reserve(ctx, step.Model, state.MostTokens(step))
+	tokens := state.MostTokens(step)
+	if response, err := t.send(ctx, model, step, request, t.session.Meter.Presume(step.Model, tokens)); !errors.Is(err, ErrTight) {
+		return response, err
+	}
+	reservation, err := t.session.Meter.Reserve(ctx, step.Model, tokens) // which may wait, or shorten the answer
 	if errors.Is(err, ErrOverBudget) {
 		return llm.Response{}, err
 	} else if err != nil {
 		return llm.Response{}, storageError{err}
 	}
-	used := &llm.Usage{}
+	return t.send(ctx, model, step, request, reservation)
+}
+
+func (t *Turn) send(ctx context.Context, model llm.Model, step session.StepStart, request llm.Request, reservation Reservation) (llm.Response, error) {
+	summary, used := step.Summary, &llm.Usage{}
 	defer func() { reservation.Settle(used) }()
 
 	step.MaxOutputTokens, request.MaxOutputTokens = reservation.MaxOutputTokens, reservation.MaxOutputTokens
@@ -99,8 +107,7 @@ func (t *Turn) request(ctx context.Context, model llm.Model, summary *session.Su
 		return llm.Response{}, fmt.Errorf("encode the request for %s: %w", step.Model.Name(), err)
 	}
 	step.Hash = hash(body)
-	t.journal.stage(step)
-	if err := t.journal.commit(ctx, nil); err != nil {
+	if err := t.journal.commitStep(ctx, step); err != nil {
 		return llm.Response{}, err
 	}
 	response, err := t.stream(ctx, model, body, summary == nil)

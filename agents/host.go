@@ -56,8 +56,14 @@ type Host interface {
 // ErrOverBudget is a [Meter]'s refusal.
 var ErrOverBudget = errors.New("a spending limit is reached")
 
+// ErrTight is how [session.Log.Append] refuses a batch when a presumed call does not fit as it is.
+var ErrTight = errors.New("a spending limit is too near to presume a call")
+
 // Meter keeps model calls within spending limits.
 type Meter interface {
+	// Presume is Reserve without a commit of its own. The log's next Append sets the cost aside, or
+	// else stores nothing and returns [ErrTight].
+	Presume(model llm.Spec, inputTokens int) Reservation
 	// Reserve sets aside the most that a call can cost, and may wait for others to settle.
 	Reserve(ctx context.Context, model llm.Spec, inputTokens int) (Reservation, error)
 }

@@ -20,10 +20,14 @@ type journal struct {
 
 func (j *journal) stage(payloads ...session.Payload) {
 	for _, payload := range payloads {
-		event := session.Event{Seq: j.state.Seq() + 1, Time: time.Now(), Data: payload}
+		event := j.next(payload)
 		j.state.Apply(event)
 		j.staged = append(j.staged, event)
 	}
+}
+
+func (j *journal) next(payload session.Payload) session.Event {
+	return session.Event{Seq: j.state.Seq() + 1, Time: time.Now(), Data: payload}
 }
 
 func (j *journal) claim(input session.InputID) {
@@ -44,6 +48,17 @@ func (j *journal) commit(ctx context.Context, answer *session.Answer) error {
 	if err := j.log.Append(ctx, session.Batch{Events: j.staged, Claims: j.claims, Answer: answer}); err != nil {
 		return storageError{err}
 	}
+	j.staged, j.claims = nil, nil
+	return nil
+}
+
+// commitStep commits a step's start after what is staged. If that fails, the step leaves no trace.
+func (j *journal) commitStep(ctx context.Context, step session.StepStart) error {
+	event := j.next(step)
+	if err := j.log.Append(ctx, session.Batch{Events: append(slices.Clip(j.staged), event), Claims: j.claims}); err != nil {
+		return storageError{err}
+	}
+	j.state.Apply(event)
 	j.staged, j.claims = nil, nil
 	return nil
 }

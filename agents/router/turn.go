@@ -143,6 +143,7 @@ func (h *host) Append(ctx context.Context, batch session.Batch) error {
 			return err
 		}
 	}
+	models, retry := h.models, h.opener.Retry
 	keepArtifacts, tellAdmins := h.artifacts(batch.Events), h.watchModels(batch.Events)
 	if err := h.update(ctx, func(c Change) error {
 		c.Post(h.notices...)
@@ -154,11 +155,9 @@ func (h *host) Append(ctx context.Context, batch session.Batch) error {
 				return err
 			}
 		}
-		if h.router.budget.DB != h.router.db { // then the next reservation records it, or close
-			return nil
-		}
-		return h.meter.Record(c)
+		return h.meter.Join(h.router.db, c)
 	}); err != nil {
+		h.models, h.opener.Retry = models, retry // after [agents.ErrTight] the same events come again
 		return err
 	}
 	h.notices, h.question, h.ended = nil, state.Question{}, ends

@@ -22,12 +22,14 @@ const (
 	holdReleased   txn.Signal = "hold released"
 )
 
-// Meter is the [agents.Meter] of one turn. Its settlements ride on the turn's next commit.
+// Meter is the [agents.Meter] of one turn. Its settlements and presumed calls ride on the turn's next commit.
 type Meter struct {
 	budget *Budget
 	payer  state.Payer
 	// unrecorded are settled calls that are not on disk yet.
 	unrecorded []settlement
+	// presumed is the call whose cost the next commit has to set aside, if any.
+	presumed *call
 	// Total is what its calls have cost.
 	Total state.Amount
 	// OwnLimit says that the last refusal was by the person's own budget, and TooLarge that a smaller call might fit.
@@ -65,25 +67,62 @@ func (c call) most(output int) state.Amount {
 	return state.AmountOf(c.model, used)
 }
 
+func (m *Meter) newCall(model llm.Spec, inputTokens int) *call {
+	c := &call{payer: m.payer, model: model, input: inputTokens, output: model.MaxOutputTokens}
+	c.payer.Day = Today(m.budget.Timezone)
+	// A call that is free to the budgets of guests and jobs needs no hold.
+	c.limits = slices.DeleteFunc(m.budget.limitsOf(c.payer), func(l limit) bool { return l.assumes && l.measure(c.most(c.output)) == 0 })
+	if slices.ContainsFunc(c.limits, func(l limit) bool { return l.scope == string(state.OfGuests) }) {
+		c.output = min(c.output, mostGuestOutputTokens)
+	}
+	return c
+}
+
+// Presume implements [agents.Meter].
+func (m *Meter) Presume(model llm.Spec, inputTokens int) agents.Reservation {
+	c := m.newCall(model, inputTokens)
+	if len(c.limits) > 0 {
+		m.presumed = c
+	}
+	return m.reservation(c)
+}
+
+// Join adds the settled calls and the presumed one to a change of the turn's log, which is kept in db.
+func (m *Meter) Join(db *txn.DB, change Change) error {
+	if db != m.budget.DB { // then Reserve and Record need commits of their own
+		if m.presumed != nil {
+			return agents.ErrTight
+		}
+		return nil
+	}
+	if err := m.Record(change); err != nil || m.presumed == nil {
+		return err
+	}
+	c := *m.presumed
+	if err := m.setAside(change, &c); err != nil {
+		return err
+	} else if c.refused || c.mustWait || c.output < m.presumed.output {
+		return agents.ErrTight
+	}
+	m.presumed.hold = c.hold // already, so that it is released if only the commit's answer is lost
+	change.After(func() { m.presumed = nil })
+	return nil
+}
+
 // Reserve implements [agents.Meter].
 func (m *Meter) Reserve(ctx context.Context, model llm.Spec, inputTokens int) (agents.Reservation, error) {
 	b := m.budget
 	for {
-		c := call{payer: m.payer, model: model, input: inputTokens, output: model.MaxOutputTokens}
-		c.payer.Day = Today(b.Timezone)
-		// A call that is free to the budgets of guests and jobs needs no commit of its own.
-		c.limits = slices.DeleteFunc(b.limitsOf(c.payer), func(l limit) bool { return l.assumes && l.measure(c.most(c.output)) == 0 })
+		c := m.newCall(model, inputTokens)
 		if len(c.limits) == 0 {
 			return m.reservation(c), nil
-		} else if slices.ContainsFunc(c.limits, func(l limit) bool { return l.scope == string(state.OfGuests) }) {
-			c.output = min(c.output, mostGuestOutputTokens)
 		}
 		settled := b.DB.Next(holdReleased)
 		err := txn.Update(ctx, b.DB, func(change Change) error {
 			if err := m.Record(change); err != nil {
 				return err
 			}
-			return m.setAside(change, &c)
+			return m.setAside(change, c)
 		})
 		switch {
 		case err != nil:
@@ -134,8 +173,9 @@ func (m *Meter) setAside(change Change, c *call) error {
 	return err
 }
 
-func (m *Meter) reservation(c call) agents.Reservation {
+func (m *Meter) reservation(c *call) agents.Reservation {
 	reservation := agents.Reservation{Settle: func(used *llm.Usage) {
+		m.presumed = nil
 		cost := c.most(c.output)
 		if used != nil {
 			cost = state.AmountOf(c.model, *used)
