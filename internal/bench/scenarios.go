@@ -20,7 +20,8 @@ type scenario struct {
 }
 
 var scenarios = []scenario{
-	{"latency", bench.latency}, {"burst", bench.burst}, {"throughput", bench.throughput}, {"scale", bench.scale},
+	{"latency", bench.latency}, {"budget", bench.budget}, {"chatter", bench.chatter},
+	{"burst", bench.burst}, {"throughput", bench.throughput}, {"scale", bench.scale},
 	{"footprint", bench.footprint}, {"crash", bench.crash}, {"sessions", bench.sessions}, {"history", bench.history},
 	{"knowledge", bench.knowledge},
 }
@@ -48,15 +49,40 @@ func (b bench) compare(ctx context.Context, r row, c conditions, measure func(*t
 	return []row{r}, nil
 }
 
+// latency returns the median time, in milliseconds, that a reply takes in a chat.
+func (t *trial) latency(chat int) float64 {
+	var took []float64
+	for range 40 {
+		took = append(took, milliseconds(t.ask(chat, 1)))
+		t.pause(100 * time.Millisecond)
+	}
+	return median(took)
+}
+
 func (b bench) latency(ctx context.Context) ([]row, error) {
-	return b.compare(ctx, row{name: "Reply latency, median", unit: "%.1f ms", target: target{most: 6}}, conditions{}, func(t *trial) float64 {
-		var took []float64
-		for range 40 {
-			took = append(took, milliseconds(t.ask(warmUpChat, 1)))
-			t.pause(100 * time.Millisecond)
+	r := row{name: "Reply latency, median", unit: "%.1f ms", target: target{most: 6}}
+	return b.compare(ctx, r, conditions{}, func(t *trial) float64 { return t.latency(warmUpChat) })
+}
+
+func (b bench) budget(ctx context.Context) ([]row, error) {
+	r := row{name: "Reply latency for a guest, with a priced model and the default budget", unit: "%.1f ms", target: target{most: 6}}
+	return b.compare(ctx, r, conditions{priced: true}, func(t *trial) float64 { return t.latency(warmUpChat) })
+}
+
+// chatter is not compared with the relay, which would answer every message.
+func (b bench) chatter(ctx context.Context) ([]row, error) {
+	var quiet, busy []float64
+	for range b.rounds {
+		if err := b.parley.try(ctx, conditions{}, func(t *trial) { quiet = append(quiet, t.latency(room)) }); err != nil {
+			return nil, err
 		}
-		return median(took)
-	})
+		if err := b.parley.try(ctx, conditions{}, func(t *trial) {
+			t.amidChatter(1000, func() { busy = append(busy, t.latency(room)) })
+		}); err != nil {
+			return nil, err
+		}
+	}
+	return []row{{name: "Reply latency in a room with 1,000 messages a second", unit: "%.1f ms", value: median(busy), base: median(quiet), baseName: "a quiet room"}}, nil
 }
 
 func (b bench) burst(ctx context.Context) ([]row, error) {

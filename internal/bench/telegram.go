@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -18,6 +19,10 @@ const (
 	answerOpening = "Answer "
 
 	updatesPerPoll = 100
+
+	mention = "@bench_bot"
+	// roomMembers is how many people take turns to write in a group.
+	roomMembers = 200
 )
 
 // telegram is as much of the Bot API as a plain conversation needs. The double in channeltest checks
@@ -39,6 +44,25 @@ type question struct {
 	chat     int
 	batch    *batch
 	answered bool
+	// isChatter marks a message that is not for the bot, and so must get no answer.
+	isChatter bool
+}
+
+func (q question) waitsIn(chat int) bool { return q.chat == chat && !q.answered && !q.isChatter }
+
+// update returns the question as Telegram delivers it.
+func (q question) update(id int) string {
+	text, from, kind, entities := fmt.Sprintf("What about %s%d?", q.batch.subject+questionMark, id), q.chat, "private", ""
+	if q.chat < 0 {
+		from, kind = firstChat+id%roomMembers, "supergroup"
+	}
+	if q.isChatter {
+		text = fmt.Sprintf("Remark %d, which is meant for the others in this room.", id)
+	} else if q.chat < 0 {
+		text, entities = mention+" "+text, fmt.Sprintf(`"entities":[{"type":"mention","offset":0,"length":%d}],`, len(mention))
+	}
+	return fmt.Sprintf(`{"update_id":%[1]d,"message":{"message_id":%[1]d,"date":%d,"text":%q,%s`+
+		`"from":{"id":%d,"first_name":"Guest"},"chat":{"id":%d,"type":%q}}}`, id, q.batch.began.Unix(), text, entities, from, q.chat, kind)
 }
 
 // batch is questions that arrive together.
@@ -62,9 +86,22 @@ func (t *telegram) ask(subject string, first, count int) *batch {
 	for i := range count {
 		t.questions = append(t.questions, question{chat: first + i, batch: b})
 	}
+	t.endPolls()
+	return b
+}
+
+// chatter puts count messages that are not for the bot in a group.
+func (t *telegram) chatter(chat, count int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	remark := question{chat: chat, batch: &batch{began: time.Now()}, isChatter: true}
+	t.questions = append(t.questions, slices.Repeat([]question{remark}, count)...)
+	t.endPolls()
+}
+
+func (t *telegram) endPolls() {
 	close(t.arrived)
 	t.arrived = make(chan struct{})
-	return b
 }
 
 // parameters come as JSON from the relay, and as a form from Parley.
@@ -128,9 +165,7 @@ func (t *telegram) updatesFrom(offset int) (updates []string, arrived <-chan str
 	defer t.mu.Unlock()
 	t.confirmed = max(t.confirmed, offset-1)
 	for i := t.confirmed; i < len(t.questions) && len(updates) < updatesPerPoll; i++ {
-		updates = append(updates, fmt.Sprintf(`{"update_id":%[1]d,"message":{"message_id":%[1]d,"date":%[2]d,"text":"What about %[3]s%[1]d?",`+
-			`"from":{"id":%[4]d,"first_name":"Guest"},"chat":{"id":%[4]d,"type":"private"}}}`,
-			i+1, t.questions[i].batch.began.Unix(), t.questions[i].batch.subject+questionMark, t.questions[i].chat))
+		updates = append(updates, t.questions[i].update(i+1))
 	}
 	return updates, t.arrived
 }
@@ -143,7 +178,7 @@ func (t *telegram) receive(p parameters) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	id, err := strconv.Atoi(digits)
-	if err != nil || id < 1 || id > len(t.questions) || t.questions[id-1].chat != p.Chat || t.questions[id-1].answered {
+	if err != nil || id < 1 || id > len(t.questions) || !t.questions[id-1].waitsIn(p.Chat) {
 		t.fail(fmt.Errorf("chat %d got %q, which it was not waiting for", p.Chat, p.Text))
 		return
 	}

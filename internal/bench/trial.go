@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"sync"
 	"syscall"
 	"time"
 )
@@ -22,6 +23,8 @@ const (
 
 	warmUpChat = 999
 	firstChat  = 1000
+	// room is a group, as every chat with a negative id is.
+	room = -1000
 )
 
 // subject is a program to measure.
@@ -41,16 +44,18 @@ type conditions struct {
 	contextWindow int
 	// budgets sets daily limits for each person and for all, too high to be reached.
 	budgets bool
+	// priced gives the model a price, without which it is free to the default budget.
+	priced bool
 }
 
-// Parley runs on its defaults, but for open DMs, every built-in tool, and no pacing or throttle.
+// Parley runs on its defaults, but for open DMs and groups, every built-in tool, and no pacing or throttle.
 const configTemplate = `server: {listen: "127.0.0.1:0"}
 database: %s
-limits: {turnsPerMinute: 0, dailyTokens: {person: %[2]d, total: %[2]d}}
+limits: {turnsPerMinute: 0%s}
 providers:
-  - {id: bench, api: openai, baseUrl: %q, apiKey: none, models: [{id: model, contextWindow: %d}]}
+  - {id: bench, api: openai, baseUrl: %q, apiKey: none, models: [{id: model, contextWindow: %d%s}]}
 channels:
-  telegram: {botToken: "1:bench", apiUrl: %q, dmPolicy: open, pacing: false}
+  telegram: {botToken: "1:bench", apiUrl: %q, dmPolicy: open, groupPolicy: open, pacing: false}
 access:
   tools: {guest: {allow: ["*"]}}
 agents:
@@ -107,13 +112,16 @@ func (t *trial) configure(c conditions, database, bots, models string) error {
 		t.arguments = []string{bots + "/bot1:bench", models + "/chat/completions"}
 		return nil
 	}
-	var dailyTokens int
+	var limits, price string
 	if c.budgets {
-		dailyTokens = math.MaxInt32
+		limits = fmt.Sprintf(", dailyTokens: {person: %[1]d, total: %[1]d}", math.MaxInt32)
+	}
+	if c.priced {
+		price = ", price: {input: 0.5, output: 2}" // at which a trial stays far within a guest's dollar
 	}
 	file := filepath.Join(t.home, "config.yaml")
 	t.arguments = []string{"serve", "--config", file}
-	return os.WriteFile(file, fmt.Appendf(nil, configTemplate, database, dailyTokens, models, cmp.Or(c.contextWindow, 200_000), bots), 0o600)
+	return os.WriteFile(file, fmt.Appendf(nil, configTemplate, database, limits, models, cmp.Or(c.contextWindow, 200_000), price, bots), 0o600)
 }
 
 // start returns the time until the first poll.
@@ -150,6 +158,22 @@ func (t *trial) ask(first, count int) time.Duration { return t.askAbout("", firs
 func (t *trial) askAbout(subject string, first, count int) time.Duration {
 	asked := t.telegram.ask(subject, first, count)
 	return t.await(asked.ended, "an answer").Sub(asked.began)
+}
+
+// amidChatter does work while the room gets so many messages a second that are not for the bot.
+func (t *trial) amidChatter(perSecond float64, work func()) {
+	ctx, stop := context.WithCancel(t.ctx)
+	var talk sync.WaitGroup
+	talk.Go(func() {
+		for began, said := time.Now(), 0; ctx.Err() == nil; time.Sleep(time.Millisecond) {
+			due := int(time.Since(began).Seconds() * perSecond) // by the clock, since a sleep may take longer
+			t.telegram.chatter(room, due-said)
+			said = due
+		}
+	})
+	work()
+	stop()
+	talk.Wait()
 }
 
 func (t *trial) await(event <-chan time.Time, what string) time.Time {
