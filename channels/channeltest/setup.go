@@ -57,5 +57,5 @@ func (s *Slack) grantedScopes() []string {
 	}
 	all := slices.Concat(slices.Collect(maps.Values(slackMethodScopes))...)
 	all = slices.AppendSeq(all, maps.Values(slackReadScopes))
-	return append(all, "app_mentions:read", "chat:write.customize", "commands")
+	return append(all, "app_mentions:read", "chat:write.customize", "commands", "reactions:read")
 }

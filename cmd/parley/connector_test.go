@@ -248,7 +248,7 @@ func TestLinkedAccountsShareAConnectorUntilTheLinkIsUndone(t *testing.T) {
 	w.stop()
 	w.start("")
 	has(t, w.askInDM(gil, "/connector"), "You have no connector")
-	has(t, w.askInDM(mia, "/connector"), "laptop is offline since")
+	has(t, w.askInDM(mia, "/connector"), "laptop has been offline since")
 }
 
 func TestOnlyItsOwnerApprovesAWriteOnAMachine(t *testing.T) {
@@ -294,7 +294,7 @@ func TestAConnectorOutlastsRestartsOfEitherEnd(t *testing.T) {
 	l.interrupt()
 	w.awaitOutput("a connector is offline")
 	has(t, w.askInDM(mia, readNote), "the connector laptop is offline, so nothing was done")
-	has(t, w.askInDM(mia, "/connector"), "laptop is offline since")
+	has(t, w.askInDM(mia, "/connector"), "laptop has been offline since")
 	l.connect(first...).interrupt() // as from the shell's history, with a code that is spent
 	l.connect("connect")
 	has(t, w.askInDM(mia, readNote), privateNote)

@@ -54,3 +54,14 @@ func TestTheFirstRequestWithEveryToolIsUnder10KB(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAdminsFirstRequestIsUnder8KB(t *testing.T) {
+	w := onTelegram(t).start(shellConfig)
+	for _, room := range []int{0, 1} {
+		w.ask(saying{From: ada, Room: room, Mention: room > 0, Text: "hi"})
+		has(t, strings.Join(w.lastRequest().Tools, " "), "bash", "read_chat", "post_message", "react", "ask_choice")
+		if size := len(w.lastRequest().Body); size >= 8000 {
+			t.Errorf("the first request in room %d has %d bytes", room, size)
+		}
+	}
+}

@@ -153,7 +153,8 @@ func (r *remote) List(ctx context.Context, name string) ([]scope.Entry, error) {
 	}
 	found, err := r.children(ctx, a, name)
 	if err == nil && len(found) == 0 && !r.knownFolder(a, name) {
-		if _, err = r.examine(ctx, a, name); err == nil {
+		var object Object
+		if object, err = r.examine(ctx, a, name); err == nil && !object.Folder { // someone may just have made the folder
 			err = scope.ErrNotFolder
 		}
 	}
