@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -28,6 +29,8 @@ func parametersOf[A any]() (parameters, error) {
 	if err != nil {
 		return parameters{}, err
 	}
+	// Models hardly need to be told this in each request, and the check still refuses an unknown argument.
+	encoded = bytes.ReplaceAll(encoded, []byte(`,"additionalProperties":false`), nil)
 	resolved, err := schema.Resolve(nil)
 	return parameters{schema: resolved, encoded: encoded}, err
 }

@@ -89,7 +89,7 @@ func consoleTakesCommands(t *testing.T, b *tab) {
 	b.seeOnly("h1, .bot", "Untitled")
 }
 
-func consoleSaysWhatBecameOfCalls(t *testing.T, b *tab) {
+func consoleSaysWhatBecameOfCalls(_ *testing.T, b *tab) {
 	b.start("")
 	b.signIn(1)
 	const badges = ".call .badge"
@@ -161,7 +161,7 @@ func consoleShowsFilesAsTheyAre(t *testing.T, b *tab) {
 	b.fits()
 }
 
-func consoleForksAndFindsThreads(t *testing.T, b *tab) {
+func consoleForksAndFindsThreads(_ *testing.T, b *tab) {
 	b.start("")
 	b.askInDM(mia, "/mode ask")
 	b.askInDM(mia, "from my phone")

@@ -17,7 +17,7 @@ import (
 	"parley/internal/store"
 )
 
-func consoleStandsInForARoom(t *testing.T, b *tab) {
+func consoleStandsInForARoom(_ *testing.T, b *tab) {
 	b.start("{channels: {CHANNEL: {groupPolicy: allowlist}}, agents: {list: [{id: main}, {id: helper}]}}")
 	b.askInRoom(ada, "/allow")
 	b.askInRoom(ada, "/agent helper")
