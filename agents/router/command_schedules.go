@@ -9,6 +9,7 @@ import (
 	"parley/agents/router/jobs"
 	"parley/agents/router/phrases"
 	"parley/agents/router/state"
+	"parley/scope"
 )
 
 func (in *incoming) viewer() jobs.Viewer {
@@ -36,6 +37,8 @@ func (in *incoming) changeSchedule(verb, id string) error {
 		return in.answer(phrases.NoSuchJob, in.prefix())
 	case err != nil:
 		return err
+	case verb == "resume" && job.Held && in.Who.Rank < scope.Admin:
+		return in.answer(phrases.AdminsOnly)
 	case verb == "resume":
 		in.tell(phrases.JobResumed)
 		return jobs.Resume(in.tx, job)

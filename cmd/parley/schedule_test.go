@@ -151,6 +151,11 @@ func TestAJobRunsOnlyWhileItsMakerCouldAsk(t *testing.T) {
 		has(t, w.runJob(id).Detail, c[2])
 		w.ask(saying{From: ada, Room: 1, Text: c[1]})
 	}
+	w.asOperator().call("POST", "schedules/"+id+"/pause", "", 204)
+	has(t, w.askInRoom(mia, "/schedules resume "+id), "Only an admin")
+	has(t, w.useSchedule(saying{From: mia, Room: 1}, `"action": "list"`).Text, "paused by the operator")
+	lacks(t, w.askInRoom(ada, "/schedules resume "+id), "Only an admin")
+	asked += 2 // for the list
 	for config, reason := range map[string]string{
 		"access: {members: []}":                         "may no longer use",
 		"channels: {CHANNEL: {groupPolicy: allowlist}}": "room-not-allowed",

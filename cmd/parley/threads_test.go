@@ -377,3 +377,17 @@ func TestLangGraphClient(t *testing.T) {
 		t.Errorf("%v\n%s", err, output)
 	}
 }
+
+func TestAThreadsCommandsRunOnceAndLoseNoFile(t *testing.T) {
+	u := onTelegram(t).start("").threadOperator()
+	command := func(text string) string {
+		return u.expect(200, "POST", "/threads/t/commands", `{"text": "`+text+`"}`, "Idempotency-Key", text)
+	}
+	for _, text := range []string{"/new", "/fork", "/stop"} {
+		equal(t, text, command(text), command(text))
+	}
+	lacks(t, command("/agent")+command("/agent default"), "%!", " }")
+	for _, name := range []string{"steer", "note"} {
+		has(t, u.expect(422, "POST", "/threads/t/commands", `{"text": "/`+name+` read it", "uploads": ["a.txt"]}`), "no files")
+	}
+}

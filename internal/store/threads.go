@@ -34,11 +34,13 @@ type Thread struct {
 	Done []Request `json:"done,omitempty"`
 }
 
-// Request is what came of one that may be sent again: its run, or its files.
+// Request is what came of one that may be sent again: its run, its files, or a command's reply.
 type Request struct {
-	Key   string          `json:"key"`
-	Run   session.InputID `json:"run,omitempty"`
-	Files []File          `json:"files,omitempty"`
+	Key    string          `json:"key"`
+	Run    session.InputID `json:"run,omitempty"`
+	Files  []File          `json:"files,omitempty"`
+	Text   string          `json:"text,omitempty"`
+	Thread string          `json:"thread,omitempty"`
 }
 
 // File is a regular file in one of a thread's folders.

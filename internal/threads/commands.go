@@ -2,6 +2,7 @@ package threads
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -38,6 +39,8 @@ func (s *Service) Command(ctx context.Context, user User, id string, request Req
 		return Reply{}, err
 	} else if snapshot.User == "" {
 		return Reply{}, ErrReadOnly
+	} else if earlier, repeats := done(snapshot.Thread, request.Key); repeats {
+		return Reply{Text: earlier.Text, Thread: earlier.Thread}, nil
 	}
 	t := typed{Service: s, user: user, thread: snapshot.Summary, request: request}
 	parsed := channels.ParseCommand(request.Text)
@@ -46,7 +49,25 @@ func (s *Service) Command(ctx context.Context, user User, id string, request Req
 	}
 	t.Command = *parsed
 	t.Args = strings.TrimSpace(t.Args)
-	return t.run(ctx)
+	reply, err := t.run(ctx)
+	if err != nil || request.Key == "" {
+		return reply, err
+	}
+	return reply, t.remember(context.WithoutCancel(ctx), reply) // a client that has gone will ask again
+}
+
+// remember notes the request's key, unless a run has.
+func (t typed) remember(ctx context.Context, reply Reply) error {
+	err := t.update(ctx, t.user, t.thread.ID, func(_ Change, thread *store.Thread) error {
+		if _, noted := done(*thread, t.request.Key); !noted {
+			noteDone(thread, store.Request{Key: t.request.Key, Text: reply.Text, Thread: reply.Thread})
+		}
+		return nil
+	})
+	if errors.Is(err, ErrNoThread) { // deleted meanwhile
+		return nil
+	}
+	return err
 }
 
 func (t typed) run(ctx context.Context) (reply Reply, err error) {
@@ -66,6 +87,8 @@ func (t typed) run(ctx context.Context) (reply Reply, err error) {
 	case name == "confirm":
 		t.request.ConfirmsPlan = true
 		return t.start(ctx, session.Followup, "")
+	case (name == "steer" || name == "note") && len(t.request.Uploads) > 0:
+		return reply, ErrTakesNoFiles
 	case name == "steer" && t.Args != "":
 		return t.start(ctx, session.Steer, t.Args)
 	case name == "note" && t.Args != "":
@@ -107,12 +130,12 @@ func (t typed) chooseAgent(ctx context.Context) (Reply, error) {
 	for _, choice := range append(agents.Choosable(), setup.Choice{Name: "default", ID: agents.Default}) {
 		if names = append(names, choice.Name); strings.EqualFold(choice.Name, t.Args) {
 			agents.Load(choice.ID) // for the transaction
-			return t.say(phrases.SettingNow, t.say(phrases.Setting(t.Name)), choice.Name), t.update(ctx, t.user, t.thread.ID, func(c Change, thread *store.Thread) error {
+			return t.say(phrases.SettingNow, t.say(phrases.Setting(t.Name)).Text, choice.Name), t.update(ctx, t.user, t.thread.ID, func(c Change, thread *store.Thread) error {
 				return (&starting{Change: c, service: t.Service, Request: Request{AgentID: choice.ID}, thread: thread}).assign()
 			})
 		}
 	}
-	return t.say(phrases.SettingIs, t.say(phrases.Setting(t.Name)), t.thread.Session.Agent, "/agent "+strings.Join(names, " | ")), nil
+	return t.say(phrases.SettingIs, t.say(phrases.Setting(t.Name)).Text, t.thread.Session.Agent, "/agent "+strings.Join(names, " | ")), nil
 }
 
 func (t typed) asInChat(ctx context.Context) (Reply, error) {

@@ -145,6 +145,11 @@ func (s Summary) asks(turn session.InputID) bool {
 	return slices.ContainsFunc(s.Approvals, func(a Approval) bool { return a.Turn == turn })
 }
 
+// AwaitsAnswer reports whether the thread waits for nothing but the answer to a question.
+func (s Summary) AwaitsAnswer() bool {
+	return s.Status == Waiting && !slices.ContainsFunc(s.Approvals, func(a Approval) bool { return a.Choice == nil })
+}
+
 // ActiveRun returns the oldest run that has not ended, or 0.
 func (s Summary) ActiveRun() session.InputID {
 	for _, item := range s.inbox {

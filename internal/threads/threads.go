@@ -41,6 +41,7 @@ var (
 	ErrNoFailure    = errors.New("the last turn has not failed")
 	ErrNoAgent      = errors.New("the thread's agent no longer exists; name another in assistant_id")
 	ErrNoInput      = errors.New("there is no message to answer")
+	ErrTakesNoFiles = errors.New("/steer and /note take no files; send them with an ordinary message")
 	ErrMetadata     = errors.New("a thread's metadata may have 16 KiB")
 	ErrThrottled    = errors.New("too many runs in a minute; try again shortly")
 	ErrInboxFull    = errors.New("too many messages are waiting")

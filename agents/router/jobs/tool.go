@@ -186,7 +186,9 @@ func (t *tool) list(ctx context.Context) (string, error) {
 	var text strings.Builder
 	for _, job := range jobs {
 		next := "next " + Moment(job.Next)
-		if job.Paused {
+		if job.Held {
+			next = "paused by the operator"
+		} else if job.Paused {
 			next = "paused after failures"
 		}
 		fmt.Fprintf(&text, "%s: %s: %q\n", job.ID, strings.TrimSpace(Timing(job)+" "+next), session.Clip(t.viewer().Subject(job), shownBytes))

@@ -125,7 +125,7 @@ components:
         skills: {type: [array, "null"], items: {type: string}, description: "Null keeps all of agents.defaults, and an empty list none."}
         tool_groups:
           type: [array, "null"]
-          items: {type: string, examples: [read, write, runtime, memory, web, automation, mcp]}
+          items: {type: string, examples: [read, write, runtime, memory, web, automation, chat, mcp]}
           description: Null keeps all of agents.defaults, and an empty list none.
         soul: {type: string, description: "Who the agent is, as in SOUL.md."}
     CustomAgent:

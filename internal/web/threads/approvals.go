@@ -20,6 +20,8 @@ type approvalBody struct {
 	ExpiresAt   time.Time `json:"expires_at"`
 	// Service is set if the call waits for whoever asked to connect it, and not for a decision.
 	Service string `json:"service,omitempty"`
+	// Question is set if the call waits for its answer in the chat.
+	Question string `json:"question,omitempty"`
 }
 
 func newApprovalBody(a threads.Approval) approvalBody {
@@ -29,6 +31,8 @@ func newApprovalBody(a threads.Approval) approvalBody {
 	}
 	if a.Consent != nil {
 		body.Service = a.Consent.Service
+	} else if a.Choice != nil {
+		body.Question = a.Choice.Question
 	}
 	return body
 }

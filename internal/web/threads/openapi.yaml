@@ -399,6 +399,7 @@ components:
         read_only: {type: boolean, description: A channel's session. Branch it to go on.}
         mode: {type: string, enum: [agent, ask, plan]}
         values: {$ref: "#/components/schemas/ThreadValues"}
+        awaits_answer: {type: boolean, description: "Set if it is interrupted by a question, and not for an approval."}
         excerpt: {type: string, description: Where a search has found its words in a message.}
         parent_thread_id: {type: string, description: The thread that it is a branch of.}
         parent_checkpoint_id: {type: string, description: Only in the answer that creates a branch.}
@@ -537,6 +538,7 @@ components:
         tool: {type: string}
         subject: {type: string, description: "What the call would run: its one argument, or else all as JSON."}
         service: {type: string, description: "Set if the call waits not for a decision, but for asked_by to connect this service."}
+        question: {type: string, description: "Set if the call waits not for a decision, but for an answer in the chat."}
         expires_at: {type: string, format: date-time}
     ApprovalDecision:
       type: object

@@ -90,7 +90,7 @@ type call struct {
 var statuses = map[int][]error{
 	http.StatusNotFound:            {threads.ErrNoThread, threads.ErrNoRun, threads.ErrNoCheckpoint, threads.ErrNoApproval, threads.ErrNoFile},
 	http.StatusConflict:            {threads.ErrReadOnly, threads.ErrBusy, threads.ErrEnded, threads.ErrNoPlan, threads.ErrNoFailure, threads.ErrNoAgent, threads.ErrRewound},
-	http.StatusUnprocessableEntity: {threads.ErrNoInput, threads.ErrMetadata},
+	http.StatusUnprocessableEntity: {threads.ErrNoInput, threads.ErrTakesNoFiles, threads.ErrMetadata},
 	http.StatusTooManyRequests:     {threads.ErrThrottled, threads.ErrInboxFull},
 	http.StatusServiceUnavailable:  {scope.ErrDriveDown},
 	http.StatusForbidden:           {threads.ErrAdminsOnly, threads.ErrTooMany, threads.ErrStorageFull},

@@ -48,14 +48,14 @@ func records(text string, comma rune) [][]string {
 	return append([][]string{}, rows...)
 }
 
-// delimiter returns the one that gives the most rows the header's width. The comma comes last, since it
-// may be a decimal one, and a single column is split at none.
+// delimiter returns the one that gives the most rows the header's width. A row of one cell is no header.
+// The comma comes last, since it may be a decimal one.
 func delimiter(text string) (best rune) {
 	const sampleBytes = 16 << 10
-	best, most := '\t', 0
+	best, most := ',', 0
 	for _, comma := range "\t;," {
-		rows := records(text[:min(len(text), sampleBytes)], comma)
-		if len(rows) == 0 || len(rows[0]) < 2 {
+		rows := slices.DeleteFunc(records(text[:min(len(text), sampleBytes)], comma), func(row []string) bool { return len(row) < 2 })
+		if len(rows) == 0 {
 			continue
 		}
 		width := len(rows[0])

@@ -33,6 +33,7 @@ type threadBody struct {
 	ReadOnly    bool           `json:"read_only"`
 	Mode        scope.Mode     `json:"mode"`
 
+	AwaitsAnswer       bool        `json:"awaits_answer,omitempty"`
 	Excerpt            string      `json:"excerpt,omitempty"`
 	Values             *valuesBody `json:"values,omitempty"`
 	ParentThreadID     string      `json:"parent_thread_id,omitempty"`
@@ -47,7 +48,7 @@ func newThreadBody(s threads.Summary) threadBody {
 		ThreadID: s.ID, Status: s.Status, CreatedAt: stamp(s.Created), UpdatedAt: stamp(s.Session.Updated), Metadata: s.Metadata,
 		Title: s.Title, AssistantID: assistant(s), SessionID: string(s.Session.ID),
 		Channel: cmp.Or(string(s.Session.Place.Account.Platform), "schedule"), ReadOnly: s.User == "", Mode: cmp.Or(s.NextMode, scope.AgentMode),
-		Excerpt: s.Excerpt, ParentThreadID: s.Source,
+		AwaitsAnswer: s.AwaitsAnswer(), Excerpt: s.Excerpt, ParentThreadID: s.Source,
 	}
 }
 

@@ -3,7 +3,7 @@ import { go, useAction } from "../lib/hooks.js";
 import { html, useState } from "../lib/html.js";
 import { Confirm, Field, Page, Problem, submitting } from "../lib/parts.js";
 
-const toolGroups = ["read", "write", "runtime", "memory", "web", "automation", "mcp"];
+const toolGroups = ["read", "write", "runtime", "memory", "web", "automation", "chat", "mcp"];
 const blank = { name: "", description: "", model: null, soul: "", skills: null, tool_groups: null };
 const labels = { description: "Description", model: "Model", soul: "Soul", tool_groups: "Tool groups", skills: "Skills" };
 

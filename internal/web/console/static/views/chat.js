@@ -43,7 +43,7 @@ const origin = (thread) => (thread.channel === "api" ? "" : `${capital(thread.ch
 const states = { busy: ["good", "working"], interrupted: ["warn", "needs approval"], error: ["bad", "failed"] };
 
 function item(thread, isCurrent) {
-  const [tone, state] = states[thread.status] ?? [];
+  const [tone, state] = thread.awaits_answer ? ["warn", "awaits an answer"] : states[thread.status] ?? [];
   return html`<li key=${thread.thread_id}>
     <a href=${url`#/chat/${thread.thread_id}`} aria-current=${isCurrent ? "page" : null}>
       <span class="clip">${thread.title || "Untitled"}</span>

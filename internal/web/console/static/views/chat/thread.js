@@ -52,7 +52,7 @@ function Conversation({ thread, live }) {
       <div class="room">
         <${Feed} label="Messages">
           <${Transcript} thread=${thread} writing=${thread.status === "busy" && live.writing} />
-          ${approvals.map((approval) => html`<${approval.service ? Consent : Approval} key=${approval.id} approval=${approval} disabled=${action.busy}
+          ${approvals.map((approval) => html`<${approval.service ? Consent : approval.question ? Question : Approval} key=${approval.id} approval=${approval} disabled=${action.busy}
             own=${!thread.read_only} onDecide=${decide} onConnect=${(service) => act(() => connect(service))} />`)}
           ${planReady && offer("Carry out the plan", "/plan/confirm", "or say what to change.")}
           ${thread.status === "error" && offer("Retry", "/retry")}
@@ -79,6 +79,10 @@ function Conversation({ thread, live }) {
       <${Panel} thread=${thread} onChange=${live.reload} />
     </div>`;
 }
+
+const Question = ({ approval }) => html`<section class="approval stack tight" aria-label="Question">
+  <strong>Waiting for an answer</strong><p class="literal">${approval.question}</p>
+</section>`;
 
 const Queued = ({ message: { kind, content, uploads = [] }, isNext, onCancel }) => html`<div class="message user waiting">
   ${content && html`<p class="literal">${content}</p>`}

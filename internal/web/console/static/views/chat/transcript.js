@@ -23,17 +23,24 @@ export function Transcript({ thread, writing }) {
 // A call's id is unique only within its message, so the result is the first one after that.
 const resultOf = (call, messages, from) => messages.find((message, i) => i > from && message.tool_call_id === call.id);
 
-// The line by which the gateway tells the model of a file.
-const attachment = /^\(attached "(.+?)": .+?(?:\/([^/\n]+))?\)$\n?/gm;
+// The line by which the gateway tells the model of a file. Anyone can type one, so one with other words stays in sight.
+const notes = [
+  "saved as \\S*/([^/\\n]+)", "shown to you", "quoted above as attachment \\d+", "its transcript (?:follows|is quoted above)", "you could not open it",
+];
+const attachment = new RegExp(`^\\(attached "([^"\\n]{1,100})": (?:${notes.join("|")})\\)$\\n?`, "gm");
 
 // In a channel's conversation, each message says who wrote it.
 function spoken(thread, message) {
-  const files = [...message.content.matchAll(attachment)];
-  const text = message.content.replace(attachment, "").trim();
+  const files = [];
+  const text = message.content.replace(attachment, (line, name, saved = name) => {
+    if (saved !== name && !thread.uploads.some(({ filename }) => filename === saved)) return line;
+    files.push([name, saved]);
+    return "";
+  }).trim();
   return html`<div key=${message.id} class="message user">
     ${thread.read_only && message.name && html`<small>${message.name}</small>`}
     ${text && html`<p class="literal" title=${message.created_at && dateTime(message.created_at)}>${text}</p>`}
-    ${files.map(([, name, saved = name]) => html`<${Attachment} key=${saved} thread=${thread} name=${name} saved=${saved} />`)}
+    ${files.map(([name, saved]) => html`<${Attachment} key=${saved} thread=${thread} name=${name} saved=${saved} />`)}
     ${message.kind === "inject" && html`<small>A note, which asks for no answer</small>`}
   </div>`;
 }
