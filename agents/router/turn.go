@@ -194,6 +194,12 @@ func (h *host) store(c Change, batch session.Batch, ends bool) error {
 			return err
 		}
 	}
+	// A /stop or /pause that came after the turn last looked still holds its answer back.
+	if batch.Answer != nil && batch.Answer.Reason == session.Answered {
+		if err := c.Inbox().Move(h.opener.Input.ID, session.Claimed, session.Claimed); err != nil {
+			return err
+		}
+	}
 	if ends {
 		return c.Inbox().Release(h.record.ID)
 	}
