@@ -94,21 +94,6 @@ func (r *Registry) Interrupt(id session.ID) {
 	}
 }
 
-// RunTurn runs a session's next turn for a caller that has a queue of its own, and so never calls
-// Wake. It reports whether another may be waiting.
-func (r *Registry) RunTurn(ctx context.Context, id session.ID) (more bool) {
-	ctx, interrupt := context.WithCancel(ctx)
-	defer interrupt()
-	agent := &liveAgent{session: id, interrupt: interrupt}
-	r.mu.Lock()
-	r.live[id] = agent
-	r.Emit(LiveEvent{Type: AgentCreated, Session: id})
-	r.Emit(LiveEvent{Type: AgentStatus, Session: id, Status: Running})
-	r.mu.Unlock()
-	defer r.release(agent, false)
-	return r.runTurn(ctx, id)
-}
-
 // Lookup returns the status of a session's agent in this process, and whether it has one at all.
 func (r *Registry) Lookup(id session.ID) (status Status, live bool) {
 	r.mu.Lock()

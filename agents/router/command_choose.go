@@ -46,12 +46,11 @@ func (in *incoming) answerChoice(e *entry) (taken bool, err error) {
 	if m := in.Message; m.Command != nil || e.Input.Text == "" || len(e.Attachments)+len(m.Forwards) > 0 || m.Album != "" {
 		return false, nil
 	}
-	open, err := in.tx.Approvals().Of(e.Session)
-	approval, found := in.choiceAmong(open, func(a state.Approval) bool {
+	approval, found := in.choiceAmong(e.approvals, func(a state.Approval) bool {
 		return a.Item.Input.Speaker.ID == in.Who.ID && a.Item.ReplyTo.Place == e.ReplyTo.Place
 	})
 	if !found {
-		return false, err
+		return false, nil
 	}
 	answer := e.Input.Text
 	if n, _ := strconv.Atoi(strings.TrimSuffix(answer, ".")); n >= 1 && n <= len(approval.Choice.Options) {

@@ -41,6 +41,8 @@ type entry struct {
 	conversation state.Conversation
 	// earlier are the speaker's other items in the session.
 	earlier []state.Item
+	// approvals are those that are open in the session.
+	approvals []state.Approval
 }
 
 // conversation returns the one in which the message stands.
@@ -49,6 +51,16 @@ func (in *incoming) conversation() (state.Conversation, error) {
 		return in.thread.conversation(), nil
 	}
 	return in.router.conversations.Of(in.tx, in.Arrival)
+}
+
+// findConversation reads ahead for a message that is to be answered.
+func (in *incoming) findConversation(verdict gate.Verdict) error {
+	if verdict.Action != gate.Answer {
+		return nil
+	}
+	found, err := in.router.conversations.In(in.tx, in.Arrival, in.answerAddress().Thread)
+	in.answering = &found
+	return err
 }
 
 // answerAddress also decides the session: an answer that opens a thread belongs to that thread's.
@@ -77,23 +89,40 @@ func (in *incoming) answersUnderQuestion() bool {
 
 // newEntry makes an input from the sender for the conversation that answers at an address.
 func (in *incoming) newEntry(kind session.Kind, text string, to channels.Address) (*entry, error) {
-	conversation, first, err := in.router.conversations.Open(in.tx, in.Arrival, to)
+	conversations := in.router.conversations
+	if in.answering == nil {
+		found, err := conversations.In(in.tx, in.Arrival, to.Thread)
+		if in.answering = &found; err != nil {
+			return nil, err
+		}
+	}
+	found := *in.answering
+	in.answering = nil
+	opened, first, err := conversations.Open(in.tx, in.Arrival, found, to)
 	if err != nil {
 		return nil, err
 	}
-	if err := history.InjectAlerts(in.tx, in.Arrival, conversation, to.Thread, first); err != nil {
-		return nil, err
+	var (
+		conversation state.Conversation
+		earlier      []state.Item
+		approvals    []state.Approval
+	)
+	steps := []func() error{
+		func() error { return history.InjectAlerts(in.tx, in.Arrival, opened, to.Thread, first) },
+		txn.Into(&conversation, func() (state.Conversation, error) { return conversations.Choices(in.tx, in.Arrival, opened) }),
 	}
-	if conversation, err = in.router.conversations.Choices(in.tx, in.Arrival, conversation); err != nil {
-		return nil, err
+	if id := opened.Session; id == found.Session { // a new one has neither
+		steps = append(steps,
+			txn.Into(&earlier, func() ([]state.Item, error) { return in.tx.Inbox().From(in.Who.ID, id) }),
+			txn.Into(&approvals, func() ([]state.Approval, error) { return in.tx.Approvals().Of(id) }))
 	}
-	earlier, err := in.tx.Inbox().From(in.Who.ID, conversation.Session)
+	err = in.tx.Together(steps...)
 	// Notes are counted apart, or they would keep out the very message that could take them.
 	earlier = slices.DeleteFunc(earlier, func(item state.Item) bool { return (item.Input.Kind == session.Inject) != (kind == session.Inject) })
 	if err == nil && len(earlier) >= maxWaiting {
 		err = errTooManyWaiting
 	}
-	return &entry{conversation: conversation, earlier: earlier, Item: state.Item{
+	return &entry{conversation: conversation, earlier: earlier, approvals: approvals, Item: state.Item{
 		Session: conversation.Session, Sender: &in.Message.Sender, Receipt: in.receipt, ReplyTo: to, Space: in.Message.Space,
 		Sources: []state.Remark{in.source(text)},
 		Input:   session.Input{Kind: kind, Speaker: in.Who.Speaker, Text: text, Time: cmp.Or(in.Message.Time, in.Now), Options: conversation.Options},

@@ -56,6 +56,8 @@ type incoming struct {
 	tx Change
 	// receipt is set once the message is recorded.
 	receipt state.ReceiptID
+	// answering is the conversation that is to answer it, if that has been looked up.
+	answering *state.Conversation
 	// album is the waiting item that has the other parts of the message's album.
 	album state.Item
 	// forHelpDesk says that it is taken up without having addressed the bot.
@@ -87,7 +89,9 @@ func (in *incoming) receive(ctx context.Context, message channels.Message) (err 
 			return err
 		}
 	}
+	before := *in
 	return txn.Update(ctx, db, func(c Change) error {
+		*in = before // in case this runs again
 		in.tx = c
 		if isNew, err := in.takeRevision(); err != nil || !isNew {
 			return err
@@ -96,7 +100,8 @@ func (in *incoming) receive(ctx context.Context, message channels.Message) (err 
 		if err != nil {
 			return err
 		}
-		if in.receipt, err = in.record(verdict); err != nil || in.receipt == 0 {
+		record := txn.Into(&in.receipt, func() (state.ReceiptID, error) { return in.record(verdict) })
+		if err := c.Together(record, func() error { return in.findConversation(verdict) }); err != nil || in.receipt == 0 {
 			return err // it is a second delivery
 		}
 		if err := in.keepRoomName(verdict); err != nil {

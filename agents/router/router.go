@@ -121,9 +121,13 @@ func StartTrial(ctx context.Context, gateway setup.Gateway, spend func() *budget
 	r := &Router{reloaded: make(chan struct{}, 1), refusals: newRefusalLimiter(), realBudget: spend}
 	r.lifetime, r.abort = context.WithCancel(context.WithoutCancel(ctx))
 	r.menus = newMenus(r.lifetime)
-	r.db = &txn.DB{Store: gateway.Store, Registry: agents.NewRegistry(r.lifetime, 1, r.runTurn, gateway.Logger), Clustered: gateway.Cluster != nil}
+	turn := r.runTurn
+	if gateway.Cluster != nil {
+		turn = gateway.Cluster.WhileOwned(turn)
+	}
+	r.db = &txn.DB{Store: gateway.Store, Registry: agents.NewRegistry(r.lifetime, 1, turn, gateway.Logger), Clustered: gateway.Cluster != nil}
 	r.courier = delivery.New(r.lifetime, r.db, gateway.Cluster, gateway.Logger)
-	r.db.Send = r.courier.Dispatch
+	r.db.Courier = r.courier
 	r.courier.Reported = func(ctx context.Context, job string, failure error) { r.Jobs().NoteDelivery(ctx, job, failure) }
 	r.eraser = sessions.NewEraser(r.db, gateway.Storage, r.answerErasure)
 	err := r.Reload(gateway)

@@ -144,7 +144,7 @@ func TestNoModelIsAskedForAnAnswerThatWouldWaitForMinutes(t *testing.T) {
 		postponed, _ = store.Read(t.Context(), w.db, func(tx store.Tx) ([]state.Item, error) { return tx.Inbox().Due(time.Now().Add(time.Hour)) })
 		return len(postponed)+len(w.model.Requests()) == crowd
 	})
-	queued, err := store.Read(t.Context(), w.db, func(tx store.Tx) ([]state.Outgoing, error) { return tx.Outbox().After(w.chat.Account(), 0, crowd) })
+	queued, err := store.Read(t.Context(), w.db, func(tx store.Tx) ([]state.Outgoing, error) { return tx.Outbox().Of(w.chat.Account(), nil, crowd) })
 	notices := slices.DeleteFunc(queued, func(m state.Outgoing) bool { return !m.Urgent })
 	if asked := len(w.model.Requests()); err != nil || asked > 7 || len(notices)+len(w.posts("in order")) != 1 {
 		t.Errorf("the model was asked %d times, and %d notices wait, error %v", asked, len(notices), err)

@@ -62,8 +62,9 @@ func (r *Router) RunInThread(ctx context.Context, c *ThreadCommand) (err error) 
 	if err != nil || write == nil {
 		return err
 	}
+	said := len(c.Answers)
 	return txn.Update(ctx, in.router.db, func(tx Change) error {
-		in.tx = tx
+		in.tx, c.Answers = tx, c.Answers[:said]
 		return write(in)
 	})
 }

@@ -34,6 +34,9 @@ type host struct {
 	items  []state.Item
 	// revoked says that the opener's sender has been blocked since, or has lost their API token.
 	revoked bool
+	// log is the session's as it was loaded, and lessons the revision of its agent's.
+	log     []session.Event
+	lessons string
 	// backlog is how long its answer would wait for the platform's rates.
 	backlog time.Duration
 	// machines are the connectors that the turn may use.
@@ -45,6 +48,8 @@ type host struct {
 	meter    *budget.Meter
 	models   modelWatch
 	progress *delivery.Progress
+	// previewed says that the session may have a preview, from this run of the turn or an earlier one.
+	previewed bool
 	// reference is nil for an agent without knowledge. question is the opener's, until its first commit.
 	reference  *helpdesk.Reference
 	question   state.Question
@@ -88,9 +93,7 @@ func (h *host) run(ctx context.Context, id session.ID) (more bool, err error) {
 	if ready, more, err := h.admit(ctx); !ready {
 		return more, err
 	}
-	if h.reference, err = helpdesk.OpenIn(ctx, h.router.db, h.agent); err != nil {
-		return false, err
-	}
+	h.reference, h.previewed = helpdesk.Open(h.router.db, h.agent, h.lessons), h.opener.Input.Status != session.Waiting
 	h.open()
 	defer h.close()
 	if h.opener.Input.Status == session.Waiting {
@@ -143,10 +146,15 @@ func (h *host) Append(ctx context.Context, batch session.Batch) error {
 			return err
 		}
 	}
-	models, retry := h.models, h.opener.Retry
+	models := h.models
 	keepArtifacts, tellAdmins := h.artifacts(batch.Events), h.watchModels(batch.Events)
 	if err := h.update(ctx, func(c Change) error {
 		c.Post(h.notices...)
+		if batch.Answer != nil && h.opener.Room.AtHelpDesk {
+			if _, err := h.ticket(c); err != nil { // which locks it before the session, as a message does
+				return err
+			}
+		}
 		if err := h.store(c, batch, ends); err != nil {
 			return err
 		}
@@ -157,10 +165,11 @@ func (h *host) Append(ctx context.Context, batch session.Batch) error {
 		}
 		return h.meter.Join(h.router.db, c)
 	}); err != nil {
-		h.models, h.opener.Retry = models, retry // after [agents.ErrTight] the same events come again
+		h.models = models // after [agents.ErrTight] the same events come again
 		return err
 	}
 	h.notices, h.question, h.ended = nil, state.Question{}, ends
+	h.warn(ctx)
 	for i := range h.items {
 		if input := &h.items[i].Input; slices.Contains(batch.Claims, input.ID) {
 			input.Status = h.statusOnceClaimed(input.ID)
@@ -183,7 +192,7 @@ func (h *host) store(c Change, batch session.Batch, ends bool) error {
 	}
 	heard := h.record.Heard
 	for _, id := range batch.Claims {
-		if err := c.Inbox().Move(id, session.Waiting, h.statusOnceClaimed(id)); err != nil {
+		if err := c.Inbox().Move(h.record.ID, id, session.Waiting, h.statusOnceClaimed(id)); err != nil {
 			return err
 		}
 		heard = max(heard, h.heard[id])
@@ -196,7 +205,7 @@ func (h *host) store(c Change, batch session.Batch, ends bool) error {
 	}
 	// A /stop or /pause that came after the turn last looked still holds its answer back.
 	if batch.Answer != nil && batch.Answer.Reason == session.Answered {
-		if err := c.Inbox().Move(h.opener.Input.ID, session.Claimed, session.Claimed); err != nil {
+		if err := c.Inbox().Move(h.record.ID, h.opener.Input.ID, session.Claimed, session.Claimed); err != nil {
 			return err
 		}
 	}
@@ -248,10 +257,10 @@ func (h *host) post(c Change, item state.Item, answer session.Answer, draft deli
 	} else if err == nil && len(messages) > 0 {
 		messages, err = h.unlessSaid(c, item, answer, messages)
 	}
-	if err == nil {
+	if err == nil && h.previewed {
 		messages, err = delivery.EndPreview(c, h.record.ID, messages)
-		c.Post(messages...)
 	}
+	c.Post(messages...)
 	return err
 }
 
@@ -302,6 +311,13 @@ func (h *host) close() {
 			return
 		}
 	}
+	h.warn(h.owner.lifetime)
+}
+
+func (h *host) warn(ctx context.Context) {
+	if err := h.meter.Warn(ctx); err != nil && ctx.Err() == nil {
+		h.logger.Warn("could not look whether a budget is nearly spent", "error", err)
+	}
 }
 
 func (h *host) inbox() session.Inbox {
@@ -330,9 +346,7 @@ func (h *host) Waiting(ctx context.Context) (session.Inbox, error) {
 
 func waits(item state.Item) bool { return item.Input.Status == session.Waiting }
 
-func (h *host) Events(ctx context.Context) ([]session.Event, error) {
-	return txn.Read(ctx, h.router.db, func(tx Tx) ([]session.Event, error) { return tx.Sessions().Tail(h.record.ID) })
-}
+func (h *host) Events(context.Context) ([]session.Event, error) { return h.log, nil }
 
 func (h *host) statusOnceClaimed(id session.InputID) session.Status {
 	if id == h.opener.Input.ID {

@@ -41,6 +41,7 @@ func (h *host) endProgress(ctx context.Context, speaks bool) error {
 		}
 	}
 	h.progress.Stop()
+	h.previewed = h.previewed || h.progress.Previewed()
 	return nil
 }
 
@@ -53,7 +54,7 @@ func (h *host) askApproval(item state.Item, answer session.Answer) func(Change) 
 	approval.Connector, approval.Workspace = h.machineFor(approval.Call), h.workspace()
 	return func(c Change) error {
 		// A /stop that came after the turn last looked must not leave a request behind.
-		if err := c.Inbox().Move(approval.Turn, session.Claimed, session.Claimed); err != nil {
+		if err := c.Inbox().Move(h.record.ID, approval.Turn, session.Claimed, session.Claimed); err != nil {
 			return err
 		}
 		inPlace := func(messages []state.Outgoing) ([]state.Outgoing, error) {

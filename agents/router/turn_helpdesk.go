@@ -72,7 +72,7 @@ func (h *host) ticket(tx Tx) (helpdesk.Ticket, error) {
 // passOver makes ordinary talk of the opener again, and leaves no session behind that it alone has opened.
 func (h *host) passOver(c Change, ticket helpdesk.Ticket) error {
 	item, ending := h.opener, state.SteppedBack
-	if err := c.Inbox().Move(item.Input.ID, session.Waiting, session.Waiting); err != nil { // a further line may have replaced it
+	if err := c.Inbox().Move(h.record.ID, item.Input.ID, session.Waiting, session.Waiting); err != nil { // a further line may have replaced it
 		return err
 	}
 	if !ticket.HasSteppedBack() {

@@ -90,8 +90,10 @@ func (h *host) recovered(c Change) error {
 	if !h.models.answered || h.opener.Retry.Since.IsZero() {
 		return nil
 	}
-	h.opener.Retry = state.Retry{Told: true}
-	return c.Inbox().Replace(h.opener)
+	item := h.opener
+	item.Retry = state.Retry{Told: true}
+	c.After(func() { h.opener.Retry = item.Retry })
+	return c.Inbox().Replace(item)
 }
 
 // awaitBacklog puts off a turn whose answer could not be posted for long, and tells its room of the queue.

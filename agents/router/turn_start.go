@@ -11,6 +11,7 @@ import (
 
 	"parley/agents/router/attachments"
 	"parley/agents/router/delivery"
+	"parley/agents/router/helpdesk"
 	"parley/agents/router/history"
 	"parley/agents/router/phrases"
 	"parley/agents/router/sessions"
@@ -22,12 +23,12 @@ import (
 	"parley/scope"
 )
 
-// load finds the item whose turn is open or next, and checks its sender's rank again.
-func (h *host) load(tx Change, id session.ID) (err error) {
-	if h.record, err = tx.Sessions().Get(id); err != nil {
-		return err
-	}
-	if h.items, err = tx.Inbox().Of(id); err != nil {
+// load finds the item whose turn is open or next, and reads what that turn needs.
+func (h *host) load(tx Change, id session.ID) error {
+	if err := tx.Together(
+		txn.Into(&h.record, func() (state.Session, error) { return tx.Sessions().Get(id) }),
+		txn.Into(&h.items, func() ([]state.Item, error) { return tx.Inbox().Of(id) }),
+	); err != nil {
 		return err
 	}
 	h.items = h.passOverStranded(h.items)
@@ -40,6 +41,27 @@ func (h *host) load(tx Change, id session.ID) (err error) {
 		return nil
 	}
 	h.opener = h.items[at]
+	return tx.Together(
+		func() error { return h.checkRank(tx) },
+		func() error { return h.loadSurroundings(tx) },
+		txn.Into(&h.lessons, func() (string, error) { return helpdesk.Lessons(tx, h.record.Agent) }),
+		func() (err error) {
+			if input := h.opener.Input; input.Status == session.Waiting && input.Kind != session.Decision && !h.opener.Unattended && h.record.Parent == "" {
+				h.backlog, err = h.router.courier.Backlog(tx, h.opener)
+			}
+			return err
+		},
+		func() (err error) {
+			if !h.record.Empty {
+				h.log, err = tx.Sessions().Tail(id)
+			}
+			return err
+		},
+	)
+}
+
+// checkRank looks at the rank of the opener's sender again.
+func (h *host) checkRank(tx Tx) error {
 	input := &h.opener.Input
 	rank := input.Speaker.Rank
 	if user, overHTTP := strings.CutPrefix(input.Speaker.ID, state.APIPerson("")); overHTTP {
@@ -59,12 +81,7 @@ func (h *host) load(tx Change, id session.ID) (err error) {
 		input.Status = session.Halted
 	}
 	input.Speaker.Rank = rank
-	if input.Status == session.Waiting && input.Kind != session.Decision && !h.opener.Unattended && h.record.Parent == "" {
-		if h.backlog, err = h.router.courier.Backlog(tx, h.opener); err != nil {
-			return err
-		}
-	}
-	return h.loadSurroundings(tx)
+	return nil
 }
 
 func (h *host) loadSurroundings(tx Change) (err error) {

@@ -80,15 +80,12 @@ func (h *host) Start(ctx context.Context, agentID string, input session.Input, l
 		Room: state.RoomContext{Place: h.opener.Room.Place, Conversation: h.opener.Room.Conversation},
 	}
 	return h.update(ctx, func(c Change) error {
-		// A /stop that came after the turn last looked must not leave a task behind.
-		if err := c.Inbox().Move(h.opener.Input.ID, session.Claimed, session.Claimed); err != nil {
-			return err
-		}
 		own, err := c.Inbox().From(input.Speaker.ID, "")
 		if err == nil && len(tasksIn(own)) >= limit {
 			return fmt.Errorf("one person may have %d tasks in the background; wait for one to end", limit)
 		}
-		if err = cmp.Or(err, c.Sessions().Add(record)); err != nil {
+		// A /stop that came after the turn last looked must not leave a task behind.
+		if err = cmp.Or(err, c.Inbox().Move(h.record.ID, h.opener.Input.ID, session.Claimed, session.Claimed), c.Sessions().Add(record)); err != nil {
 			return err
 		}
 		return txn.Enqueue(c, item)

@@ -19,6 +19,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"parley/internal/store/postgrestest"
 )
 
 func main() {
@@ -35,6 +37,7 @@ func run(ctx context.Context, args []string, out io.Writer) (err error) {
 	flags := flag.NewFlagSet("bench", flag.ExitOnError)
 	flags.StringVar(&b.parley.program, "parley", "", "a `binary` to measure, in place of a build of the checkout")
 	flags.StringVar(&b.parley.postgres, "postgres", "", "the `URL` of a Postgres server, on which databases are created and dropped")
+	flags.DurationVar(&b.parley.distance, "distance", 0, "what is added to each round trip to that server")
 	flags.IntVar(&b.parley.nodes, "nodes", 1, "how many nodes share the Postgres database")
 	flags.IntVar(&b.rounds, "rounds", 3, "how many trials a median is taken of")
 	_ = flags.Parse(args) // which exits on an error
@@ -44,8 +47,8 @@ func run(ctx context.Context, args []string, out io.Writer) (err error) {
 		return err
 	case b.rounds < 1 || b.parley.nodes < 1:
 		return errors.New("-rounds and -nodes must be at least 1")
-	case b.parley.nodes > 1 && b.parley.postgres == "":
-		return errors.New("several nodes need -postgres")
+	case (b.parley.nodes > 1 || b.parley.distance > 0) && b.parley.postgres == "":
+		return errors.New("-nodes and -distance need -postgres")
 	}
 	scratch, err := os.MkdirTemp("", "parley-bench")
 	if err != nil {
@@ -94,16 +97,31 @@ func (s *subject) prepare(ctx context.Context, scratch, source string) (err erro
 func (b bench) report(ctx context.Context, chosen []scenario, out io.Writer) error {
 	_, _ = fmt.Fprintln(out, tableHead)
 	for _, s := range chosen {
-		rows, err := s.run(b, ctx)
+		rows, err := b.measure(ctx, s)
 		if err != nil {
 			return fmt.Errorf("%s: %w", s.name, err)
 		}
 		for _, r := range rows {
-			if b.parley.postgres != "" {
+			if b.parley.postgres != "" && !s.onPostgres {
 				r.target = target{} // they are set for one node on SQLite
 			}
 			_, _ = fmt.Fprintln(out, r)
 		}
 	}
 	return nil
+}
+
+// measure starts a server for a scenario that needs one and has been given none.
+func (b bench) measure(ctx context.Context, s scenario) ([]row, error) {
+	if s.onPostgres && b.parley.postgres == "" {
+		server, err := postgrestest.Launch()
+		if errors.Is(err, exec.ErrNotFound) {
+			return nil, errors.New("it needs PostgreSQL's programs installed, or -postgres")
+		} else if err != nil {
+			return nil, err
+		}
+		defer server.Close()
+		b.parley.postgres = server.URL()
+	}
+	return s.run(b, ctx)
 }

@@ -17,13 +17,16 @@ type bench struct {
 type scenario struct {
 	name string
 	run  func(bench, context.Context) ([]row, error)
+	// onPostgres says that it needs a server, and has targets for that.
+	onPostgres bool
 }
 
 var scenarios = []scenario{
-	{"latency", bench.latency}, {"budget", bench.budget}, {"chatter", bench.chatter},
-	{"burst", bench.burst}, {"throughput", bench.throughput}, {"scale", bench.scale},
-	{"footprint", bench.footprint}, {"crash", bench.crash}, {"sessions", bench.sessions}, {"history", bench.history},
-	{"knowledge", bench.knowledge},
+	{name: "latency", run: bench.latency}, {name: "budget", run: bench.budget}, {name: "chatter", run: bench.chatter},
+	{name: "burst", run: bench.burst}, {name: "throughput", run: bench.throughput}, {name: "scale", run: bench.scale},
+	{name: "footprint", run: bench.footprint}, {name: "crash", run: bench.crash}, {name: "sessions", run: bench.sessions},
+	{name: "history", run: bench.history}, {name: "knowledge", run: bench.knowledge},
+	{name: "postgres", run: bench.postgres, onPostgres: true}, {name: "failover", run: bench.failover, onPostgres: true},
 }
 
 const (
@@ -60,12 +63,12 @@ func (t *trial) latency(chat int) float64 {
 }
 
 func (b bench) latency(ctx context.Context) ([]row, error) {
-	r := row{name: "Reply latency, median", unit: "%.1f ms", target: target{most: 6}}
+	r := row{name: "Reply latency, median", unit: "%.1f ms", target: target{most: 3.5}}
 	return b.compare(ctx, r, conditions{}, func(t *trial) float64 { return t.latency(warmUpChat) })
 }
 
 func (b bench) budget(ctx context.Context) ([]row, error) {
-	r := row{name: "Reply latency for a guest, with a priced model and the default budget", unit: "%.1f ms", target: target{most: 6}}
+	r := row{name: "Reply latency for a guest, with a priced model and the default budget", unit: "%.1f ms", target: target{most: 3.5}}
 	return b.compare(ctx, r, conditions{priced: true}, func(t *trial) float64 { return t.latency(warmUpChat) })
 }
 
@@ -86,14 +89,14 @@ func (b bench) chatter(ctx context.Context) ([]row, error) {
 }
 
 func (b bench) burst(ctx context.Context) ([]row, error) {
-	r := row{name: "200 chats at once, 1 s model: last reply", unit: "%.2f s", target: target{most: 1.25}}
+	r := row{name: "200 chats at once, 1 s model: last reply", unit: "%.2f s", target: target{most: 1.08}}
 	return b.compare(ctx, r, conditions{modelDelay: time.Second}, func(t *trial) float64 { return t.ask(firstChat, 200).Seconds() })
 }
 
 func (t *trial) rate(chats int) float64 { return float64(chats) / t.ask(firstChat, chats).Seconds() }
 
 func (b bench) throughput(ctx context.Context) ([]row, error) {
-	r := row{name: "1,000 chats at once", unit: "%.0f turns/s", target: target{least: 0.25}}
+	r := row{name: "1,000 chats at once", unit: "%.0f turns/s", target: target{least: 0.45}}
 	return b.compare(ctx, r, conditions{}, func(t *trial) float64 { return t.rate(few) })
 }
 
@@ -111,7 +114,7 @@ func (b bench) scale(ctx context.Context) ([]row, error) {
 		}
 	}
 	return []row{
-		{name: "10,000 chats at once", unit: "%.0f turns/s", value: median(large), base: median(small), baseName: "1,000 chats", target: target{least: 1}},
+		{name: "10,000 chats at once", unit: "%.0f turns/s", value: median(large), base: median(small), baseName: "1,000 chats", target: target{least: 0.9}},
 		{name: "10,000 chats at once: peak memory", unit: "%.0f MiB", value: slices.Max(peaks), target: target{most: 150, absolute: true}},
 	}, nil
 }
@@ -121,12 +124,12 @@ func (b bench) footprint(ctx context.Context) ([]row, error) {
 		t.stop(syscall.SIGTERM)
 		return milliseconds(t.start())
 	}
-	start, err := b.compare(ctx, row{name: "Start to first poll", unit: "%.1f ms", target: target{most: 15}}, conditions{},
+	start, err := b.compare(ctx, row{name: "Start to first poll", unit: "%.1f ms", target: target{most: 6}}, conditions{},
 		func(t *trial) float64 { return median([]float64{restart(t), restart(t), restart(t)}) })
 	if err != nil {
 		return nil, err
 	}
-	idle, err := b.compare(ctx, row{name: "Idle memory, 2 s after a turn", unit: "%.1f MiB", target: target{most: 45, absolute: true}}, conditions{},
+	idle, err := b.compare(ctx, row{name: "Idle memory, 2 s after a turn", unit: "%.1f MiB", target: target{most: 32, absolute: true}}, conditions{},
 		func(t *trial) float64 {
 			restart(t)
 			t.ask(warmUpChat, 1)

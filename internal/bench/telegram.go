@@ -188,3 +188,10 @@ func (t *telegram) receive(p parameters) {
 		asked.batch.ended <- time.Now()
 	}
 }
+
+// unconfirmed counts the messages that have not been taken yet.
+func (t *telegram) unconfirmed() int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return len(t.questions) - t.confirmed
+}

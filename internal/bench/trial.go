@@ -13,6 +13,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"parley/internal/store/postgrestest"
 )
 
 const (
@@ -34,6 +36,8 @@ type subject struct {
 	nodes   int
 	// postgres is the URL of a server, or empty for SQLite.
 	postgres string
+	// distance is added to each round trip to that server.
+	distance time.Duration
 	// scratch holds the folders of its trials.
 	scratch string
 }
@@ -73,6 +77,8 @@ type trial struct {
 	home      string
 	arguments []string
 	running   []*process
+	// wire is set if Postgres is at a distance.
+	wire *postgrestest.Wire
 }
 
 // try starts the subject, has it answer one message, and then measures it.
@@ -91,6 +97,13 @@ func (s subject) try(ctx context.Context, c conditions, measure func(*trial)) (e
 			return createErr
 		}
 		defer func() { err = errors.Join(err, drop()) }()
+		if s.distance > 0 {
+			if t.wire, err = postgrestest.OpenWire(address, s.distance); err != nil {
+				return err
+			}
+			defer t.wire.Close()
+			address = t.wire.URL
+		}
 		database = fmt.Sprintf("{backend: postgres, postgresUrl: %q}", address)
 	}
 	bots, models := httptest.NewServer(t.telegram), httptest.NewServer(t.model)
@@ -117,7 +130,7 @@ func (t *trial) configure(c conditions, database, bots, models string) error {
 		limits = fmt.Sprintf(", dailyTokens: {person: %[1]d, total: %[1]d}", math.MaxInt32)
 	}
 	if c.priced {
-		price = ", price: {input: 0.5, output: 2}" // at which a trial stays far within a guest's dollar
+		price = ", price: {input: 0.05, output: 0.2}" // at which a trial stays within the budgets of guests
 	}
 	file := filepath.Join(t.home, "config.yaml")
 	t.arguments = []string{"serve", "--config", file}

@@ -14,7 +14,9 @@ import (
 
 	"go.uber.org/goleak"
 
+	"parley/agents"
 	"parley/agents/router/setup"
+	"parley/agents/router/txn"
 	"parley/agents/session"
 	"parley/channels/channeltest"
 	"parley/internal/store"
@@ -49,15 +51,27 @@ func join(t *testing.T, url string) member {
 	return m
 }
 
-func (m member) work(t *testing.T, limit int, turn func(context.Context, session.ID) bool) {
-	drain := m.Work(t.Context(), limit, turn)
-	t.Cleanup(drain)
+func (m member) work(t *testing.T, limit int, turn func(session.ID) (more bool)) {
+	registry := agents.NewRegistry(t.Context(), limit, m.WhileOwned(func(_ context.Context, id session.ID) (bool, error) { return turn(id), nil }), m.logger)
+	t.Cleanup(registry.Wait)
+	t.Cleanup(m.Work(t.Context(), limit, registry))
+	current, _ := m.current()
+	<-current.sessions.begun
 }
 
 func (m member) wake(id session.ID, rank scope.Rank, failure error) error {
-	return m.Update(context.Background(), func(tx store.Tx) error {
-		tx.Peers().Wake(id, rank)
+	return (&txn.DB{Store: m.ForRouter(), Clustered: true}).Update(context.Background(), func(tx txn.Tx) error {
+		tx.Wake(id, rank)
 		return failure
+	})
+}
+
+func (m member) queued(t *testing.T) {
+	current, _ := m.current()
+	channeltest.Until(t, "the node has passed on what it cannot run", func() bool {
+		current.sessions.mu.Lock()
+		defer current.sessions.mu.Unlock()
+		return len(current.sessions.surplus) == 0
 	})
 }
 
@@ -65,12 +79,14 @@ func (m member) wake(id session.ID, rank scope.Rank, failure error) error {
 func TestACluster(t *testing.T) {
 	server := postgrestest.Start(t)
 	for name, test := range map[string]func(t *testing.T, a, b member){
-		"a session runs on one node and misses no wake":  sessionsRunAlone,
-		"staff go first, and a failed change wakes none": staffGoFirst,
-		"a busy session gives way":                       busySessionsGiveWay,
-		"a duty is one node's":                           dutiesAreExclusive,
-		"a call reaches the last to serve it":            callsCrossNodes,
-		"a call ends with its caller or its node":        callsEnd,
+		"a session runs on one node and misses no wake":   sessionsRunAlone,
+		"staff go first, and a failed change wakes none":  staffGoFirst,
+		"a busy session gives way":                        busySessionsGiveWay,
+		"the sessions of a node that is gone are rescued": sessionsAreRescued,
+		"a new session passes a backlog":                  aNewSessionPassesABacklog,
+		"a duty is one node's":                            dutiesAreExclusive,
+		"a call reaches the last to serve it":             callsCrossNodes,
+		"a call ends with its caller or its node":         callsEnd,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -83,7 +99,7 @@ func TestACluster(t *testing.T) {
 func sessionsRunAlone(t *testing.T, a, b member) {
 	const sessions, wakes = 8, 25
 	var running, asked, seen [sessions]atomic.Int64
-	turn := func(_ context.Context, id session.ID) bool {
+	turn := func(id session.ID) bool {
 		n := id[0] - '0'
 		if running[n].Add(1) > 1 {
 			t.Errorf("session %s runs twice", id)
@@ -93,7 +109,7 @@ func sessionsRunAlone(t *testing.T, a, b member) {
 		time.Sleep(time.Millisecond) // the work, during which wakes arrive
 		return false
 	}
-	a.work(t, 4, turn)
+	a.work(t, 2*directShare, turn) // so that some run at once, and some go through the queue
 	b.work(t, 4, turn)
 	var waking sync.WaitGroup
 	for n := range sessions {
@@ -110,37 +126,92 @@ func sessionsRunAlone(t *testing.T, a, b member) {
 	for n := range sessions {
 		channeltest.Until(t, "a turn has begun after the last wake", func() bool { return seen[n].Load() == wakes })
 	}
-	channeltest.Until(t, "no job is left", func() bool { return !a.postgres.HasQueued(t.Context()) })
+	channeltest.Until(t, "no job is left", func() bool { return !a.postgres.HasWork(t.Context()) })
 }
 
-func staffGoFirst(t *testing.T, a, b member) {
-	if a.wake("undone", scope.Admin, errors.New("no")) == nil {
-		t.Fatal("the change has passed")
-	}
-	if err := errors.Join(a.wake("guest", scope.Guest, nil), a.wake("promoted", scope.Guest, nil), a.wake("member", scope.Member, nil), a.wake("promoted", scope.Admin, nil)); err != nil {
-		t.Fatal(err)
-	}
-	order := make(chan session.ID, 10)
-	b.work(t, 1, func(_ context.Context, id session.ID) bool {
+func staffGoFirst(t *testing.T, a, _ member) {
+	order, free := make(chan session.ID, 10), make(chan struct{})
+	a.work(t, 1, func(id session.ID) bool {
 		order <- id
+		<-free
 		return false
 	})
-	// A job that is woken while it waits is looked at twice.
-	if got := fmt.Sprintln(<-order, <-order, <-order, <-order); got != "promoted promoted member guest\n" {
+	if err := a.wake("first", scope.Guest, nil); err != nil || <-order != "first" || a.wake("undone", scope.Admin, errors.New("no")) == nil {
+		t.Fatal(err)
+	}
+	for _, w := range []store.Wake{{Session: "guest"}, {Session: "promoted"}, {Session: "member", Rank: scope.Member}, {Session: "promoted", Rank: scope.Admin}} {
+		if err := a.wake(w.Session, w.Rank, nil); err != nil {
+			t.Error(err)
+		}
+		a.queued(t)
+	}
+	close(free)
+	if got := fmt.Sprintln(<-order, <-order, <-order); got != "member promoted guest\n" {
 		t.Errorf("the order is %s", got)
 	}
 }
 
 func busySessionsGiveWay(t *testing.T, a, _ member) {
-	if err := errors.Join(a.wake("endless", scope.Guest, nil), a.wake("other", scope.Guest, nil)); err != nil {
-		t.Fatal(err)
-	}
 	var served atomic.Bool
-	a.work(t, 1, func(_ context.Context, id session.ID) bool {
+	a.work(t, 1, func(id session.ID) bool {
 		served.CompareAndSwap(false, id == "other")
 		return !served.Load()
 	})
+	if err := errors.Join(a.wake("endless", scope.Guest, nil), a.wake("other", scope.Guest, nil)); err != nil {
+		t.Fatal(err)
+	}
 	channeltest.Until(t, "the other session has its turn", served.Load)
+}
+
+func sessionsAreRescued(t *testing.T, a, b member) {
+	const sessions = directShare + 4
+	var began, rescued atomic.Int64
+	a.work(t, directShare, func(session.ID) bool {
+		began.Add(1)
+		<-t.Context().Done()
+		return true
+	})
+	for n := range sessions {
+		if err := a.wake(session.ID(fmt.Sprint(n)), scope.Guest, nil); err != nil {
+			t.Fatal(err)
+		}
+	}
+	channeltest.Until(t, "the first node is full", func() bool { return began.Load() == directShare })
+	a.Node.Close()
+	var seen sync.Map
+	b.work(t, 2, func(id session.ID) bool {
+		if _, again := seen.LoadOrStore(id, true); !again {
+			rescued.Add(1)
+		}
+		return false
+	})
+	channeltest.Until(t, "the other has run them all", func() bool { return rescued.Load() == sessions && !b.postgres.HasWork(t.Context()) })
+}
+
+func aNewSessionPassesABacklog(t *testing.T, a, _ member) {
+	var served atomic.Bool
+	free := make(chan struct{})
+	a.work(t, directShare, func(id session.ID) bool {
+		if <-free; id == "new" {
+			served.Store(true)
+		}
+		return false
+	})
+	defer close(free)
+	const backlog = 200
+	current, _ := a.current()
+	var waiting []session.ID
+	for n := range backlog {
+		waiting = append(waiting, must(a.postgres.Own(t.Context(), store.Wake{Session: session.ID(fmt.Sprint(n)), Node: current.ID})).Session)
+	}
+	if err := errors.Join(a.postgres.Enqueue(t.Context(), current.ID, waiting), a.wake("new", scope.Guest, nil)); err != nil {
+		t.Fatal(err)
+	}
+	for ahead := 0; !served.Load(); ahead++ {
+		if free <- struct{}{}; ahead > backlog/2 {
+			t.Fatal("it waits behind the backlog")
+		}
+	}
 }
 
 func dutiesAreExclusive(t *testing.T, a, b member) {

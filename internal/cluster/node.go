@@ -1,5 +1,5 @@
 // Package cluster makes a process one of the nodes on a Postgres database. Postgres's locks say which
-// nodes there are and which has a duty, River hands out the turns, and notifications carry the rest.
+// nodes there are and which has a duty, River queues the turns that have to wait, and notifications carry the rest.
 package cluster
 
 import (
@@ -45,6 +45,7 @@ func Join(ctx context.Context, postgres *store.Postgres, logger *slog.Logger) (*
 		return nil, err
 	}
 	n.term = first
+	postgres.OnWake(n.hearWake)
 	n.running.Go(func() { n.stay(life, first) })
 	return n, nil
 }

@@ -18,6 +18,7 @@ var errSilent = errors.New("its lease ran out: Postgres did not answer, or this 
 type term struct {
 	*store.Presence
 	listener *store.Listener
+	sessions *sessions
 	ctx      context.Context
 	end      context.CancelCauseFunc
 	renewed  atomic.Pointer[time.Time]
@@ -39,6 +40,7 @@ func beginTerm(life context.Context, postgres *store.Postgres) (t *term, err err
 		t.Close()
 		return nil, err
 	}
+	t.sessions = newSessions(postgres, t.ID)
 	t.ctx, t.end = context.WithCancelCause(life)
 	return t, nil
 }

@@ -105,7 +105,7 @@ type spending struct {
 	written *written
 }
 
-func (s spending) Charge(payer state.Payer, amount state.Amount) error {
+func (s spending) Charge(payer state.Payer, amount state.Amount, hold state.HoldID) error {
 	s.written.spent = s.written.spent.Plus(amount)
-	return s.Spending.Charge(payer, amount)
+	return s.Spending.Charge(payer, amount, hold)
 }

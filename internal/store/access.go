@@ -11,6 +11,7 @@ import (
 type people struct{ tx }
 
 func (t people) Get(id string) (state.Person, error) {
+	t.lock("person", id)
 	person, err := orZero(one(t.tx, scanPerson, `SELECT id, name, rank, blocked FROM people WHERE id = ?`, id))
 	person.ID = id
 	return person, err
@@ -40,6 +41,7 @@ func (t people) Put(p state.Person) error {
 type pairings struct{ tx }
 
 func (t pairings) List(now time.Time) ([]state.Pairing, error) {
+	t.lock("pairings")
 	return all(t.tx, func(r row) (p state.Pairing, err error) {
 		var expires int64
 		err = r.Scan(&p.Code, &p.Person, &p.Name, &expires)
@@ -61,6 +63,7 @@ func (t pairings) Remove(person string) error {
 type places struct{ tx }
 
 func (t places) Get(p channels.Place) (state.PlaceSettings, error) {
+	t.lock("place", chatKey(p), p.Thread)
 	return orZero(one(t.tx, document[state.PlaceSettings], `SELECT data FROM places WHERE platform = ? AND account = ? AND chat = ? AND thread = ?`,
 		p.Account.Platform, p.Account.ID, p.Chat, p.Thread))
 }

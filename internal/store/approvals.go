@@ -18,10 +18,14 @@ func (t approvals) List() ([]state.Approval, error) {
 }
 
 func (t approvals) Of(id session.ID) ([]state.Approval, error) {
+	t.lockSession(id)
 	return all(t.tx, document[state.Approval], `SELECT data FROM approvals WHERE session = ?`, id)
 }
 
-func (t approvals) Remove(id string) error { return t.exec(`DELETE FROM approvals WHERE id = ?`, id) }
+// Remove lets only one of those who decide at once use an approval up. The others run again, and find it gone.
+func (t approvals) Remove(id string) error {
+	return t.require(errOvertaken, `DELETE FROM approvals WHERE id = ?`, id)
+}
 
 type standing struct{ tx }
 

@@ -72,6 +72,7 @@ func (t Connectors) WithCredential(hash []byte) (Connector, error) {
 
 // Of returns one account's, oldest first.
 func (t Connectors) Of(owner string) ([]Connector, error) {
+	t.lock("connectors", owner)
 	return all(t.tx, scanConnector, selectConnectors+`WHERE owner = ? ORDER BY paired, id`, owner)
 }
 

@@ -31,7 +31,7 @@ func filledSQLite(t *testing.T) *Store {
 			tx.Sessions().Add(state.Session{ID: "s", Place: channels.Place{Direct: true}}), tx.Sessions().Append("s", events),
 			tx.Inbox().Add(state.Item{Session: "s"}), tx.Inbox().Remove(1), addPerson("p")(tx),
 			tx.Outbox().Add(state.Outgoing{Reply: channels.Reply{Key: "k", File: &channels.File{Content: []byte{0, 255}}}}),
-			tx.Spending().Charge(state.Payer{}, state.Amount{USD: 0.1}), tx.Jobs().Put(state.Job{ID: "j"}), tx.Runs().Add(state.Run{Job: "j"}))
+			tx.Spending().Charge(state.Payer{}, state.Amount{USD: 0.1}, 0), tx.Jobs().Put(state.Job{ID: "j"}), tx.Runs().Add(state.Run{Job: "j"}))
 	}))
 	return source
 }

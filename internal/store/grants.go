@@ -32,6 +32,10 @@ func (t grants) Drop(g state.Grant) error {
 }
 
 func (t grants) End(person, service string) ([]state.Grant, error) {
+	// The links go first, so that a sign-in which is just using one up ends before its grant is looked for.
+	if err := consentLinks(t).RemoveAll(person, service); err != nil {
+		return nil, err
+	}
 	ended, err := all(t.tx, document[state.Grant], `DELETE FROM oauth_grants WHERE person = ?1 AND ?2 IN (service, '') RETURNING data`, person, service)
 	if err != nil {
 		return nil, err
@@ -41,7 +45,7 @@ func (t grants) End(person, service string) ([]state.Grant, error) {
 			return nil, err
 		}
 	}
-	return ended, consentLinks(t).RemoveAll(person, service)
+	return ended, nil
 }
 
 func (t grants) Client(service string) ([]byte, error) {

@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"database/sql"
-	"slices"
 	"time"
 
 	"parley/agents/router/state"
@@ -13,7 +12,13 @@ import (
 type jobs struct{ tx }
 
 func (t jobs) Get(id string) (state.Job, error) {
+	t.lock("job", id)
 	return one(t.tx, document[state.Job], `SELECT data FROM jobs WHERE id = ?`, id)
+}
+
+// list locks what it finds.
+func (t jobs) list(query string, args ...any) ([]state.Job, error) {
+	return allLocked(t.tx, func(job state.Job) bool { return t.lock("job", job.ID) }, document[state.Job], query, args...)
 }
 
 func (t jobs) Put(job state.Job) error {
@@ -27,14 +32,16 @@ func (t jobs) Put(job state.Job) error {
 func (t jobs) Remove(id string) error { return t.exec(`DELETE FROM jobs WHERE id = ?`, id) }
 
 func (t jobs) List() ([]state.Job, error) {
-	return all(t.tx, document[state.Job], `SELECT data FROM jobs WHERE origin != ? ORDER BY ordinal`, state.FromHook)
+	return t.list(`SELECT data FROM jobs WHERE origin != ? ORDER BY ordinal`, state.FromHook)
 }
 
 func (t jobs) MadeBy(person string) ([]state.Job, error) {
-	return all(t.tx, document[state.Job], `SELECT data FROM jobs WHERE maker = ? ORDER BY ordinal`, person)
+	t.lock("maker", person)
+	return t.list(`SELECT data FROM jobs WHERE maker = ? ORDER BY ordinal`, person)
 }
 
 func (t jobs) InFolder(folder session.ID) ([]state.Job, error) {
+	t.lock("folder", string(folder))
 	return all(t.tx, document[state.Job], `SELECT data FROM jobs WHERE folder = ?`, folder)
 }
 
@@ -73,16 +80,9 @@ func (t alerts) Add(alert state.Alert, keep int) error {
 	return t.exec(`DELETE FROM alerts WHERE id IN (SELECT id FROM alerts WHERE audience = ? ORDER BY id DESC LIMIT ? OFFSET ?)`, alert.Audience, noLimit, keep)
 }
 
-func (t alerts) After(id int64, audiences ...string) (found []state.Alert, err error) {
-	for _, audience := range slices.Compact(slices.Sorted(slices.Values(audiences))) {
-		theirs, err := all(t.tx, scanAlert, `SELECT id, audience, at, text FROM alerts WHERE audience = ? AND id > ?`, audience, id)
-		if err != nil {
-			return nil, err
-		}
-		found = append(found, theirs...)
-	}
-	slices.SortFunc(found, func(a, b state.Alert) int { return cmp.Compare(a.ID, b.ID) })
-	return found, nil
+func (t alerts) After(id int64, audiences [4]string) ([]state.Alert, error) {
+	return all(t.tx, scanAlert, `SELECT id, audience, at, text FROM alerts WHERE audience IN (?, ?, ?, ?) AND id > ? ORDER BY id`,
+		audiences[0], audiences[1], audiences[2], audiences[3], id)
 }
 
 func scanAlert(r row) (alert state.Alert, err error) {

@@ -44,10 +44,12 @@ func (x *Index) open(ctx context.Context) error {
 	} else if x.postgres == nil {
 		return x.openFile(ctx)
 	}
-	batch := &pipeline{to: x.postgres.pool}
-	err := errors.Join(batch.exec(`SELECT pg_advisory_xact_lock(?)`, []any{x.postgres.lockKey("migrate")}), createAll(batch, indexTables), batch.flush())
+	err := x.postgres.do(ctx, func(t tx) error {
+		t.lock("migrate")
+		return createAll(t.sql, indexTables)
+	})
 	if err == nil {
-		x.readers = postgresReaders{x.postgres.pool}
+		x.readers = x.postgres.store.readers
 	}
 	return err
 }
@@ -98,11 +100,7 @@ func (x *Index) write(ctx context.Context, change func(tx) error) error {
 	} else if x.postgres == nil {
 		return x.file.writer.do(ctx, change)
 	}
-	batch := &pipeline{to: x.postgres.pool}
-	if err := errors.Join(ctx.Err(), change(tx{sql: batch})); err != nil {
-		return err
-	}
-	return batch.flush()
+	return x.postgres.do(ctx, change)
 }
 
 func (x *Index) exec(ctx context.Context, query string, args ...any) error {

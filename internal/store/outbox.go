@@ -19,12 +19,13 @@ func (t outbox) Add(message state.Outgoing) error {
 		message.Key, to.Account.String(), to.Chat+to.User, message.Created.UnixMilli(), jsonColumn{message}, file)
 }
 
-func (t outbox) After(account channels.Account, position int64, limit int) ([]state.Outgoing, error) {
-	return all(t.tx, scanOutgoing, `SELECT id, data FROM outbox WHERE account = ? AND id > ? ORDER BY id LIMIT ?`, account.String(), position, limit)
+func (t outbox) Of(account channels.Account, besides []string, limit int) ([]state.Outgoing, error) {
+	return all(t.tx, document[state.Outgoing], `SELECT data FROM outbox WHERE account = ? AND key NOT IN (SELECT value FROM json_each(CAST(? AS TEXT))) ORDER BY id LIMIT ?`,
+		account.String(), jsonColumn{append([]string{}, besides...)}, limit)
 }
 
 func (t outbox) Oldest() ([]state.Outgoing, error) {
-	return all(t.tx, scanOutgoing, `SELECT id, data FROM outbox WHERE id IN (SELECT min(id) FROM outbox GROUP BY account) ORDER BY id`)
+	return all(t.tx, document[state.Outgoing], `SELECT data FROM outbox WHERE id IN (SELECT min(id) FROM outbox GROUP BY account) ORDER BY id`)
 }
 
 func (t outbox) Count(to channels.Address) (ofAccount, ofChat int, err error) {
@@ -34,12 +35,7 @@ func (t outbox) Count(to channels.Address) (ofAccount, ofChat int, err error) {
 }
 
 func (t outbox) To(to channels.Address) ([]state.Outgoing, error) {
-	return all(t.tx, scanOutgoing, `SELECT id, data FROM outbox WHERE account = ? AND chat = ? ORDER BY id`, to.Account.String(), to.Chat+to.User)
-}
-
-func scanOutgoing(r row) (message state.Outgoing, err error) {
-	err = r.Scan(&message.Position, jsonColumn{&message})
-	return message, err
+	return all(t.tx, document[state.Outgoing], `SELECT data FROM outbox WHERE account = ? AND chat = ? ORDER BY id`, to.Account.String(), to.Chat+to.User)
 }
 
 func (t outbox) FileContent(key string) ([]byte, error) {

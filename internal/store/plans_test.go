@@ -23,7 +23,7 @@ var bounded = strings.Fields(`approvals standing_approvals pairings holds erasur
 
 // outsideWrites may read a whole table, since only views call them.
 var outsideWrites = []string{
-	"people.List", "receipts.Recent", "sessions.List", "sessions.Expired", "listening.Known", "inbox.Busy", "outbox.Oldest", "outbox.After",
+	"people.List", "receipts.Recent", "sessions.List", "sessions.Expired", "listening.Known", "inbox.Busy", "outbox.Oldest", "outbox.Of",
 	"outbox.Count", "Store.Backlog", "Threads.List", "Threads.Revoked", "lessons.All", "Directory.Rooms", "Directory.Unanswered",
 	"jobs.List", // which the scheduler also calls once for each config, to compare
 }
@@ -31,13 +31,13 @@ var outsideWrites = []string{
 // broadColumns leave nearly all of a table to be read.
 var broadColumns = []string{"platform", "account", "bot"}
 
-type statement struct{ function, sql string }
+type sourceStatement struct{ function, sql string }
 
 // sharedFiles are those of the package whose statements run on both databases.
 func sharedFiles(t *testing.T, set *token.FileSet) (files []*ast.File) {
 	names, _ := filepath.Glob("*.go")
 	for _, name := range names {
-		if !regexp.MustCompile(`_test|^(sqlite|postgres|copy|knowledge|queue|presence|signals)`).MatchString(name) {
+		if !regexp.MustCompile(`_test|^(sqlite|postgres|copy|knowledge|queue|owners|locks|presence|signals)`).MatchString(name) {
 			file, err := parser.ParseFile(set, name, nil, 0)
 			must(t, err)
 			files = append(files, file)
@@ -47,7 +47,7 @@ func sharedFiles(t *testing.T, set *token.FileSet) (files []*ast.File) {
 }
 
 // statements finds every constant in the package's functions that is a whole statement on Parley's tables.
-func statements(t *testing.T) (found []statement) {
+func statements(t *testing.T) (found []sourceStatement) {
 	set := token.NewFileSet()
 	files := sharedFiles(t, set)
 	info := &types.Info{Types: map[ast.Expr]types.TypeAndValue{}}
@@ -66,7 +66,7 @@ func statements(t *testing.T) (found []statement) {
 			case ast.Expr:
 				if value := info.Types[node].Value; value != nil && value.Kind() == constant.String {
 					if sql := constant.StringVal(value); whole.MatchString(sql) && function != "Check" {
-						found = append(found, statement{function, sql})
+						found = append(found, sourceStatement{function, sql})
 					}
 					return false
 				}

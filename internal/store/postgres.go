@@ -19,13 +19,15 @@ import (
 )
 
 const (
-	// sharedConnections serve reads, signals and River. One more writes, and a node has three of its own.
-	sharedConnections = 5
-	oldestPostgres    = 14 // the first with idle_session_timeout
-	connectTimeout    = 5 * time.Second
+	// The pool has these connections, and two for River. A node has three more of its own.
+	readConnections, commitConnections, transactionConnections = 2, 2, 6
+	poolSize                                                   = readConnections + commitConnections + transactionConnections + 2
+
+	oldestPostgres = 14 // the first with idle_session_timeout
+	connectTimeout = 5 * time.Second
 	// statementTimeout is longer than a wait for a writer that has fallen silent.
 	statementTimeout = 30 * time.Second
-	// silentWriter is how long a node that is paused or cut off can keep the others from writing.
+	// silentWriter is how long a node that is paused or cut off can keep what it has locked.
 	silentWriter = 10 * time.Second
 )
 
@@ -37,8 +39,15 @@ type Postgres struct {
 	// schema sets apart the locks and signals of installations that share a database.
 	schema string
 	node   atomic.Int64
-	// jobs only inserts and lists.
+
+	reads, commits *batcher
+	// transactions has a token for each connection that a change has to itself.
+	transactions chan struct{}
+
+	// jobs only inserts, lists and cancels.
 	jobs *river.Client[pgx.Tx]
+	// woken is told of each session that a change of this process has woken.
+	woken atomic.Pointer[func(Wake)]
 }
 
 // OpenPostgres connects to a database, and creates or migrates the tables as needed.
@@ -61,9 +70,9 @@ func openPostgres(ctx context.Context, config *pgxpool.Config) (store *Store, er
 	if params := config.ConnConfig.RuntimeParams; params["application_name"] == "" {
 		params["application_name"] = "parley"
 	}
-	config.MaxConns, config.AfterConnect, config.PingTimeout = sharedConnections, limitSilence, connectTimeout
+	config.MaxConns, config.AfterConnect, config.PingTimeout = poolSize, configure, connectTimeout
 	config.ConnConfig.Tracer = deadlines{}
-	p := &Postgres{config: config.ConnConfig}
+	p := &Postgres{config: config.ConnConfig, transactions: make(chan struct{}, transactionConnections)}
 	if p.pool, err = pgxpool.NewWithConfig(ctx, config); err != nil {
 		return nil, err
 	}
@@ -71,20 +80,26 @@ func openPostgres(ctx context.Context, config *pgxpool.Config) (store *Store, er
 		p.pool.Close()
 		return nil, err
 	}
-	p.store = &Store{writer: startWriter(&postgresWriter{postgres: p}), readers: postgresReaders{p.pool}, postgres: p}
-	p.store.closeReaders = func() error {
-		p.pool.Close()
-		return nil
-	}
+	p.reads, p.commits = startBatcher(readConnections, p.readGroup), startBatcher(commitConnections, p.commitGroup)
+	p.store = &Store{writer: p, readers: postgresReaders{p}, postgres: p}
 	return p.store, nil
 }
 
-// limitSilence sets by statement what a connection pooler would refuse as a start-up parameter.
-func limitSilence(ctx context.Context, conn *pgx.Conn) error {
+func (p *Postgres) close() error {
+	p.reads.close()
+	p.commits.close()
+	p.pool.Close()
+	return nil
+}
+
+// configure sets by statement what a connection pooler would refuse as a start-up parameter. A statement
+// is planned once, and by its index even while its table is empty, which the inbox is until a burst.
+func configure(ctx context.Context, conn *pgx.Conn) error {
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
 	_, err := conn.Exec(ctx, fmt.Sprintf(`SET idle_in_transaction_session_timeout = %d; SET tcp_user_timeout = %d;
-		SET default_transaction_isolation = 'read committed'`, silentWriter.Milliseconds(), Lease.Milliseconds()))
+		SET default_transaction_isolation = 'read committed'; SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off; SET jit = off`,
+		silentWriter.Milliseconds(), Lease.Milliseconds()))
 	return err
 }
 
@@ -94,7 +109,7 @@ func (p *Postgres) connect(ctx context.Context) (*pgx.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := limitSilence(ctx, conn); err != nil {
+	if err := configure(ctx, conn); err != nil {
 		hangUp(conn)
 		return nil, err
 	}

@@ -55,7 +55,9 @@ func (p *Postgres) Join(ctx context.Context) (*Presence, error) {
 		hangUp(conn)
 		return nil, err
 	}
-	p.node.Store(int64(n.ID))
+	if p.node.Swap(int64(n.ID)) != 0 {
+		p.pool.Reset() // whatever ended the last stay may have silenced these connections too
+	}
 	return n, nil
 }
 
@@ -131,8 +133,10 @@ func (p *Postgres) Gone(node NodeID) (bool, error) {
 func (p *Postgres) ClearUp(ctx context.Context) error {
 	reader := tx{sql: p.store.readers}
 	// No time-out of Postgres's own ends a writer that fell silent in the middle of a message.
-	stuck := reader.exec(`SELECT pg_terminate_backend(pid)`+holdersOfLock+` AND EXISTS (SELECT 1 FROM pg_stat_activity
-		WHERE pid = l.pid AND wait_event_type = 'Client' AND state_change < now() - make_interval(secs => ?2))`, p.lockKey(writeLock), silentWriter.Seconds())
+	_, stuck := all(reader, column[bool], `SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+		WHERE datname = current_database() AND application_name = current_setting('application_name') AND wait_event_type = 'Client'
+		AND xact_start IS NOT NULL AND state_change < now() - make_interval(secs => ?)
+		AND pid IN (SELECT unnest(pg_blocking_pids(pid)) FROM pg_stat_activity WHERE wait_event_type = 'Lock')`, silentWriter.Seconds())
 	gone, err := all(reader, column[NodeID], `SELECT node FROM (SELECT DISTINCT node FROM holds) AS holders WHERE `+isGone("node"))
 	if len(gone) > 0 {
 		err = p.store.writer.do(ctx, func(t tx) error { return spending{t}.forfeit(gone) })

@@ -38,24 +38,32 @@ func (t questions) Put(q state.Question) error {
 	return err
 }
 
+func (t questions) lockQuestion(q state.Question) bool { return t.lock("question", fmt.Sprint(q.ID)) }
+
+// find locks what it finds.
+func (t questions) find(query string, args ...any) ([]state.Question, error) {
+	return allLocked(t.tx, t.lockQuestion, scanQuestion, query, args...)
+}
+
 func (t questions) Get(id session.InputID) (state.Question, error) {
-	return orZero(one(t.tx, scanQuestion, selectQuestions+`WHERE id = ?`, id))
+	t.lockQuestion(state.Question{ID: id})
+	return orZero(first(t.find(selectQuestions+`WHERE id = ?`, id)))
 }
 
 func (t questions) First(thread channels.Place) (state.Question, error) {
-	return orZero(one(t.tx, scanQuestion, selectQuestions+`WHERE chat = ? AND thread = ? ORDER BY at, id LIMIT 1`, chatKey(thread), thread.Thread))
+	return orZero(first(t.find(selectQuestions+`WHERE chat = ? AND thread = ? ORDER BY at, id LIMIT 1`, chatKey(thread), thread.Thread)))
 }
 
 func (t questions) Latest(place channels.Place, asker string) (state.Question, error) {
-	return orZero(one(t.tx, scanQuestion, selectQuestions+`WHERE asker = ? AND chat = ? AND ?3 IN ('', thread) ORDER BY at DESC, id DESC LIMIT 1`, asker, chatKey(place), place.Thread))
+	return orZero(first(t.find(selectQuestions+`WHERE asker = ? AND chat = ? AND ?3 IN ('', thread) ORDER BY at DESC, id DESC LIMIT 1`, asker, chatKey(place), place.Thread)))
 }
 
 func (t questions) AnsweredBy(chat channels.Place, messageID string) (state.Question, error) {
-	return orZero(one(t.tx, scanQuestion, selectQuestions+`WHERE id = (SELECT question FROM answers WHERE chat = ? AND message = ?)`, chatKey(chat), messageID))
+	return orZero(first(t.find(selectQuestions+`WHERE id = (SELECT question FROM answers WHERE chat = ? AND message = ?)`, chatKey(chat), messageID)))
 }
 
 func (t questions) Holding(chat channels.Place, messageID string) ([]state.Question, error) {
-	return all(t.tx, scanQuestion, selectQuestions+`WHERE id IN (SELECT question FROM question_lines WHERE chat = ? AND message = ?) ORDER BY id`, chatKey(chat), messageID)
+	return t.find(selectQuestions+`WHERE id IN (SELECT question FROM question_lines WHERE chat = ? AND message = ?) ORDER BY id`, chatKey(chat), messageID)
 }
 
 func (t questions) Between(chat channels.Place, since, until time.Time, limit int) ([]state.Question, error) {
@@ -99,6 +107,7 @@ func (t lessons) Put(l state.Lesson) error {
 }
 
 func (t lessons) Get(id string) (state.Lesson, error) {
+	t.lock("lesson", id)
 	return one(t.tx, document[state.Lesson], `SELECT data FROM lessons WHERE id = ?`, id)
 }
 
@@ -116,6 +125,7 @@ func (t lessons) Naming(person string) ([]state.Lesson, error) {
 
 // Revision sums the moments of the last changes, so it needs no clocks that agree.
 func (t lessons) Revision(agent string) (count int, revision string, err error) {
+	t.lock("lessons", agent)
 	sum, err := one(t.tx, func(r row) (sum int64, err error) {
 		err = r.Scan(&count, &sum)
 		return sum, err

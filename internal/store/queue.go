@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"log/slog"
 	"maps"
 	"slices"
@@ -24,75 +26,68 @@ const (
 	fetchPoll     = 250 * time.Millisecond
 
 	staffPriority, guestPriority = 1, 2
+
+	// River knows no way to end a running job from outside but to mark it as cancelled. It tidies those up within an hour.
+	notCancelled = `metadata -> 'cancel_attempted_at' IS NULL`
 )
 
-// sessionJob is the work that a session has. River keeps it unique, and hands it to one node at a
-// time, so the job is also the session's lock. Work that comes while it runs marks it as woken.
-//
-// Four statements here write River's table, because its API (v0.51) cannot change a job's priority, and
-// neither deletes nor retries a job that is running. Check them when River is upgraded.
+// sessionJob is a session that waits for a node with a free worker. One too many costs a look at the session.
 type sessionJob struct {
 	Session session.ID `json:"session"`
 }
 
 func (sessionJob) Kind() string { return "parley_session" }
 
-type wake struct {
-	session session.ID
-	rank    scope.Rank
+func newJob(id session.ID, rank scope.Rank) river.InsertManyParams {
+	options := &river.InsertOpts{Priority: guestPriority}
+	if rank >= scope.Member {
+		options.Priority = staffPriority
+	}
+	return river.InsertManyParams{Args: sessionJob{id}, InsertOpts: options}
 }
 
-// enqueue makes sure, within a transaction, that each of the sessions is looked at after its commit.
-func (p *Postgres) enqueue(ctx context.Context, t pgx.Tx, wakes []wake) error {
-	if len(wakes) == 0 {
-		return nil
-	}
-	ranks := map[session.ID]scope.Rank{}
-	for _, w := range wakes {
-		ranks[w.session] = max(ranks[w.session], w.rank)
-	}
-	var jobs []river.InsertManyParams
-	for _, id := range slices.Sorted(maps.Keys(ranks)) {
-		options := &river.InsertOpts{Priority: guestPriority, UniqueOpts: river.UniqueOpts{ByArgs: true, ByState: unfinished}}
-		if ranks[id] >= scope.Member {
-			options.Priority = staffPriority
+// Enqueue has a node give up sessions to the queue.
+func (p *Postgres) Enqueue(ctx context.Context, node NodeID, sessions []session.ID) error {
+	_, err := p.enqueue(ctx, `node = $1 AND session = ANY ($2)`, int64(node), sessions)
+	return err
+}
+
+// enqueue takes the sessions that meet a condition from their owners.
+func (p *Postgres) enqueue(ctx context.Context, condition string, args ...any) (count int, err error) {
+	err = pgx.BeginFunc(ctx, p.pool, func(t pgx.Tx) error {
+		rows, _ := t.Query(ctx, `WITH ended AS (DELETE FROM session_owners WHERE `+condition+` RETURNING session, rank, since)
+			SELECT session, rank FROM ended ORDER BY since`, args...) // CollectRows reports the error
+		jobs, err := pgx.CollectRows(rows, func(r pgx.CollectableRow) (river.InsertManyParams, error) {
+			var w Wake
+			err := r.Scan(&w.Session, &w.Rank)
+			return newJob(w.Session, w.Rank), err
+		})
+		if len(jobs) > 0 {
+			count, err = p.jobs.InsertManyFastTx(ctx, t, jobs)
 		}
-		jobs = append(jobs, river.InsertManyParams{Args: sessionJob{id}, InsertOpts: options})
-	}
-	results, err := p.jobs.InsertManyTx(ctx, t, jobs)
-	if err != nil {
 		return err
-	}
-	marks := &pipeline{to: t}
-	for i, result := range results {
-		if !result.UniqueSkippedAsDuplicate {
-			continue
-		}
-		if err := marks.exec(`UPDATE river_job SET metadata = metadata || '{"woken": true}', priority = least(priority, ?) WHERE id = ?`,
-			[]any{jobs[i].InsertOpts.Priority, result.Job.ID}); err != nil {
-			return err
-		}
-	}
-	return marks.flush()
+	})
+	return count, err
 }
 
-var unfinished = []rivertype.JobState{
-	rivertype.JobStateAvailable, rivertype.JobStatePending, rivertype.JobStateRetryable, rivertype.JobStateRunning, rivertype.JobStateScheduled,
-}
-
-// HasQueued reports whether any session is known to have work.
-func (p *Postgres) HasQueued(ctx context.Context) bool {
-	return p.hasJob(ctx, unfinished...)
+// HasWork reports whether any session is in the queue or has an owner. It looks twice, since one may be on its way between them.
+func (p *Postgres) HasWork(ctx context.Context) bool {
+	isOwned := func() bool {
+		owned, _ := one(tx{sql: p.store.readers}, column[bool], `SELECT EXISTS (SELECT FROM session_owners)`)
+		return owned
+	}
+	return isOwned() || p.hasJob(ctx, rivertype.JobStateAvailable, rivertype.JobStateRunning) || isOwned()
 }
 
 // hasJob reports false if the database does not answer.
 func (p *Postgres) hasJob(ctx context.Context, states ...rivertype.JobState) bool {
-	found, err := p.jobs.JobList(withDeadlines(ctx), river.NewJobListParams().Kinds(sessionJob{}.Kind()).States(states...).First(1))
+	found, err := p.jobs.JobList(withDeadlines(ctx), sessionJobs(states...).First(1))
 	return err == nil && len(found.Jobs) > 0
 }
 
-// TurnFunc runs a session's next turn until it ends or ctx does, and reports whether another may be waiting.
-type TurnFunc func(ctx context.Context, id session.ID) (more bool)
+func sessionJobs(states ...rivertype.JobState) *river.JobListParams {
+	return river.NewJobListParams().Kinds(sessionJob{}.Kind()).States(states...).Where(notCancelled)
+}
 
 // Queue hands sessions to one node, for as long as that is present.
 type Queue struct {
@@ -101,21 +96,20 @@ type Queue struct {
 	node     NodeID
 	client   *river.Client[pgx.Tx]
 	limit    int
-	turn     TurnFunc
-	draining chan struct{}
+	work     func(context.Context, Wake) error
 
 	mu      sync.Mutex
 	working map[int64]bool
 }
 
-// StartQueue runs up to limit sessions at once. When ctx ends, their turns are cut off.
-func (p *Postgres) StartQueue(ctx context.Context, node NodeID, limit int, turn TurnFunc, logger *slog.Logger) (q *Queue, err error) {
-	q = &Queue{postgres: p, node: node, limit: min(limit, river.QueueNumWorkersMax), turn: turn, draining: make(chan struct{}), working: map[int64]bool{}}
+// StartQueue calls work for up to limit sessions at once, until ctx ends. One for which it fails goes back to the queue.
+func (p *Postgres) StartQueue(ctx context.Context, node NodeID, limit int, work func(context.Context, Wake) error, logger *slog.Logger) (q *Queue, err error) {
+	q = &Queue{postgres: p, node: node, limit: min(limit, river.QueueNumWorkersMax), work: work, working: map[int64]bool{}}
 	workers := river.NewWorkers()
 	river.AddWorker(workers, q)
 	q.client, err = river.NewClient(riverpgxv5.New(p.pool), &river.Config{
 		ID: strconv.FormatInt(int64(node), 10), Workers: workers, Logger: logger, JobTimeout: -1,
-		FetchCooldown: fetchCooldown, FetchPollInterval: fetchPoll,
+		FetchCooldown: fetchCooldown, FetchPollInterval: fetchPoll, CompletedJobRetentionPeriod: time.Second,
 		Queues: map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: q.limit}},
 	})
 	if err != nil {
@@ -124,46 +118,26 @@ func (p *Postgres) StartQueue(ctx context.Context, node NodeID, limit int, turn 
 	return q, q.client.Start(withDeadlines(ctx))
 }
 
-// Drain takes no further session or turn, and returns when those under way have ended. Call it once.
-func (q *Queue) Drain() {
-	close(q.draining)
+// Stop takes no further session, and returns when the work under way has ended.
+func (q *Queue) Stop() {
 	_ = q.client.Stop(context.Background()) // fails only with its context
 }
 
-// Work implements [river.Worker]. What it cannot finish goes back to the queue at once.
+// Work implements [river.Worker].
 func (q *Queue) Work(ctx context.Context, job *river.Job[sessionJob]) error {
 	q.note(job.ID, true)
 	defer q.note(job.ID, false)
-	for !q.isDraining() && ctx.Err() == nil {
-		if more := q.turn(ctx, job.Args.Session); ctx.Err() != nil || more && q.othersWait(ctx) {
-			break
-		} else if more {
-			continue
-		}
-		if done, err := q.finish(ctx, job.ID); done {
-			return nil
-		} else if err != nil {
-			break
-		}
+	if q.work(ctx, Wake{Session: job.Args.Session, Rank: rankOf(job.JobRow), Node: q.node}) != nil {
+		return river.JobSnooze(0)
 	}
-	return river.JobSnooze(0)
+	return nil
 }
 
-// othersWait keeps a busy session from holding a worker that another needs.
-func (q *Queue) othersWait(ctx context.Context) bool {
-	q.mu.Lock()
-	full := len(q.working) >= q.limit
-	q.mu.Unlock()
-	return full && q.postgres.hasJob(ctx, rivertype.JobStateAvailable)
-}
-
-func (q *Queue) isDraining() bool {
-	select {
-	case <-q.draining:
-		return true
-	default:
-		return false
+func rankOf(job *rivertype.JobRow) scope.Rank {
+	if job.Priority == staffPriority {
+		return scope.Member
 	}
+	return scope.Guest
 }
 
 func (q *Queue) note(job int64, working bool) {
@@ -174,45 +148,48 @@ func (q *Queue) note(job int64, working bool) {
 	}
 }
 
-// finish removes a job unless it has been woken, whose mark it then takes off. River's own completion
-// comes too late for that: work that arrived just before it would be taken for a duplicate, and be lost.
-// Locking the job with JobUpdateTx and ending it with JobCompleteTx took 3.7 ms, where this takes 1.6 ms.
-func (q *Queue) finish(ctx context.Context, job int64) (done bool, err error) {
-	removed, err := q.postgres.pool.Exec(ctx, `DELETE FROM river_job WHERE id = $1 AND NOT metadata ? 'woken'`, job)
-	if err != nil || removed.RowsAffected() > 0 {
-		return err == nil, err
-	}
-	unmarked, err := q.postgres.pool.Exec(ctx, `UPDATE river_job SET metadata = metadata - 'woken' WHERE id = $1`, job)
-	return err == nil && unmarked.RowsAffected() == 0, err // with no row left, it has been rescued
+// OthersWait reports whether a session waits for which this node has no worker.
+func (q *Queue) OthersWait(ctx context.Context) bool {
+	q.mu.Lock()
+	full := len(q.working) >= q.limit
+	q.mu.Unlock()
+	return full && q.postgres.hasJob(ctx, rivertype.JobStateAvailable)
 }
 
-// Rescue enqueues anew the sessions of nodes that are gone, for which River would wait an hour, and
-// those that this node has fetched without hearing of it. Each gets a new job, so that a node that was
-// only paused finds none to finish or to give back.
-func (q *Queue) Rescue(ctx context.Context) (rescued int, err error) {
+// Rescue enqueues the sessions of nodes that are gone, and those that are this node's without its knowing,
+// since the answer to a commit or a fetch was lost. It knows of those that are owned.
+func (q *Queue) Rescue(ctx context.Context, owned []session.ID) (rescued int, err error) {
+	const heardWithin = 5 * time.Second
+	rescued, err = q.postgres.enqueue(ctx, `session IN (SELECT session FROM session_owners
+		WHERE CASE WHEN node = $1 THEN since < now() - $2::interval AND session NOT IN (SELECT unnest($3::text[])) ELSE `+isGone("node")+` END
+		FOR UPDATE SKIP LOCKED)`, int64(q.node), heardWithin, owned)
+	return rescued, errors.Join(err, q.replaceFetched(ctx))
+}
+
+// replaceFetched deals with the jobs that were fetched by such a node, for which River would wait an hour.
+func (q *Queue) replaceFetched(ctx context.Context) error {
+	const lastNode, atOnce = `attempted_by[cardinality(attempted_by)]::bigint`, 500
 	q.mu.Lock()
 	working := slices.AppendSeq([]int64{}, maps.Keys(q.working))
 	q.mu.Unlock()
-	const lastNode = `attempted_by[cardinality(attempted_by)]::bigint`
-	err = pgx.BeginFunc(ctx, q.postgres.pool, func(t pgx.Tx) error {
-		rows, _ := t.Query(ctx, `DELETE FROM river_job WHERE id IN (SELECT id FROM river_job WHERE state = 'running'
-			AND CASE WHEN kind != $1 THEN false WHEN `+lastNode+` = $2 THEN id != ALL ($3) AND attempted_at < now() - $4::interval
-				ELSE `+isGone(lastNode)+` END
-			FOR UPDATE SKIP LOCKED) RETURNING args ->> 'session', priority`,
-			sessionJob{}.Kind(), int64(q.node), working, Lease) // CollectRows reports the error
-		wakes, err := pgx.CollectRows(rows, scanWake)
-		if rescued = len(wakes); err != nil {
+	client := q.postgres.jobs
+	found, err := client.JobList(ctx, sessionJobs(rivertype.JobStateRunning).First(atOnce).Where(
+		`CASE WHEN kind != 'parley_session' THEN false WHEN `+lastNode+` = @node THEN id != ALL (@working) AND attempted_at < now() - @lease::interval ELSE `+isGone(lastNode)+` END`,
+		river.NamedArgs{"node": int64(q.node), "working": working, "lease": Lease}))
+	if err != nil || len(found.Jobs) == 0 {
+		return err
+	}
+	jobs := make([]river.InsertManyParams, len(found.Jobs))
+	for i, job := range found.Jobs {
+		var args sessionJob
+		if err := json.Unmarshal(job.EncodedArgs, &args); err != nil {
 			return err
 		}
-		return q.postgres.enqueue(ctx, t, wakes)
-	})
-	return rescued, err
-}
-
-func scanWake(r pgx.CollectableRow) (w wake, err error) {
-	var priority int
-	if err = r.Scan(&w.session, &priority); priority == staffPriority {
-		w.rank = scope.Member
+		jobs[i] = newJob(args.Session, rankOf(job))
 	}
-	return w, err
+	_, err = client.InsertManyFast(ctx, jobs)
+	for i := 0; i < len(jobs) && err == nil; i++ {
+		_, err = client.JobCancel(ctx, found.Jobs[i].ID)
+	}
+	return err
 }

@@ -61,6 +61,7 @@ func (t receipts) Recent(f state.ReceiptFilter) ([]state.Receipt, error) {
 }
 
 func (t receipts) Activity(sender string, since, until time.Time) (activity state.Activity, err error) {
+	t.lock("sender", sender)
 	_, err = all(t.tx, func(r row) (outcome state.Outcome, err error) {
 		var first int64
 		var count int

@@ -235,8 +235,7 @@ func TestTheInbox(t *testing.T) {
 			return
 		}
 		items[0].Input.Text = "changed"
-		c.do(c.Inbox().Replace(items[0]), c.Inbox().Move(items[1].Input.ID, session.Waiting, session.Claimed))
-		got(0, c.Inbox().Move(items[1].Input.ID, session.Waiting, session.Joined)).fails(c, session.ErrConflict)
+		c.do(c.Inbox().Replace(items[0]), c.Inbox().Move("s", items[1].Input.ID, session.Waiting, session.Claimed))
 		pluck(got(c.Inbox().Waiting("s")), textOf).is(c, []string{"changed"})
 		c.do(c.Inbox().Release("s"), c.Inbox().Remove(items[2].Input.ID))
 		add("s", session.Followup, "a", "later")
@@ -252,9 +251,9 @@ func TestTheOutboxAndApprovals(t *testing.T) {
 		c.do(c.Outbox().Add(kept), c.Outbox().Add(state.Outgoing{Reply: channels.Reply{Key: "other"}}))
 		pluck(got(c.Outbox().Oldest()), keyOf).is(c, []string{"k", "other"})
 		got(c.Outbox().FileContent("k")).is(c, []byte{0, 255})
-		kept.Position, kept.File = 1, &channels.File{Name: "f"}
-		got(c.Outbox().After(bot, 0, 10)).is(c, []state.Outgoing{kept})
-		got(c.Outbox().After(bot, 1, 10)).is(c, nil)
+		kept.File = &channels.File{Name: "f"}
+		got(c.Outbox().Of(bot, nil, 10)).is(c, []state.Outgoing{kept})
+		got(c.Outbox().Of(bot, []string{"other", "k"}, 10)).is(c, nil)
 		c.do(c.Outbox().Done(kept, "6"), c.Outbox().Done(kept, "7"))
 		got(c.Outbox().KeptID("k")).is(c, "7")
 		c.do(c.Outbox().Done(state.Outgoing{Reply: channels.Reply{Key: "other"}, Replaces: "k"}, ""))
@@ -292,16 +291,15 @@ func TestSpending(t *testing.T) {
 		ada, bob := state.Payer{Day: "2027-01-02", Agent: "main", Room: "r", Person: "ada"}, state.Payer{Day: "2027-01-02", Agent: "main", Person: "bob"}
 		times := func(n int) state.Amount { return state.Amount{Tokens: n << 32, USD: float64(n) / 4, Unpriced: n << 31} }
 		got(c.Spending().Spent(ada)).is(c, state.Totals{})
-		c.do(c.Spending().Charge(ada, times(1)), c.Spending().Charge(ada, times(1)), c.Spending().Charge(bob, times(1)))
+		c.do(c.Spending().Charge(ada, times(1), 0), c.Spending().Charge(ada, times(1), 0), c.Spending().Charge(bob, times(1), 0))
 		got(c.Spending().Spent(ada)).is(c, state.Totals{Person: times(2), Room: times(2), Agent: times(3), Total: times(3)})
 		var hold state.HoldID
 		for range 3 {
 			var err error
-			hold, err = c.Spending().Hold(bob, times(2))
+			hold, err = c.Spending().Hold(bob, times(2), nil)
 			c.do(err)
 		}
-		got(c.Spending().Release(hold)).is(c, true)
-		got(c.Spending().Release(hold)).is(c, false)
+		c.do(c.Spending().Charge(bob, state.Amount{}, hold), c.Spending().Charge(bob, times(9), hold)) // the second comes too late
 		got(c.Spending().Held(ada)).is(c, state.Totals{Agent: times(4), Total: times(4)})
 		c.do(c.Spending().Forfeit())
 		got(c.Spending().Held(bob)).is(c, state.Totals{})
@@ -336,7 +334,7 @@ func TestJobs(t *testing.T) {
 			c.do(c.Alerts().Add(state.Alert{Audience: text[:1], Text: text}, 2))
 		}
 		c.do(c.Alerts().Remove("c"))
-		pluck(got(c.Alerts().After(0, "a", "b", "c", "a")), func(a state.Alert) string { return a.Text }).is(c, []string{"b2", "a1", "b3"})
+		pluck(got(c.Alerts().After(0, [4]string{"a", "b", "c", "a"})), func(a state.Alert) string { return a.Text }).is(c, []string{"b2", "a1", "b3"})
 	})
 }
 

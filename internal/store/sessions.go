@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"parley/agents/router/state"
@@ -14,6 +16,7 @@ import (
 type conversations struct{ tx }
 
 func (t conversations) Get(agent string, place channels.Place) (state.Conversation, error) {
+	t.lock("conversation", agent, chatKey(place), place.Thread)
 	c, err := orZero(one(t.tx, func(r row) (c state.Conversation, err error) {
 		err = r.Scan(&c.Session, jsonColumn{&c})
 		return c, err
@@ -37,6 +40,7 @@ const selectSessions = `SELECT ` + sessionColumns + `, bytes = 0 FROM sessions `
 
 // Add also fails, by a NULL key, for the id of an erased session whose folder is still in use.
 func (t sessions) Add(s state.Session) error {
+	t.wroteSession(s.ID)
 	return t.exec(`INSERT INTO sessions (`+sessionColumns+`) VALUES (
 		(SELECT CAST(?1 AS TEXT) WHERE NOT EXISTS (SELECT 1 FROM sessions WHERE folder = ?1) AND NOT EXISTS (SELECT 1 FROM jobs WHERE folder = ?1 AND folder != '')),
 		?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?12, ?12, ?13)`,
@@ -45,6 +49,7 @@ func (t sessions) Add(s state.Session) error {
 }
 
 func (t sessions) Get(id session.ID) (state.Session, error) {
+	t.lockSession(id)
 	return one(t.tx, scanSession, selectSessions+`WHERE id = ?`, id)
 }
 
@@ -129,53 +134,71 @@ func scanSizedEvent(r row) (event sizedEvent, err error) {
 	return event, nil
 }
 
+// Append has the update of the session's row check the number of the first event. Should another
+// transaction add that very event meanwhile, the key of the events catches it.
 func (t sessions) Append(id session.ID, events []session.Event) error {
-	last, err := one(t.tx, column[int64], `SELECT coalesce(max(seq), 0) FROM events WHERE session = ?`, id)
-	if err != nil {
-		return err
+	if len(events) == 0 {
+		return nil
 	}
 	var tail, size int64
-	for _, event := range events {
-		if last++; event.Seq != last {
+	var values []any
+	for i, event := range events {
+		if event.Seq != events[0].Seq+int64(i) {
 			return session.ErrConflict
 		}
 		if compaction, ok := event.Data.(session.Compaction); ok {
 			tail = compaction.KeepFrom
 		}
-		added, err := t.insert(id, event)
+		data, tools, added, err := t.encode(event)
 		if err != nil {
 			return err
 		}
-		size += int64(added)
+		size, values = size+int64(added), append(values, event.Seq, event.Time.UnixMilli(), event.Type(), data, tools)
 	}
-	return t.exec(`UPDATE sessions SET updated = ?1, tail = CASE WHEN tail > ?2 THEN tail ELSE ?2 END, bytes = bytes + ?4 WHERE id = ?3`,
-		time.Now().UnixMilli(), tail, id, size)
+	t.wroteSession(id)
+	err := t.require(session.ErrConflict, `UPDATE sessions SET updated = ?1, tail = CASE WHEN tail > ?2 THEN tail ELSE ?2 END, bytes = bytes + ?4
+		WHERE id = ?3 AND ?5 = (SELECT coalesce(max(seq), 0) FROM events WHERE session = ?3)`, time.Now().UnixMilli(), tail, id, size, events[0].Seq-1)
+	for some := range slices.Chunk(values, len(insertEvents)*eventValues) {
+		if err == nil {
+			err = t.exec(insertEvents[len(some)/eventValues-1], append([]any{id}, some...)...)
+		}
+	}
+	return err
 }
 
-// insert returns the bytes that it has added to the database.
-func (t sessions) insert(id session.ID, event session.Event) (added int, err error) {
-	var tools string
+// eventValues is how many blanks an event fills.
+const eventValues = 5
+
+// insertEvents insert one event, two, and so on.
+var insertEvents = func() (queries [6]string) {
+	const event = `(?1, ?, ?, ?, ?, nullif(?, ''))`
+	for i := range queries {
+		queries[i] = `INSERT INTO events (session, seq, at, type, data, tools) VALUES ` + event + strings.Repeat(", "+event, i)
+	}
+	return queries
+}()
+
+// encode stores a header's tools apart, and counts the bytes that the event adds to the database.
+func (t sessions) encode(event session.Event) (data, tools string, added int, err error) {
 	if header, ok := event.Data.(session.RequestHeader); ok && len(header.Tools) > 0 {
 		if tools, added, err = toolLists(t).add(header.Tools); err != nil {
-			return 0, err
+			return "", "", 0, err
 		}
 		header.Tools = nil
 		event.Data = header
 	}
-	data, err := json.Marshal(event.Data)
-	if err != nil {
-		return 0, err
-	}
-	return added + len(data), t.exec(`INSERT INTO events (session, seq, at, type, data, tools) VALUES (?, ?, ?, ?, ?, nullif(?, ''))`,
-		id, event.Seq, event.Time.UnixMilli(), event.Type(), string(data), tools)
+	encoded, err := json.Marshal(event.Data)
+	return string(encoded), tools, added + len(encoded), err
 }
 
 func (t sessions) RemoveUnused(id session.ID) error {
+	t.lockSession(id)
 	return t.exec(`DELETE FROM sessions WHERE id = ?1 AND bytes = 0 AND NOT EXISTS (SELECT 1 FROM inbox WHERE session = ?1)`, id)
 }
 
 func (t sessions) Remove(id session.ID) error {
 	t.after.erased = true
+	t.lockSession(id)
 	lists := toolLists(t)
 	named, err := lists.of(id)
 	if err != nil {

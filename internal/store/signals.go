@@ -5,14 +5,12 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
-
-	"parley/agents/session"
-	"parley/scope"
 )
 
 const (
@@ -33,17 +31,13 @@ type Signal struct {
 // peers is the [state.Peers] of a transaction.
 type peers struct{ tx }
 
-func (t peers) Wake(id session.ID, rank scope.Rank) {
-	t.after.wakes = append(t.after.wakes, wake{id, rank})
-}
-
-func (t peers) Tell(topic string, body []byte) {
-	t.after.signals = append(t.after.signals, Signal{Topic: topic, Body: body})
+func (t peers) Tell(topic string, body []byte) error {
+	return t.notify(Signal{Topic: topic, Body: body})
 }
 
 // Send sends a signal outside any change.
 func (p *Postgres) Send(signal Signal) error {
-	return p.notify(&pipeline{to: p.pool}, []Signal{signal})
+	return p.do(context.Background(), func(t tx) error { return t.notify(signal) })
 }
 
 func (p *Postgres) channel(to NodeID) string {
@@ -53,23 +47,18 @@ func (p *Postgres) channel(to NodeID) string {
 	return "parley_" + strconv.FormatInt(int64(to), 16)
 }
 
-// notify sends each signal in parts, which Postgres delivers together and in order. A part is its
-// topic, a number that keeps it from being dropped as a duplicate, "more" or "end", and its bytes.
-func (p *Postgres) notify(through *pipeline, signals []Signal) error {
-	number := 0
-	for _, signal := range signals {
-		for rest, mark := signal.Body, "more"; mark != "end"; number++ {
-			part := rest[:min(len(rest), bytesInPart)]
-			if rest = rest[len(part):]; len(rest) == 0 {
-				mark = "end"
-			}
-			payload := fmt.Sprintf("%s %d %s %s", signal.Topic, number, mark, base64.StdEncoding.EncodeToString(part))
-			if err := through.exec(`SELECT pg_notify(?, ?)`, []any{p.channel(signal.To), payload}); err != nil {
-				return err
-			}
+// notify sends a signal in parts, which Postgres delivers together and in order. A part is its topic,
+// a number that keeps it from being dropped as a duplicate, "more" or "end", and its bytes.
+func (t tx) notify(signal Signal) (err error) {
+	for rest, mark := signal.Body, "more"; mark != "end" && err == nil; {
+		part := rest[:min(len(rest), bytesInPart)]
+		if rest = rest[len(part):]; len(rest) == 0 {
+			mark = "end"
 		}
+		payload := fmt.Sprintf("%s %d %s %s", signal.Topic, rand.Int64(), mark, base64.StdEncoding.EncodeToString(part))
+		err = t.exec(`SELECT pg_notify(?, ?)`, t.pipeline.postgres.channel(signal.To), payload)
 	}
-	return through.flush()
+	return err
 }
 
 // Listener receives the signals for one node.

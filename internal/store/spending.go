@@ -1,31 +1,43 @@
 package store
 
 import (
+	"errors"
+	"fmt"
 	"math/rand/v2"
 	"time"
 
+	"parley/agents"
 	"parley/agents/router/state"
 )
 
 type spending struct{ tx }
 
-func (t spending) Charge(p state.Payer, a state.Amount) error {
-	if err := t.exec(`INSERT INTO spending (day, person, room, agent, tokens, usd, unpriced, calls) VALUES (?, ?, ?, ?, ?, ?, ?, 1)
-		ON CONFLICT (day, person, room, agent) DO UPDATE
-		SET tokens = spending.tokens + excluded.tokens, usd = spending.usd + excluded.usd,
-			unpriced = spending.unpriced + excluded.unpriced, calls = spending.calls + 1`,
-		p.Day, p.Person, p.Room, p.Agent, a.Tokens, a.USD, a.Unpriced); err != nil {
+// stripes bounds the rows of one sum.
+const stripes = 64
+
+func (t spending) Charge(p state.Payer, a state.Amount, hold state.HoldID) error {
+	const ifHeld = ` WHERE CAST(?8 AS BIGINT) = 0 OR EXISTS (SELECT 1 FROM holds WHERE id = ?8) `
+	return t.atEnd(charging, p.Person+" "+p.Room+" "+p.Agent, func() (err error) {
+		if a != (state.Amount{}) {
+			err = errors.Join(t.exec(`INSERT INTO spending_totals (day, scope, name, stripe, tokens, usd, unpriced, assumed)
+				SELECT ?1, scope, name, ?11, ?6, ?7, ?9, ?10 FROM (`+budgetsOfPayer+`) AS budgets`+ifHeld+`
+				ON CONFLICT (day, scope, name, stripe) DO UPDATE SET tokens = spending_totals.tokens + excluded.tokens, usd = spending_totals.usd + excluded.usd,
+					unpriced = spending_totals.unpriced + excluded.unpriced, assumed = spending_totals.assumed + excluded.assumed`,
+				p.Day, p.Person, p.Room, p.Agent, p.Class, a.Tokens, a.USD, hold, a.Unpriced, a.Assumed, t.node%stripes,
+			), t.exec(`INSERT INTO spending (day, person, room, agent, tokens, usd, unpriced, calls) SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, 1`+ifHeld+`
+				ON CONFLICT (day, person, room, agent) DO UPDATE SET tokens = spending.tokens + excluded.tokens, usd = spending.usd + excluded.usd,
+					unpriced = spending.unpriced + excluded.unpriced, calls = spending.calls + 1`,
+				p.Day, p.Person, p.Room, p.Agent, a.Tokens, a.USD, a.Unpriced, hold))
+		}
+		if err == nil && hold != 0 {
+			err = t.exec(`DELETE FROM holds WHERE id = ?`, hold)
+		}
 		return err
-	}
-	return t.exec(`INSERT INTO spending_totals (day, scope, name, tokens, usd, unpriced, assumed)
-		SELECT ?1, scope, name, ?6, ?7, ?8, ?9 FROM (`+budgetsOfPayer+`) AS budgets WHERE true
-		ON CONFLICT (day, scope, name) DO UPDATE SET tokens = spending_totals.tokens + excluded.tokens, usd = spending_totals.usd + excluded.usd,
-			unpriced = spending_totals.unpriced + excluded.unpriced, assumed = spending_totals.assumed + excluded.assumed`,
-		p.Day, p.Person, p.Room, p.Agent, p.Class, a.Tokens, a.USD, a.Unpriced, a.Assumed)
+	})
 }
 
 // budgetsOfPayer names a payer's rows in spending_totals. A person's own sum comes from spending.
-const budgetsOfPayer = `SELECT 'total' AS scope, '' AS name UNION ALL SELECT 'room', ?3 UNION ALL SELECT 'agent', ?4
+const budgetsOfPayer = `SELECT 'total' AS scope, '' AS name UNION ALL SELECT 'room', ?3 WHERE ?3 != '' UNION ALL SELECT 'agent', ?4
 	UNION ALL SELECT 'class', ?5 WHERE ?5 != '' UNION ALL SELECT 'guest', ?2 WHERE ?5 = 'guests'`
 
 func (t spending) Since(day string) ([]state.Spend, error) {
@@ -53,28 +65,42 @@ func (t spending) Held(p state.Payer) (state.Totals, error) {
 }
 
 func (t spending) totals(p state.Payer, query string) (totals state.Totals, err error) {
-	sums := map[string]*state.Amount{
-		"person": &totals.Person, "room": &totals.Room, "agent": &totals.Agent, "total": &totals.Total, "guest": &totals.Guest, "class": &totals.Class,
-	}
 	_, err = all(t.tx, func(r row) (a state.Amount, err error) {
-		var scope string
+		var scope state.BudgetScope
 		if err = r.Scan(&scope, &a.Tokens, &a.USD, &a.Unpriced, &a.Assumed); err == nil {
-			*sums[scope] = sums[scope].Plus(a)
+			*totals.Of(scope) = totals.Of(scope).Plus(a)
 		}
 		return a, err
 	}, query, p.Day, p.Person, p.Room, p.Agent, p.Class)
 	return totals, err
 }
 
-func (t spending) Hold(p state.Payer, a state.Amount) (state.HoldID, error) {
+func (t spending) Hold(p state.Payer, a state.Amount, within []state.Limit) (state.HoldID, error) {
 	id := state.HoldID(rand.Int64() | 1) // a counter would give the id of a failed commit to another hold
-	return id, t.exec(`INSERT INTO holds (id, day, person, room, agent, class, tokens, usd, unpriced, assumed, node, created)
+	err := t.exec(`INSERT INTO holds (id, day, person, room, agent, class, tokens, usd, unpriced, assumed, node, created)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		id, p.Day, p.Person, p.Room, p.Agent, p.Class, a.Tokens, a.USD, a.Unpriced, a.Assumed, t.node, time.Now().UnixMilli())
+	for i := 0; i < len(within) && err == nil; i++ {
+		err = t.keepWithin(p.Day, within[i])
+	}
+	return id, err
 }
 
-func (t spending) Release(id state.HoldID) (bool, error) {
-	return t.change(`DELETE FROM holds WHERE id = ?`, id)
+// keepWithin checks a limit under its budget's lock, so that of two holds the later one sees the other.
+// A charge needs no lock, since it only takes the place of its hold.
+func (t spending) keepWithin(day string, l state.Limit) error {
+	const rounding = 1e-9
+	return t.atEnd(checking, fmt.Sprint(l, day), func() error {
+		if t.pipeline != nil { // not by [tx.lock], since this ending may stand for others
+			_ = t.exec(`SELECT pg_advisory_xact_lock(?)`, t.pipeline.postgres.lockKey(fmt.Sprint("budget ", l.Scope, " ", l.Name))) // require has the error too
+		}
+		return t.require(agents.ErrTight, `SELECT 1 WHERE ?4 >= (SELECT coalesce(sum(CASE WHEN ?5 THEN usd + assumed WHEN ?6 THEN usd ELSE tokens END), 0) FROM (
+			SELECT tokens, usd, assumed FROM spending_totals WHERE day = ?1 AND scope = ?2 AND name = ?3
+			UNION ALL SELECT tokens, usd, 0 FROM spending WHERE ?2 = 'person' AND day = ?1 AND person = ?3
+			UNION ALL SELECT tokens, usd, assumed FROM holds WHERE day = ?1
+				AND ?3 = CASE ?2 WHEN 'total' THEN '' WHEN 'room' THEN room WHEN 'agent' THEN agent WHEN 'class' THEN class ELSE person END) AS used)`,
+			day, l.Scope, l.Name, l.Allowed+rounding, l.Assumes, l.InUSD)
+	})
 }
 
 const returningHolds = ` RETURNING day, person, room, agent, class, tokens, usd, unpriced, assumed`
@@ -99,7 +125,7 @@ func scanHold(r row) (s state.Spend, err error) {
 
 func (t spending) chargeAll(holds []state.Spend, err error) error {
 	for i := 0; i < len(holds) && err == nil; i++ {
-		err = t.Charge(holds[i].Payer, holds[i].Amount)
+		err = t.Charge(holds[i].Payer, holds[i].Amount, 0)
 	}
 	return err
 }

@@ -8,9 +8,18 @@ import (
 	"parley/agents/router/txn"
 )
 
-// Store is a database with one writer and several readers. Other processes may have it open too.
+var errClosed = errors.New("the database is closed")
+
+// writer commits changes.
+type writer interface {
+	// do ignores ctx once the change is taken, so that a cancelled caller still learns what became of it.
+	do(ctx context.Context, change func(tx) error) error
+	close() error
+}
+
+// Store is a database, which other processes may have open too.
 type Store struct {
-	writer *writer
+	writer writer
 	// readers is nil in memory, where a reader would wait for the writer anyway.
 	readers      executor
 	closeReaders func() error
@@ -35,7 +44,13 @@ func (s *Store) View(ctx context.Context, read func(Tx) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	return read(Tx{tx: tx{sql: s.readers, tails: &s.tails}})
+	t := tx{sql: s.readers, tails: &s.tails}
+	if s.postgres != nil {
+		t.pipeline = &pipeline{postgres: s.postgres}
+		t.sql = t.pipeline
+		defer t.pipeline.close()
+	}
+	return read(Tx{tx: t})
 }
 
 // Read returns what one view of the store finds.
@@ -59,7 +74,7 @@ func (s routerStore) View(ctx context.Context, read func(txn.Tx) error) error {
 // Close waits for the write under way, and closes the database.
 func (s *Store) Close() error {
 	var err error
-	if s.readers != nil {
+	if s.closeReaders != nil {
 		err = s.closeReaders() // first, since only SQLite's last connection tidies up its log
 	}
 	return errors.Join(err, s.writer.close())

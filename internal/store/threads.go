@@ -86,6 +86,7 @@ func (t Threads) List(f ThreadFilter) ([]Thread, error) {
 	)
 	query := own + ` AND ?4 = ''` + others + page // two statements, so that one can use the indexes
 	if f.ID != "" {
+		t.lock("thread", f.User, f.ID)
 		query = own + ` AND t.id = ?4` + others + ` AND id = ?4` + page
 	}
 	found, err := all(t.tx, scanThread, query, f.User, f.Channels, state.API, f.ID, cmp.Or(f.Limit, noLimit), f.Offset)
@@ -139,7 +140,7 @@ func (t Threads) Texts(id session.ID) ([]string, error) {
 
 // Revoked returns the inputs that ask for a turn, or hold one, for users who have no token.
 func (t Threads) Revoked() ([]state.Item, error) {
-	return all(t.tx, scanItem, selectItems+`WHERE speaker LIKE ?1 || '%' AND speaker != ?1 || ?2 AND kind != ?3 AND status IN (?4, ?5)
+	return inbox(t).items(selectItems+`WHERE speaker LIKE ?1 || '%' AND speaker != ?1 || ?2 AND kind != ?3 AND status IN (?4, ?5)
 		AND speaker NOT IN (SELECT ?1 || holder FROM api_tokens) ORDER BY id`,
 		state.APIPerson(""), state.Operator, session.Inject, session.Waiting, session.Claimed)
 }

@@ -62,7 +62,7 @@ func (t toolLists) add(tools []llm.ToolSpec) (hash string, added int, err error)
 	if err != nil {
 		return "", 0, err
 	}
-	return hash, len(data), t.exec(`INSERT INTO tool_lists (hash, data) VALUES (?, ?)`, hash, string(data))
+	return hash, len(data), t.exec(`INSERT INTO tool_lists (hash, data) VALUES (?, ?) ON CONFLICT DO NOTHING`, hash, string(data))
 }
 
 func (t toolLists) of(id session.ID) (hashes []string, err error) {

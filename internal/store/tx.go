@@ -29,12 +29,20 @@ type row interface{ Scan(into ...any) error }
 // tx runs statements on either database, since both get the same ones.
 type tx struct {
 	sql executor
+	// pipeline is sql as well, in a view or a change on Postgres.
+	pipeline *pipeline
 	// node is the one that writes, and 0 outside a cluster.
 	node NodeID
 	// after is nil for a reader.
 	after *commitActions
 	// tails is nil for the writer, which sees what may yet be rolled back.
 	tails *tails
+}
+
+// commitActions are what changes ask of their commit.
+type commitActions struct {
+	// erased is set when something is removed of which no trace may stay.
+	erased bool
 }
 
 func (t tx) exec(query string, args ...any) error { return t.sql.exec(query, args) }
@@ -62,8 +70,11 @@ func all[T any](t tx, scan func(row) (T, error), query string, args ...any) (fou
 }
 
 // one returns a query's first row, or [state.ErrNotFound].
-func one[T any](t tx, scan func(row) (T, error), query string, args ...any) (record T, err error) {
-	found, err := all(t, scan, query, args...)
+func one[T any](t tx, scan func(row) (T, error), query string, args ...any) (T, error) {
+	return first(all(t, scan, query, args...))
+}
+
+func first[T any](found []T, err error) (record T, _ error) {
 	if err != nil {
 		return record, err
 	}

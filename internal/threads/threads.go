@@ -115,6 +115,7 @@ func (s *Service) Create(ctx context.Context, user User, id, agent string, setti
 	sessionID := session.NewID()
 	id = cmp.Or(id, string(sessionID))
 	err = txn.Update(ctx, s.Router.DB(), func(c Change) error {
+		created = false
 		if _, err := find(c, user, id); !errors.Is(err, ErrNoThread) {
 			return err
 		}

@@ -159,7 +159,7 @@ func Answer(c Change, approval state.Approval, by session.Speaker, answer string
 
 func decide(c Change, approval state.Approval, decision session.ApprovalDecided) error {
 	decision.ID, decision.Call, decision.Consent = approval.ID, approval.Call, approval.Consent
-	if err := sessions.CloseApprovals(c, func(a state.Approval) bool { return a.ID == approval.ID }); err != nil {
+	if err := sessions.CloseApproval(c, approval); err != nil {
 		return err
 	}
 	asked := approval.Item

@@ -3,8 +3,6 @@
 package budget
 
 import (
-	"fmt"
-	"strconv"
 	"time"
 
 	"parley/agents/router/delivery"
@@ -12,12 +10,6 @@ import (
 	"parley/agents/router/rules"
 	"parley/agents/router/state"
 	"parley/agents/router/txn"
-)
-
-const (
-	warnAtShare = 0.8
-	// Admins are told each time that a day's spending has grown by this much, whatever the limits.
-	tellAtEachUSD = 20
 )
 
 // Change is what the budget stores.
@@ -40,32 +32,27 @@ type Budget struct {
 // Today returns the day that spending counts against now.
 func Today(zone *time.Location) string { return time.Now().In(zone).Format(time.DateOnly) }
 
-// limit is one budget that applies to a payer, in dollars or in tokens.
-type limit struct {
-	scope, name string
-	inUSD       bool
-	// assumes says that tokens of unknown price count at a high one.
-	assumes bool
-	allowed float64
-	of      func(state.Totals) state.Amount
+// setting returns the last word of a limit's key in the config.
+func setting(l state.Limit) string {
+	if l.Scope == state.PerClass {
+		return l.Name
+	}
+	return string(l.Scope)
 }
 
-func (l limit) measure(amount state.Amount) float64 {
-	if l.assumes {
-		return amount.USD + amount.Assumed
-	} else if l.inUSD {
-		return amount.USD
+// whose returns "" for a limit that all share.
+func whose(l state.Limit) string {
+	if l.Scope == state.PerClass {
+		return ""
 	}
-	return float64(amount.Tokens)
+	return l.Name
 }
 
-func (l limit) used(totals state.Totals) float64 { return l.measure(l.of(totals)) }
-
-func (l limit) key() string {
-	if l.inUSD {
-		return "limits.dailyUsd." + l.scope
+func key(l state.Limit) string {
+	if l.InUSD {
+		return "limits.dailyUsd." + setting(l)
 	}
-	return "limits.dailyTokens." + l.scope
+	return "limits.dailyTokens." + setting(l)
 }
 
 // Cost words what an amount cost.
@@ -80,72 +67,35 @@ func Cost(locale rules.Locale, a state.Amount) string {
 	}
 }
 
-const eachGuest = "guest"
-
-func (b *Budget) limitsOf(payer state.Payer) []limit {
-	var limits []limit
-	if b.Cap > 0 {
-		limits = append(limits, limit{scope: "person", name: payer.Person, inUSD: true, assumes: true, allowed: b.Cap, of: func(t state.Totals) state.Amount { return t.Person }})
-	}
-	add := func(scope, name string, usd float64, tokens int, of func(state.Totals) state.Amount) {
-		applies := name != "" || scope == "total"
-		if applies && usd > 0 {
-			limits = append(limits, limit{scope: scope, name: name, inUSD: true, allowed: usd, of: of})
+func (b *Budget) limitsOf(payer state.Payer) (limits []state.Limit) {
+	add := func(l state.Limit) {
+		if l.Allowed > 0 {
+			limits = append(limits, l)
 		}
-		if applies && tokens > 0 {
-			limits = append(limits, limit{scope: scope, name: name, allowed: float64(tokens), of: of})
+	}
+	assuming := func(scope state.BudgetScope, name string, usd float64) {
+		add(state.Limit{Scope: scope, Name: name, InUSD: true, Assumes: true, Allowed: usd})
+	}
+	both := func(scope state.BudgetScope, name string, usd float64, tokens int) {
+		if name != "" || scope == state.InTotal {
+			add(state.Limit{Scope: scope, Name: name, InUSD: true, Allowed: usd})
+			add(state.Limit{Scope: scope, Name: name, Allowed: float64(tokens)})
 		}
 	}
 	usd, tokens := b.Limits.DailyUsd, b.Limits.DailyTokens
-	add("total", "", usd.Total, tokens.Total, func(t state.Totals) state.Amount { return t.Total })
-	add("agent", payer.Agent, usd.Agent, tokens.Agent, func(t state.Totals) state.Amount { return t.Agent })
-	add("room", payer.Room, usd.Room, tokens.Room, func(t state.Totals) state.Amount { return t.Room })
-	add("person", payer.Person, usd.Person, tokens.Person, func(t state.Totals) state.Amount { return t.Person })
-	shared := map[state.Class]float64{state.OfGuests: usd.Guests, state.OfJobs: usd.Jobs}[payer.Class]
-	if shared > 0 {
-		limits = append(limits, limit{scope: string(payer.Class), inUSD: true, assumes: true, allowed: shared, of: func(t state.Totals) state.Amount { return t.Class }})
-	}
-	if payer.Class == state.OfGuests && usd.Guest > 0 {
-		limits = append(limits, limit{scope: eachGuest, name: payer.Person, inUSD: true, assumes: true, allowed: usd.Guest, of: func(t state.Totals) state.Amount { return t.Guest }})
+	assuming(state.PerPerson, payer.Person, b.Cap)
+	both(state.InTotal, "", usd.Total, tokens.Total)
+	both(state.PerAgent, payer.Agent, usd.Agent, tokens.Agent)
+	both(state.PerRoom, payer.Room, usd.Room, tokens.Room)
+	both(state.PerPerson, payer.Person, usd.Person, tokens.Person)
+	switch payer.Class {
+	case state.OfJobs:
+		assuming(state.PerClass, string(payer.Class), usd.Jobs)
+	case state.OfGuests:
+		assuming(state.PerClass, string(payer.Class), usd.Guests)
+		assuming(state.PerGuest, payer.Person, usd.Guest)
 	}
 	return limits
-}
-
-// level is how a limit has made itself felt.
-type level string
-
-const (
-	nearly   level = "80%"
-	tooLarge level = "a call did not fit"
-	reached  level = "reached"
-)
-
-// alert tells the admins of a limit, once a day for each level.
-func (b *Budget) alert(c Change, day string, l limit, spent state.Totals, stage level) error {
-	// A crowd must not be able to ring the admins once for each of its accounts.
-	if b.Admins == nil || l.scope == eachGuest {
-		return nil
-	}
-	phrase := map[level]phrases.Phrase{nearly: phrases.BudgetNearly, tooLarge: phrases.BudgetTight, reached: phrases.BudgetReached}[stage]
-	whose := ""
-	if l.name != "" {
-		whose = " (" + phrases.Inline(l.name) + ")"
-	}
-	allowed, used := fmt.Sprintf("%.0f", l.allowed), strconv.Itoa(l.of(spent).Tokens)
-	if l.inUSD {
-		allowed, used = state.Dollars(l.allowed), Cost(b.Admins.Composer.Locale, l.of(spent))
-	}
-	key := fmt.Sprint(l.key(), " ", l.name, " ", l.allowed, " ", stage)
-	return b.Admins.Tell(c, day, key, b.Admins.Composer.Text(phrase, l.key(), whose, allowed, used))
-}
-
-// tellOfTotal tells the admins when a charge has taken the day past another round sum.
-func (b *Budget) tellOfTotal(c Change, day string, total state.Amount) error {
-	passed := int(total.USD+total.Assumed) / tellAtEachUSD * tellAtEachUSD
-	if b.Admins == nil || passed == 0 {
-		return nil
-	}
-	return b.Admins.Tell(c, day, fmt.Sprint("spent ", passed), b.Admins.Composer.Text(phrases.SpentToday, Cost(b.Admins.Composer.Locale, total)))
 }
 
 // Forfeit charges in full the calls that a process has left unsettled.

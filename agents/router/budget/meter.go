@@ -1,7 +1,9 @@
 package budget
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"time"
@@ -17,8 +19,8 @@ const (
 	leastOutputTokens = 512
 	// Holds for a model's longest answer would let only a few guests at once into the budget that they share.
 	mostGuestOutputTokens = 8000
-	// The holds of a node that is gone are released without a signal.
-	lookAgainAfter            = 5 * time.Second
+	// The holds of other nodes are released without a signal, which would have their commits take turns.
+	lookAgainAfter            = time.Second
 	holdReleased   txn.Signal = "hold released"
 )
 
@@ -28,6 +30,8 @@ type Meter struct {
 	payer  state.Payer
 	// unrecorded are settled calls that are not on disk yet.
 	unrecorded []settlement
+	// unwatched is the payer of a call that has been recorded since the last Warn, if it may have brought a limit near.
+	unwatched *state.Payer
 	// presumed is the call whose cost the next commit has to set aside, if any.
 	presumed *call
 	// Total is what its calls have cost.
@@ -52,10 +56,8 @@ type call struct {
 	payer         state.Payer
 	model         llm.Spec
 	input, output int
-	limits        []limit
-
-	hold              state.HoldID
-	refused, mustWait bool
+	limits        []state.Limit
+	hold          state.HoldID
 }
 
 // most returns the cost of a call whose input is all written to the cache, which is the dearest.
@@ -71,8 +73,8 @@ func (m *Meter) newCall(model llm.Spec, inputTokens int) *call {
 	c := &call{payer: m.payer, model: model, input: inputTokens, output: model.MaxOutputTokens}
 	c.payer.Day = Today(m.budget.Timezone)
 	// A call that is free to the budgets of guests and jobs needs no hold.
-	c.limits = slices.DeleteFunc(m.budget.limitsOf(c.payer), func(l limit) bool { return l.assumes && l.measure(c.most(c.output)) == 0 })
-	if slices.ContainsFunc(c.limits, func(l limit) bool { return l.scope == string(state.OfGuests) }) {
+	c.limits = slices.DeleteFunc(m.budget.limitsOf(c.payer), func(l state.Limit) bool { return l.Assumes && l.Measure(c.most(c.output)) == 0 })
+	if slices.ContainsFunc(c.limits, func(l state.Limit) bool { return l.Scope == state.PerClass && c.payer.Class == state.OfGuests }) {
 		c.output = min(c.output, mostGuestOutputTokens)
 	}
 	return c
@@ -98,42 +100,42 @@ func (m *Meter) Join(db *txn.DB, change Change) error {
 	if err := m.Record(change); err != nil || m.presumed == nil {
 		return err
 	}
-	c := *m.presumed
-	if err := m.setAside(change, &c); err != nil {
-		return err
-	} else if c.refused || c.mustWait || c.output < m.presumed.output {
+	if slices.ContainsFunc(m.presumed.limits, m.presumed.lacksPrice) {
 		return agents.ErrTight
 	}
-	m.presumed.hold = c.hold // already, so that it is released if only the commit's answer is lost
 	change.After(func() { m.presumed = nil })
-	return nil
+	return m.presumed.setAside(change)
 }
+
+// setAside keeps the hold's id even if the commit fails, since only its answer may have been lost.
+func (c *call) setAside(change Change) (err error) {
+	c.hold, err = change.Spending().Hold(c.payer, c.most(c.output), c.limits)
+	return err
+}
+
+// lacksPrice reports whether a limit cannot tell what the call would take of it.
+func (c *call) lacksPrice(l state.Limit) bool { return l.InUSD && !l.Assumes && c.model.Price == nil }
 
 // Reserve implements [agents.Meter].
 func (m *Meter) Reserve(ctx context.Context, model llm.Spec, inputTokens int) (agents.Reservation, error) {
-	b := m.budget
+	db := m.budget.DB
 	for {
 		c := m.newCall(model, inputTokens)
 		if len(c.limits) == 0 {
 			return m.reservation(c), nil
 		}
-		settled := b.DB.Next(holdReleased)
-		err := txn.Update(ctx, b.DB, func(change Change) error {
-			if err := m.Record(change); err != nil {
-				return err
+		settled := db.Next(holdReleased)
+		err := m.fit(ctx, c)
+		if err == nil {
+			if err = txn.Update(ctx, db, c.setAside); err == nil {
+				return m.reservation(c), nil
 			}
-			return m.setAside(change, c)
-		})
-		switch {
-		case err != nil:
-			if c.hold != 0 { // the commit may have been made all the same, and only its answer lost
+		}
+		if !errors.Is(err, agents.ErrTight) {
+			if c.hold != 0 {
 				m.unrecorded = append(m.unrecorded, settlement{payer: c.payer, hold: c.hold})
 			}
 			return agents.Reservation{}, err
-		case c.refused:
-			return agents.Reservation{}, agents.ErrOverBudget
-		case !c.mustWait:
-			return m.reservation(c), nil
 		}
 		if !txn.Await(ctx, settled, lookAgainAfter) {
 			return agents.Reservation{}, ctx.Err()
@@ -141,36 +143,44 @@ func (m *Meter) Reserve(ctx context.Context, model llm.Spec, inputTokens int) (a
 	}
 }
 
-// setAside shortens the answer to what is left of the budgets. If that fits but for other calls' holds, it must wait.
-func (m *Meter) setAside(change Change, c *call) error {
-	spent, err := change.Spending().Spent(c.payer)
-	if err != nil {
+// fit shortens the answer to what is left of the budgets. If that fits but for other calls' holds, it fails with [agents.ErrTight].
+func (m *Meter) fit(ctx context.Context, c *call) error {
+	if m.Unrecorded() {
+		if err := txn.Update(ctx, m.budget.DB, m.Record); err != nil {
+			return err
+		}
+	}
+	var spent, held state.Totals
+	if err := txn.View(ctx, m.budget.DB, func(tx Change) error {
+		return tx.Together(txn.Into(&spent, func() (state.Totals, error) { return tx.Spending().Spent(c.payer) }),
+			txn.Into(&held, func() (state.Totals, error) { return tx.Spending().Held(c.payer) }))
+	}); err != nil {
 		return err
 	}
 	for _, l := range c.limits {
-		left := l.allowed - l.used(spent) - l.measure(c.most(0))
-		if perToken := l.measure(c.most(1)) - l.measure(c.most(0)); perToken > 0 {
+		left := l.Allowed - l.Used(spent) - l.Measure(c.most(0))
+		if perToken := l.Measure(c.most(1)) - l.Measure(c.most(0)); perToken > 0 {
 			c.output = int(math.Min(float64(c.output), left/perToken-1))
 		}
-		if left < 0 || c.output < min(leastOutputTokens, c.model.MaxOutputTokens) || l.inUSD && !l.assumes && c.model.Price == nil {
-			c.refused, m.OwnLimit = true, l.scope == "person" || l.scope == eachGuest
-			if m.TooLarge = l.used(spent) < warnAtShare*l.allowed; m.TooLarge {
-				return m.budget.alert(change, c.payer.Day, l, spent, tooLarge)
-			}
-			return m.budget.alert(change, c.payer.Day, l, spent, reached)
+		if left < 0 || c.output < min(leastOutputTokens, c.model.MaxOutputTokens) || c.lacksPrice(l) {
+			return m.refuse(ctx, c, l, spent)
 		}
-	}
-	held, err := change.Spending().Held(c.payer)
-	if err != nil {
-		return err
 	}
 	for _, l := range c.limits {
-		if c.mustWait = l.used(held) > 0 && l.used(spent)+l.used(held)+l.measure(c.most(c.output)) > l.allowed; c.mustWait {
-			return nil
+		if l.Used(held) > 0 && l.Used(spent)+l.Used(held)+l.Measure(c.most(c.output)) > l.Allowed {
+			return agents.ErrTight
 		}
 	}
-	c.hold, err = change.Spending().Hold(c.payer, c.most(c.output))
-	return err
+	return nil
+}
+
+func (m *Meter) refuse(ctx context.Context, c *call, l state.Limit, spent state.Totals) error {
+	m.OwnLimit, m.TooLarge = l.Scope == state.PerPerson || l.Scope == state.PerGuest, l.Used(spent) < warnAtShare*l.Allowed
+	stage := reached
+	if m.TooLarge {
+		stage = tooLarge
+	}
+	return cmp.Or(m.Warn(ctx), m.budget.alert(ctx, c.payer.Day, l, spent, stage), agents.ErrOverBudget)
 }
 
 func (m *Meter) reservation(c *call) agents.Reservation {
@@ -196,37 +206,30 @@ func (m *Meter) Unrecorded() bool { return len(m.unrecorded) > 0 }
 // Record writes the settled calls within a change.
 func (m *Meter) Record(change Change) error {
 	for _, s := range m.unrecorded {
-		if err := m.record(change, s); err != nil {
+		if err := change.Spending().Charge(s.payer, s.cost, s.hold); err != nil {
 			return err
 		}
 	}
-	change.After(func() { m.unrecorded = nil })
+	change.After(func() {
+		for _, s := range m.unrecorded {
+			if s.hold != 0 {
+				m.budget.DB.Hear(txn.Broadcast{Signals: []txn.Signal{holdReleased}})
+			}
+			if s.hold != 0 && s.cost.Tokens > 0 || s.cost.USD+s.cost.Assumed > 0 {
+				m.unwatched = &s.payer
+			}
+		}
+		m.unrecorded = nil
+	})
 	return nil
 }
 
-func (m *Meter) record(change Change, s settlement) error {
-	if s.hold != 0 {
-		if held, err := change.Spending().Release(s.hold); err != nil || !held {
-			return err
-		}
-		change.Signal(holdReleased)
-	}
-	if s.cost != (state.Amount{}) {
-		if err := change.Spending().Charge(s.payer, s.cost); err != nil {
-			return err
-		}
-	}
-	if s.hold == 0 && s.cost.USD+s.cost.Assumed == 0 {
+// Warn tells the admins of the limits that the recorded calls have brought near. It is no part of their
+// commit, for which a reply may wait. If it is left out, the payer's next call makes up for that.
+func (m *Meter) Warn(ctx context.Context) error {
+	payer := m.unwatched
+	if m.unwatched = nil; payer == nil {
 		return nil
 	}
-	spent, err := change.Spending().Spent(s.payer)
-	if err == nil {
-		err = m.budget.tellOfTotal(change, s.payer.Day, spent.Total)
-	}
-	for _, l := range m.budget.limitsOf(s.payer) {
-		if err == nil && l.used(spent) >= warnAtShare*l.allowed {
-			err = m.budget.alert(change, s.payer.Day, l, spent, nearly)
-		}
-	}
-	return err
+	return m.budget.warn(ctx, *payer)
 }

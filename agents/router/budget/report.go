@@ -44,7 +44,7 @@ func (b *Budget) Report(ledger state.Spending) (report []Status, err error) {
 			return nil, err
 		}
 		for _, l := range b.limitsOf(payer) {
-			report = withShare(report, l, l.used(spent))
+			report = withShare(report, l, l.Used(spent))
 		}
 	}
 	for _, status := range report {
@@ -53,14 +53,14 @@ func (b *Budget) Report(ledger state.Spending) (report []Status, err error) {
 	return report, nil
 }
 
-func withShare(report []Status, l limit, used float64) []Status {
-	at := slices.IndexFunc(report, func(s Status) bool { return s.Key == l.key() })
+func withShare(report []Status, l state.Limit, used float64) []Status {
+	at := slices.IndexFunc(report, func(s Status) bool { return s.Key == key(l) })
 	if at < 0 {
-		at, report = len(report), append(report, Status{Key: l.key(), Scope: l.scope, InUSD: l.inUSD, Allowed: l.allowed})
+		at, report = len(report), append(report, Status{Key: key(l), Scope: setting(l), InUSD: l.InUSD, Allowed: l.Allowed})
 	}
 	shares := &report[at].Shares
-	if (used > 0 || l.name == "") && !slices.ContainsFunc(*shares, func(s Share) bool { return s.Name == l.name }) {
-		*shares = append(*shares, Share{l.name, used})
+	if (used > 0 || whose(l) == "") && !slices.ContainsFunc(*shares, func(s Share) bool { return s.Name == whose(l) }) {
+		*shares = append(*shares, Share{whose(l), used})
 	}
 	return report
 }

@@ -53,7 +53,7 @@ type Courier struct {
 
 	mu       sync.Mutex
 	accounts map[channels.Account]*account
-	// queues are not used in a cluster.
+	// queues are, in a cluster, those of the accounts that it has taken over.
 	queues map[channels.Account]*queue
 	// limits remember an account that has left the config, so that a turn under way can still store its answer.
 	limits       map[channels.Account]channels.Limits
@@ -115,10 +115,11 @@ func (c *Courier) account(id channels.Account) *account {
 	return c.accounts[id]
 }
 
+// queueOf returns nil for an account that another node has to serve.
 func (c *Courier) queueOf(id channels.Account) *queue {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.queues[id] == nil {
+	if c.queues[id] == nil && c.cluster == nil {
 		c.queues[id] = c.newQueue(c.ctx, id, &c.running)
 	}
 	return c.queues[id]
@@ -133,12 +134,17 @@ func (c *Courier) Resume(ctx context.Context) error {
 	return err
 }
 
-// Dispatch starts sending messages that have come into the outbox.
+// Dispatch implements [txn.Courier].
 func (c *Courier) Dispatch(messages []state.Outgoing) {
 	for _, message := range messages {
-		c.queueOf(message.To.Account).offer(message)
+		if q := c.queueOf(message.To.Account); q != nil {
+			q.offer(message)
+		}
 	}
 }
+
+// Serves implements [txn.Courier].
+func (c *Courier) Serves(account channels.Account) bool { return c.queueOf(account) != nil }
 
 // Wait returns when all is sent, or the courier's context has ended and its sends with it. It must
 // not be called beside Dispatch.

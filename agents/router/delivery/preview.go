@@ -35,6 +35,7 @@ type preview struct {
 	from        identity.Identity
 	unsubscribe func()
 	begin       func()
+	posted      bool
 
 	mu sync.Mutex
 	// earlier is what the turn's finished steps have shown, and written the present step's text.
@@ -184,7 +185,7 @@ func (p *preview) post(ctx context.Context, first state.Outgoing) (message state
 	if _, canLook := p.channel.(channels.Finder); !canLook {
 		first.Chunk = channels.Chunk{Text: placeholder, Plain: placeholder}
 	}
-	first.Keep, first.Paced = true, true
+	first.Keep, first.Paced, p.posted = true, true, true
 	err = txn.Update(ctx, p.composer.courier.db, func(c Change) error {
 		c.SetTurn(p.turn())
 		if message, err = c.Previews().Get(p.asked.Session); !errors.Is(err, state.ErrNotFound) {

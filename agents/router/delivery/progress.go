@@ -67,6 +67,9 @@ func (p *Progress) Stop() {
 	}
 }
 
+// Previewed reports, once it has stopped, whether it may have left a preview for [EndPreview].
+func (p *Progress) Previewed() bool { return p != nil && p.preview != nil && p.preview.posted }
+
 // progressRequest is one that nothing depends on, and that is made only if the platform's rates have
 // room for it now. In a cluster it goes to the node that has the account, and with it the pace.
 type progressRequest struct {

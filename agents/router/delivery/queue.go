@@ -2,6 +2,8 @@ package delivery
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -34,11 +36,11 @@ type queue struct {
 	parked []pending
 	// held has the keys of all that is in lanes, parked or being sent.
 	held map[string]bool
-	// collected says that the outbox has been read, and position how far if it is a cluster's.
+	// collected says that the outbox has been read, and lastFound when that last brought a message.
 	collected bool
-	position  int64
-	// behind says that the outbox has messages which are not held, and wasBehind that it ever had.
-	behind, wasBehind bool
+	lastFound time.Time
+	// behind says that the outbox has messages which are not held, and closed that it takes on no more.
+	behind, closed bool
 }
 
 type lane struct{ chat, user, thread, name string }
@@ -61,10 +63,12 @@ func (c *Courier) newQueue(ctx context.Context, account channels.Account, runnin
 func (q *queue) offer(message state.Outgoing) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if (q.behind || len(q.held) >= maxHeld) && !message.Urgent {
-		q.behind, q.wasBehind = true, true
-	} else if !q.held[message.Key] {
-		q.enqueue(pending{Outgoing: message, recheck: q.wasBehind}) // collect may have been quicker
+	switch {
+	case q.leased != nil && (q.closed || !q.collected): // it is for the next to collect, in its order
+	case (q.behind || len(q.held) >= maxHeld) && !message.Urgent:
+		q.behind = true
+	case !q.held[message.Key]:
+		q.enqueue(pending{Outgoing: message, recheck: !q.lastFound.Before(message.Created)}) // collect may have been quicker
 	}
 }
 
@@ -73,25 +77,24 @@ func (q *queue) offer(message state.Outgoing) {
 func (q *queue) collect() error {
 	q.mu.Lock() // also during the read, so that nothing which it finds is sent and forgotten meanwhile
 	defer q.mu.Unlock()
-	limit := maxHeld
-	if q.leased != nil {
-		limit = max(maxHeld-len(q.held), 0)
+	room := maxHeld - len(q.held)
+	if room <= 0 {
+		q.behind = true
+		return nil
 	}
-	found, err := txn.Read(q.ctx, q.courier.db, func(tx Tx) ([]state.Outgoing, error) { return tx.Outbox().After(q.account, q.position, limit) })
+	found, err := txn.Read(q.ctx, q.courier.db, func(tx Tx) ([]state.Outgoing, error) {
+		return tx.Outbox().Of(q.account, slices.Collect(maps.Keys(q.held)), room)
+	})
 	if err != nil {
 		return err
 	}
 	for _, message := range found {
-		if q.leased != nil {
-			q.position = message.Position
-		}
-		if _, active := q.lanes[laneOf(message)]; !q.held[message.Key] {
-			doubtful := !active && (!q.collected || message.Created.Before(q.began))
-			q.enqueue(pending{Outgoing: message, doubtful: doubtful, recheck: doubtful && q.leased != nil})
-		}
+		_, active := q.lanes[laneOf(message)]
+		doubtful := !active && (!q.collected || message.Created.Before(q.began))
+		q.enqueue(pending{Outgoing: message, doubtful: doubtful, recheck: doubtful && q.leased != nil})
+		q.lastFound = time.Now()
 	}
-	q.collected, q.behind = true, q.leased == nil && len(found) == limit
-	q.wasBehind = q.wasBehind || q.behind
+	q.collected, q.behind = true, len(found) == room
 	return nil
 }
 
@@ -142,6 +145,9 @@ func (q *queue) park(p pending, tried *account) (parked bool) {
 func (q *queue) unpark() {
 	q.mu.Lock()
 	defer q.mu.Unlock()
+	if q.closed {
+		return
+	}
 	for _, p := range q.parked {
 		p.recheck = true // it may have been pruned
 		q.enqueue(p)
@@ -153,7 +159,7 @@ func (q *queue) unpark() {
 // before, which may have lost no more than its lease, gets time to record the send that it had under way.
 func (q *queue) isLeft(p pending) bool {
 	var wait time.Duration
-	if q.leased != nil {
+	if q.leased != nil && p.doubtful {
 		wait = settleAfter - time.Since(q.began)
 	}
 	for ; txn.Sleep(q.ctx, wait); wait = storeAgainAfter {

@@ -3,6 +3,7 @@ package delivery
 import (
 	"context"
 	"errors"
+	"maps"
 	"net"
 	"net/http/httptrace"
 	"sync"
@@ -32,17 +33,27 @@ type Takeover struct {
 func (c *Courier) TakeOver(ctx context.Context, account channels.Account, leased func() bool) *Takeover {
 	q := c.newQueue(ctx, account, new(sync.WaitGroup))
 	q.leased = leased
+	c.mu.Lock()
+	c.queues[account] = q
+	c.mu.Unlock()
 	return &Takeover{queue: q, stopServing: c.cluster.Serve(progressCalls(account), q.answerProgress)}
 }
 
-// Collect starts sending what has come into the outbox.
+// Collect starts sending what other nodes have put into the outbox.
 func (t *Takeover) Collect() error { return t.queue.collect() }
 
 // Close returns when all that was collected is sent or, once the context has ended, when the sends
 // under way are recorded.
 func (t *Takeover) Close() {
+	q := t.queue
 	t.stopServing()
-	t.queue.running.Wait()
+	q.courier.mu.Lock()
+	maps.DeleteFunc(q.courier.queues, func(_ channels.Account, current *queue) bool { return current == q })
+	q.courier.mu.Unlock()
+	q.mu.Lock()
+	q.closed = true
+	q.mu.Unlock()
+	q.running.Wait()
 }
 
 // fenced returns the context for one request. No platform takes a fencing token, so the lease is

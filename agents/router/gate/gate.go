@@ -21,6 +21,7 @@ type Tx interface {
 	Pairings() state.Pairings
 	Places() state.Places
 	Receipts() state.Receipts
+	Together(steps ...func() error) error
 }
 
 // Gate is what one config says of people, places and agents.
@@ -110,9 +111,10 @@ func (g Gate) identify(tx Tx, message channels.Message) (a Arrival, err error) {
 		return a, fmt.Errorf("%s: %w", message.Place.Account, ErrNoAccount)
 	}
 	a = Arrival{Now: time.Now(), Message: message, Via: account}
-	if a.Who, err = g.Identify(tx, message.Place.Account, message.Sender); err == nil {
-		a.Where, err = Locate(tx, account, message)
-	}
+	err = tx.Together(
+		txn.Into(&a.Who, func() (Identity, error) { return g.Identify(tx, message.Place.Account, message.Sender) }),
+		txn.Into(&a.Where, func() (Where, error) { return Locate(tx, account, message) }),
+	)
 	return a, err
 }
 

@@ -65,9 +65,11 @@ func (g Grants) Revoke(ctx context.Context) (left int, err error) {
 			g.Logger.Warn("a token is deleted here, but not revoked at its provider",
 				"service", revocation.Service, "person", revocation.Person, "error", failure, "tryingAgain", again)
 		}
+		if again {
+			left++
+		}
 		if err := txn.Update(ctx, g.DB, func(tx Tx) error {
 			if again {
-				left++
 				return tx.Revocations().Put(revocation)
 			}
 			return tx.Revocations().Remove(revocation)

@@ -55,17 +55,26 @@ type Reference struct {
 	shown []knowledge.Page
 }
 
-// OpenIn returns nil for an agent that has neither sources nor lessons.
-func OpenIn(ctx context.Context, db txn.Store, agent setup.Agent) (*Reference, error) {
-	revision, err := txn.Read(ctx, db, func(tx Tx) (revision string, err error) {
-		_, revision, err = tx.Lessons().Revision(agent.ID())
-		return revision, err
-	})
-	if err != nil || agent.Knowledge == nil || revision == "" && !agent.Knowledge.HasSources() {
-		return nil, err
+// Open returns nil for an agent that has neither sources nor lessons, whose revision [Lessons] gives.
+func Open(db txn.Store, agent setup.Agent, lessons string) *Reference {
+	if agent.Knowledge == nil || lessons == "" && !agent.Knowledge.HasSources() {
+		return nil
 	}
-	return &Reference{base: agent.Knowledge, db: db, agent: agent.ID(), lessons: revision}, nil
+	return &Reference{base: agent.Knowledge, db: db, agent: agent.ID(), lessons: lessons}
 }
+
+// Lessons returns the revision of what an agent has been taught, which is empty if that is nothing.
+func Lessons(tx Tx, agent string) (string, error) {
+	_, revision, err := tx.Lessons().Revision(agent)
+	return revision, err
+}
+
+// OpenIn is [Open] with a view of its own.
+func OpenIn(ctx context.Context, db txn.Store, agent setup.Agent) (*Reference, error) {
+	lessons, err := txn.Read(ctx, db, func(tx Tx) (string, error) { return Lessons(tx, agent.ID()) })
+	return Open(db, agent, lessons), err
+}
+
 func (r *Reference) taught(ctx context.Context) knowledge.Lessons {
 	return knowledge.Lessons{Revision: r.lessons, Load: func() (all []knowledge.Lesson, err error) {
 		stored, err := txn.Read(ctx, r.db, func(tx Tx) ([]state.Lesson, error) { return tx.Lessons().Of(r.agent) })

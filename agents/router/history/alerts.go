@@ -70,11 +70,11 @@ func ForgetAlerts(tx Tx, a gate.Arrival) error {
 func InjectAlerts(tx Tx, a gate.Arrival, c state.Conversation, thread string, first bool) error {
 	home := a.Where.Home
 	own := placeAudience(a.Via, home.Chat, thread)
-	audiences := []string{own}
+	audiences := [4]string{own}
 	if first || thread == "" {
-		audiences = append(audiences, chatAudiences(a)...)
+		copy(audiences[1:], chatAudiences(a))
 	}
-	alerts, err := tx.Alerts().After(c.LastAlert, audiences...)
+	alerts, err := tx.Alerts().After(c.LastAlert, audiences)
 	alerts = slices.DeleteFunc(alerts, func(alert state.Alert) bool {
 		return thread != "" && alert.Audience != own && a.Now.Sub(alert.Time) > alertTopical
 	})

@@ -92,8 +92,7 @@ func isRunning(tx Tx, id session.ID) (bool, error) {
 	if id == "" {
 		return false, nil
 	}
-	items, err := tx.Inbox().Of(id)
-	return len(items) > 0, err
+	return tx.Inbox().Has(id)
 }
 
 // History returns a job's ledger, the newest entry first.

@@ -79,7 +79,7 @@ func simulate(t *testing.T, schedules ...heartbeat.Job) *simulation {
 	}
 	shared := &txn.DB{Store: db.ForRouter(), Registry: agents.NewRegistry(t.Context(), 1, nil, logger)}
 	s.courier = delivery.New(t.Context(), shared, nil, logger)
-	shared.Send = s.courier.Dispatch
+	shared.Courier = s.courier
 	s.jobs = &Jobs{
 		DB: shared, Configured: Configured(nil, schedules, time.UTC), Composer: s.courier.Composer(""), Timezone: time.UTC, Logger: logger,
 		Gate: gate.Gate{Accounts: setup.Accounts{{Channel: s.chat}}, Agents: setup.Agents{Configured: []setup.Agent{{Agent: agent, Runner: func() scope.Runner { return nil }}}}},

@@ -137,7 +137,7 @@ func (a *account) sendLeftovers(turnsRun context.Context) {
 	for last := false; !last && a.lifetime.Err() == nil; {
 		last = turnsRun.Err() != nil
 		posted := a.db.Next(txn.Posted(a.id))
-		left, err := txn.Read(a.lifetime, a.db, func(tx delivery.Tx) ([]state.Outgoing, error) { return tx.Outbox().After(a.id, 0, 1) })
+		left, err := txn.Read(a.lifetime, a.db, func(tx delivery.Tx) ([]state.Outgoing, error) { return tx.Outbox().Of(a.id, nil, 1) })
 		if err == nil && len(left) > 0 {
 			giveWay()
 			a.sendOnce()

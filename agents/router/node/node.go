@@ -47,7 +47,7 @@ func Start(lifetime context.Context, cluster setup.Cluster, db *txn.DB, courier 
 		}
 	})
 	n.running.Go(func() { n.Live.run(lifetime) })
-	n.drainTurns = cluster.Work(lifetime, limit, db.Registry.RunTurn)
+	n.drainTurns = cluster.Work(lifetime, limit, db.Registry)
 	return n
 }
 

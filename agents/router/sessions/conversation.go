@@ -24,12 +24,12 @@ const guestReturnsWithin = 30 * time.Minute
 
 // Of returns the one in which a message stands.
 func (s Conversations) Of(tx Tx, a gate.Arrival) (state.Conversation, error) {
-	return s.in(tx, a, a.Message.Place.Thread)
+	return s.In(tx, a, a.Message.Place.Thread)
 }
 
-// in gives a guest a conversation of their own where no thread does, so that they neither pay for the
-// room's nor wait for it.
-func (s Conversations) in(tx Tx, a gate.Arrival, thread string) (state.Conversation, error) {
+// In returns the one of a thread in the message's chat. A guest has their own where no thread gives them
+// one, so that they neither pay for the room's nor wait for it.
+func (s Conversations) In(tx Tx, a gate.Arrival, thread string) (state.Conversation, error) {
 	if a.Who.Rank > scope.Guest || a.Where.Home.Direct || thread != "" && !a.Via.Channel.Limits().ThreadsAreTopics {
 		return s.shared(tx, a, thread)
 	}
@@ -82,11 +82,8 @@ func (s Conversations) Choices(tx Tx, a gate.Arrival, c state.Conversation) (sta
 	return c, nil
 }
 
-// Open returns the conversation that answers at an address, with a session in it, and whether that is its first.
-func (s Conversations) Open(tx Tx, a gate.Arrival, to channels.Address) (c state.Conversation, first bool, err error) {
-	if c, err = s.in(tx, a, to.Thread); err != nil {
-		return c, false, err
-	}
+// Open gives a session to the conversation that answers at an address, and reports whether that is its first.
+func (s Conversations) Open(tx Tx, a gate.Arrival, c state.Conversation, to channels.Address) (_ state.Conversation, first bool, err error) {
 	before := c
 	if c.Session != "" {
 		if err := s.expire(tx, a, &c); err != nil {

@@ -49,7 +49,7 @@ func Halt(c Change, items ...state.Item) error {
 // haltTurn also ends what the turn waits for, and a decision that it has not yet acted on.
 func haltTurn(c Change, opener state.Item) error {
 	c.Interrupt(opener.Session)
-	if err := c.Inbox().Move(opener.Input.ID, session.Claimed, session.Halted); err != nil {
+	if err := c.Inbox().Move(opener.Session, opener.Input.ID, session.Claimed, session.Halted); err != nil {
 		return err
 	}
 	if err := CloseApprovals(c, func(a state.Approval) bool { return a.Turn == opener.Input.ID }); err != nil {
@@ -64,19 +64,21 @@ func haltTurn(c Change, opener state.Item) error {
 	})...)
 }
 
-// CloseApprovals removes the open approvals that match, and takes down their buttons.
+// CloseApprovals closes the open approvals that match.
 func CloseApprovals(c Change, matches func(state.Approval) bool) error {
 	open, err := c.Approvals().List()
-	for _, approval := range open {
-		if !matches(approval) {
-			continue
-		}
-		if err := c.Approvals().Remove(approval.ID); err != nil {
-			return err
-		}
-		for _, post := range approval.Posts {
-			c.Post(delivery.WithoutButtons(post))
+	for i := 0; i < len(open) && err == nil; i++ {
+		if matches(open[i]) {
+			err = CloseApproval(c, open[i])
 		}
 	}
 	return err
+}
+
+// CloseApproval removes one that the change has found open, and takes down its buttons.
+func CloseApproval(c Change, approval state.Approval) error {
+	for _, post := range approval.Posts {
+		c.Post(delivery.WithoutButtons(post))
+	}
+	return c.Approvals().Remove(approval.ID)
 }

@@ -5,13 +5,16 @@ import (
 	"errors"
 
 	"parley/agents/session"
+	"parley/scope"
 )
 
 // Cluster is the nodes that share a store, as one of them sees them.
 type Cluster interface {
-	// Work runs the turns that are handed to this node, at most limit at once, until ctx ends or drain is
-	// called. Drain returns when they have ended. Turn reports whether the session may have another.
-	Work(ctx context.Context, limit int, turn func(context.Context, session.ID) (more bool)) (drain func())
+	// Work has workers run the sessions that this node comes to own, about limit at once, until ctx ends or
+	// drain is called. Drain returns when it owns none.
+	Work(ctx context.Context, limit int, workers Workers) (drain func())
+	// WhileOwned returns the function that those workers have to call in place of turn.
+	WhileOwned(turn Turn) Turn
 	// TryLease gives this node a duty that one node has at a time. It fails with [ErrTaken] if another
 	// has it, and otherwise if that cannot be told just now.
 	TryLease(duty string) (Lease, error)
@@ -24,6 +27,15 @@ type Cluster interface {
 	// Serve has this node answer the calls of a name, from whichever node they come.
 	Serve(name string, answer func(ctx context.Context, request []byte) []byte) (stop func())
 	Call(ctx context.Context, name string, request []byte) ([]byte, error)
+}
+
+// Turn runs a session's next turn, and reports whether another may be waiting.
+type Turn = func(context.Context, session.ID) (more bool, err error)
+
+// Workers run one process's turns, as an [agents.Registry] does.
+type Workers interface {
+	Wake(session.ID, scope.Rank)
+	Interrupt(session.ID)
 }
 
 // ErrTaken says that another node has a duty.

@@ -167,6 +167,6 @@ type Alerts interface {
 	// Add drops all but the audience's newest keep alerts.
 	Add(alert Alert, keep int) error
 	// After returns the audiences' alerts with a higher id, oldest first.
-	After(id int64, audiences ...string) ([]Alert, error)
+	After(id int64, audiences [4]string) ([]Alert, error)
 	Remove(audience string) error
 }

@@ -10,8 +10,6 @@ import (
 // Outgoing is one rendered message in the outbox.
 type Outgoing struct {
 	channels.Reply
-	// Position is set on a message that is read from the outbox.
-	Position int64 `json:"-"`
 	// Lane keeps the answers to one person's commands from waiting behind any other message.
 	Lane string `json:"lane,omitempty"`
 	// Job is set on the first message of a job's report, so that the job learns whether it arrived.
@@ -53,9 +51,9 @@ func (t TurnRef) Mark(logger *slog.Logger) *slog.Logger {
 // Outbox holds each message until it is sent or given up.
 type Outbox interface {
 	Add(Outgoing) error
-	// After returns an account's messages in the order in which they were added, without their files'
-	// content. In a cluster, a later message has a higher position.
-	After(account channels.Account, position int64, limit int) ([]Outgoing, error)
+	// Of returns an account's messages, besides those with certain keys, in the order in which they were
+	// added, and without their files' content.
+	Of(account channels.Account, besides []string, limit int) ([]Outgoing, error)
 	// Oldest returns the first message of each account.
 	Oldest() ([]Outgoing, error)
 	// Count returns how many wait for an address's account, and how many of those for its chat.

@@ -170,6 +170,8 @@ type Inbox interface {
 	Waiting(session.ID) ([]Item, error)
 	InChat(account channels.Account, chat string) ([]Item, error)
 	From(speaker string, id session.ID) ([]Item, error)
+	// Has reports whether a session has any item. Unlike those, it keeps no other change from the session.
+	Has(session.ID) (bool, error)
 	// Busy returns, for each session with a turn to run or to finish, its oldest such item. A task in the
 	// background does not count as a sub-agent.
 	Busy(subAgentsToo bool) ([]Item, error)
@@ -179,8 +181,8 @@ type Inbox interface {
 	Ahead(Item) (int, error)
 	// Replace changes a stored item, which keeps its place.
 	Replace(Item) error
-	// Move fails with [session.ErrConflict] unless the input exists with the status from.
-	Move(id session.InputID, from, to session.Status) error
+	// Move makes its change fail with [session.ErrConflict] unless the input exists with the status from.
+	Move(in session.ID, id session.InputID, from, to session.Status) error
 	Remove(session.InputID) error
 	// Release removes a session's inputs that are not waiting.
 	Release(session.ID) error

@@ -97,21 +97,76 @@ type Totals struct {
 	Guest, Class Amount
 }
 
+// BudgetScope is the kind of a budget. The names are stored.
+type BudgetScope string
+
+// The scopes.
+const (
+	PerPerson BudgetScope = "person"
+	PerRoom   BudgetScope = "room"
+	PerAgent  BudgetScope = "agent"
+	PerGuest  BudgetScope = "guest"
+	PerClass  BudgetScope = "class"
+	InTotal   BudgetScope = "total"
+)
+
+// Of returns the sum of one scope.
+func (t *Totals) Of(scope BudgetScope) *Amount {
+	switch scope {
+	case PerPerson:
+		return &t.Person
+	case PerRoom:
+		return &t.Room
+	case PerAgent:
+		return &t.Agent
+	case PerGuest:
+		return &t.Guest
+	case PerClass:
+		return &t.Class
+	default:
+		return &t.Total
+	}
+}
+
+// Limit is what one budget allows in a day, in dollars or in tokens.
+type Limit struct {
+	Scope BudgetScope
+	// Name is that of the person, room, agent or class.
+	Name  string
+	InUSD bool
+	// Assumes says that tokens of unknown price count at a high one.
+	Assumes bool
+	Allowed float64
+}
+
+// Measure returns how much of the limit an amount takes.
+func (l Limit) Measure(amount Amount) float64 {
+	if l.Assumes {
+		return amount.USD + amount.Assumed
+	} else if l.InUSD {
+		return amount.USD
+	}
+	return float64(amount.Tokens)
+}
+
+// Used returns how much of the limit its sum among totals takes.
+func (l Limit) Used(totals Totals) float64 { return l.Measure(*totals.Of(l.Scope)) }
+
 // HoldID names money that is set aside for a call under way.
 type HoldID int64
 
 // Spending is the ledger of model calls.
 type Spending interface {
-	Charge(Payer, Amount) error
+	// Charge puts a call's cost in the place of its hold, or 0. It passes over a hold that is gone, and so has been charged already.
+	Charge(Payer, Amount, HoldID) error
 	// Since returns all that was spent on a day or later, the newest day first.
 	Since(day string) ([]Spend, error)
 	Spent(Payer) (Totals, error)
 
-	// Hold's id names no other hold, even if its transaction fails.
-	Hold(Payer, Amount) (HoldID, error)
+	// Hold makes its change fail with [agents.ErrTight] unless all that is spent and held stays within the
+	// limits. Its id names no other hold, even then.
+	Hold(p Payer, a Amount, within []Limit) (HoldID, error)
 	Held(Payer) (Totals, error)
-	// Release reports false for a hold that is gone, and so has been charged already.
-	Release(HoldID) (bool, error)
 	// Forfeit charges every hold in full.
 	Forfeit() error
 }

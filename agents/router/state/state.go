@@ -28,11 +28,11 @@ type APIUsers interface {
 	Rank(user string) (scope.Rank, error)
 }
 
-// Peers reaches the nodes of a cluster, if and when the transaction commits. On a database that nodes
-// cannot share, it does nothing.
+// Peers reaches the nodes of a cluster, if and when the transaction commits. Only a node may use it.
 type Peers interface {
-	// Wake has some node look at a session, which has work for someone of that rank.
-	Wake(session.ID, scope.Rank)
+	// Wake has some node look at a session, which has work for someone of that rank. The function that
+	// it returns is to be called after the commit, since that node may be this one.
+	Wake(session.ID, scope.Rank) (committed func(), err error)
 	// Tell reaches every node that is listening, this one included.
-	Tell(topic string, body []byte)
+	Tell(topic string, body []byte) error
 }

@@ -18,8 +18,9 @@ import (
 // Store is the database.
 type Store interface {
 	// Update runs change in a transaction, and returns once that is on disk. If it returns an error,
-	// nothing has changed, unless a server was lost during the commit. All other writers wait for
-	// change, so it touches no file or network, and reads rows only through an index.
+	// nothing has changed, unless a server was lost during the commit. Other writers wait for change,
+	// so it touches no file or network, and reads rows only through an index. Where another one gets in
+	// its way it runs again, so what it does outside the transaction belongs in [Change.After].
 	Update(ctx context.Context, change func(Tx) error) error
 	// View runs read, which must not write, on what has been committed.
 	View(ctx context.Context, read func(Tx) error) error
@@ -37,6 +38,9 @@ type Tx interface {
 // Change is a write transaction, with what is to follow its commit.
 type Change interface {
 	Inbox() state.Inbox
+	// Together runs steps that do not depend on each other, and returns the first error. They take turns,
+	// in such a way that a database at a distance answers them all in one round trip.
+	Together(steps ...func() error) error
 	// Post puts messages into the outbox.
 	Post(...state.Outgoing)
 	// SetTurn names the turn that posts the change's messages.
@@ -51,6 +55,14 @@ type Change interface {
 	Signal(Signal)
 	// After has something done once the change is committed.
 	After(func())
+}
+
+// Into returns a step for [Change.Together] that keeps what it has read.
+func Into[T any](found *T, read func() (T, error)) func() error {
+	return func() (err error) {
+		*found, err = read()
+		return err
+	}
 }
 
 // Enqueue adds an item to its session's inbox, and wakes the session unless it is an injection.

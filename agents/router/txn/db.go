@@ -1,6 +1,7 @@
 package txn
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -17,15 +18,22 @@ import (
 // DB is a [Store] whose updates are followed by what they have asked for.
 type DB struct {
 	Store
-	// Registry runs this process's turns, and Send takes the messages that have come into the outbox.
-	// Both are nil in a process that only changes records.
+	// Registry runs this process's turns, and Courier sends its messages. Both are nil in a process that
+	// only changes records.
 	Registry *agents.Registry
-	Send     func([]state.Outgoing)
+	Courier  Courier
 	// Clustered says that any of several nodes may have to act, so the database has to tell them.
 	Clustered bool
 
 	mu      sync.Mutex
 	waiting map[Signal]chan struct{}
+}
+
+// Courier sends what has come into the outbox.
+type Courier interface {
+	// Dispatch takes on the messages of those accounts for which Serves reports true.
+	Dispatch([]state.Outgoing)
+	Serves(channels.Account) bool
 }
 
 // Update implements [Store].
@@ -43,7 +51,7 @@ func (db *DB) Update(ctx context.Context, change func(Tx) error) error {
 			}
 		}
 		if db.Clustered {
-			return e.tell(tx.Peers())
+			return db.tell(tx.Peers(), e)
 		}
 		return nil
 	}); err != nil {
@@ -52,8 +60,10 @@ func (db *DB) Update(ctx context.Context, change func(Tx) error) error {
 	for _, do := range e.after {
 		do()
 	}
+	if db.Courier != nil {
+		db.Courier.Dispatch(e.posts)
+	}
 	if !db.Clustered && db.Registry != nil {
-		db.Send(e.posts)
 		db.Hear(e.broadcast)
 		for _, w := range e.wakes {
 			db.Registry.Wake(w.session, w.rank)
@@ -73,19 +83,24 @@ type Broadcast struct {
 	Signals    []Signal           `json:"signals,omitempty"`
 }
 
-func (e *Effects) tell(peers state.Peers) error {
+// tell sends no signal that it can do without, since Postgres has the commits with one take turns.
+func (db *DB) tell(peers state.Peers, e *Effects) error {
 	for _, message := range e.posts {
-		e.Signal(Posted(message.To.Account))
+		if !db.Courier.Serves(message.To.Account) {
+			e.Signal(Posted(message.To.Account))
+		}
 	}
 	for _, w := range e.wakes {
-		peers.Wake(w.session, w.rank)
+		committed, err := peers.Wake(w.session, w.rank)
+		if e.After(committed); err != nil {
+			return err
+		}
 	}
 	if b := e.broadcast; len(b.Interrupts)+len(b.Events)+len(b.Signals) == 0 {
 		return nil
 	}
 	body, err := json.Marshal(e.broadcast)
-	peers.Tell(BroadcastTopic, body)
-	return err
+	return cmp.Or(err, peers.Tell(BroadcastTopic, body))
 }
 
 // Hear acts on a broadcast in this process.
@@ -110,7 +125,7 @@ func (db *DB) Hear(b Broadcast) {
 // database misses signals, so each wait also has a time limit.
 type Signal string
 
-// Posted is given in a cluster when an account has something new to send.
+// Posted is given in a cluster when a node has posted for an account that it does not serve itself.
 func Posted(account channels.Account) Signal { return Signal("outbox " + account.String()) }
 
 // Next returns a channel that is closed at the next signal. Take it before looking at the store.

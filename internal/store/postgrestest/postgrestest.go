@@ -138,6 +138,9 @@ func (s *Server) url(database string) string {
 	return fmt.Sprintf("postgres://parley:%s@127.0.0.1:%d/%s?sslmode=disable", Password, s.port, database)
 }
 
+// URL returns that of the database through which others are created.
+func (s *Server) URL() string { return s.url("postgres") }
+
 // NewDatabase returns the URL of an empty database.
 func (s *Server) NewDatabase(t testing.TB) string {
 	t.Helper()

@@ -1,0 +1,192 @@
+package cluster
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+
+	"parley/agents/router/setup"
+	"parley/agents/session"
+	"parley/internal/store"
+	"parley/scope"
+)
+
+// A node runs at least one in this many of its turns without the queue, however many nodes there are.
+const directShare = 16
+
+// sessions are those that a node owns during one term. It keeps a session that it has woken itself if it can
+// run that at once, which saves the queue's round trips. The others go through the queue, to whichever node is free.
+type sessions struct {
+	postgres *store.Postgres
+	node     store.NodeID
+	// begun is closed once queue, limit and workers are set.
+	begun   chan struct{}
+	queue   *store.Queue
+	limit   int
+	workers setup.Workers
+	// hasSurplus is given a token when surplus grows.
+	hasSurplus chan struct{}
+
+	mu    sync.Mutex
+	owned map[session.ID]*ownership
+	// direct counts those that have not come through the queue.
+	direct int
+	// surplus are on their way into the queue.
+	surplus        []session.ID
+	running, alone bool
+}
+
+type ownership struct {
+	direct bool
+	ended  chan struct{}
+}
+
+func newSessions(postgres *store.Postgres, node store.NodeID) *sessions {
+	return &sessions{postgres: postgres, node: node, begun: make(chan struct{}), hasSurplus: make(chan struct{}, 1), owned: map[session.ID]*ownership{}}
+}
+
+func (s *sessions) begin(queue *store.Queue, limit int, workers setup.Workers) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.queue, s.limit, s.workers, s.running = queue, limit, workers, true
+	close(s.begun)
+}
+
+// drain sends each session to the queue once its present turn has ended.
+func (s *sessions) drain() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.running = false
+}
+
+func (s *sessions) setAlone(alone bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.alone = alone
+}
+
+// admit follows a commit that has woken a session.
+func (s *sessions) admit(w store.Wake) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case !w.Owns:
+		if s.owned[w.Session] != nil {
+			s.workers.Wake(w.Session, w.Rank)
+		}
+	// In the queue, staff would stand behind the guests that this node has fetched while its workers were busy.
+	case s.running && (s.direct < s.limit/directShare || s.alone && (len(s.owned) < s.limit || w.Rank >= scope.Member)):
+		s.start(w, true)
+	default:
+		s.addSurplus(w.Session)
+	}
+}
+
+func (s *sessions) start(w store.Wake, direct bool) *ownership {
+	o := &ownership{direct: direct, ended: make(chan struct{})}
+	if s.owned[w.Session] = o; direct {
+		s.direct++
+	}
+	s.workers.Wake(w.Session, w.Rank)
+	return o
+}
+
+func (s *sessions) addSurplus(id session.ID) {
+	s.surplus = append(s.surplus, id)
+	select {
+	case s.hasSurplus <- struct{}{}:
+	default:
+	}
+}
+
+// takeQueued returns when the session has left this node again, so that the queue hands it no more than its limit.
+func (s *sessions) takeQueued(ctx context.Context, w store.Wake) error {
+	<-s.begun
+	w, err := s.postgres.Own(ctx, w)
+	if err != nil || !w.Owns {
+		return err
+	}
+	s.mu.Lock()
+	o := s.start(w, false)
+	s.mu.Unlock()
+	select {
+	case <-o.ended:
+	case <-ctx.Done(): // it is rescued as an owned one
+	}
+	return nil
+}
+
+// run runs a turn of a session that is still this node's, and gives the session up unless it may have another.
+func (s *sessions) run(ctx context.Context, id session.ID, turn setup.Turn) (more bool, err error) {
+	s.mu.Lock()
+	o, running := s.owned[id], s.running
+	s.mu.Unlock()
+	if o == nil {
+		return false, nil
+	} else if !running {
+		s.end(id, o, true)
+		return false, nil
+	}
+	if more, err = turn(ctx, id); err != nil {
+		return more, err
+	}
+	if more && !o.direct && s.queue.OthersWait(ctx) {
+		s.end(id, o, true)
+		return false, nil
+	} else if !more {
+		// After an error it may or may not be this node's, which the way to the queue settles.
+		if more, err = s.postgres.Release(id, s.node); !more {
+			s.end(id, o, err != nil)
+		}
+	}
+	return more, nil
+}
+
+func (s *sessions) end(id session.ID, o *ownership, enqueue bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if o.direct {
+		s.direct--
+	}
+	if close(o.ended); s.owned[id] != o { // it has been woken, and so become this node's anew
+		return
+	}
+	if delete(s.owned, id); enqueue {
+		s.addSurplus(id)
+	}
+}
+
+// keepEnqueuing moves all that has come together in one transaction, until ctx ends. What fails is rescued later.
+func (s *sessions) keepEnqueuing(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-s.hasSurplus:
+		}
+		s.mu.Lock()
+		leaving := slices.Clip(s.surplus)
+		s.mu.Unlock()
+		limited, cancel := context.WithTimeout(ctx, trustedFor)
+		_ = s.postgres.Enqueue(limited, s.node, leaving)
+		cancel()
+		s.mu.Lock()
+		s.surplus = s.surplus[len(leaving):]
+		s.mu.Unlock()
+	}
+}
+
+func (s *sessions) ids() []session.ID {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.AppendSeq(append([]session.ID{}, s.surplus...), maps.Keys(s.owned))
+}
+
+// interrupt cuts off the turns under way.
+func (s *sessions) interrupt() {
+	s.drain()
+	for _, id := range s.ids() {
+		s.workers.Interrupt(id)
+	}
+}
