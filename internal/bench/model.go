@@ -15,6 +15,8 @@ type model struct {
 	delay time.Duration
 	// asked counts the calls that have begun.
 	asked atomic.Int64
+	// stalled says that a call which begins now never ends.
+	stalled atomic.Bool
 }
 
 func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -27,7 +29,10 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "not a request for a completion", http.StatusBadRequest)
 		return
 	}
-	m.asked.Add(1)
+	if m.asked.Add(1); m.stalled.Load() {
+		<-r.Context().Done()
+		return
+	}
 	select {
 	case <-time.After(m.delay):
 	case <-r.Context().Done():

@@ -21,6 +21,14 @@ func (t tx) lock(name ...string) bool {
 	return t.pipeline.lock(key, `SELECT pg_advisory_xact_lock(?)`, t.pipeline.postgres.lockKey(key))
 }
 
+// lockAtEnd is lock within an [ending], which may have to stand for those of other changes.
+func (t tx) lockAtEnd(name ...string) {
+	if t.locks() {
+		delete(t.pipeline.locks, strings.Join(name, "\x00"))
+		t.lock(name...)
+	}
+}
+
 // lockSession stands for its log, its inbox and its approvals.
 func (t tx) lockSession(id session.ID) bool {
 	return t.locks() && t.pipeline.lock(string(id), `SELECT FROM sessions WHERE id = ? FOR NO KEY UPDATE`, id)

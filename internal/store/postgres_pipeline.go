@@ -46,25 +46,27 @@ func (p *pipeline) exec(query string, args []any) error {
 }
 
 func (p *pipeline) change(query string, args []any) (bool, error) {
-	s, err := p.add(query, args)
-	if err == nil {
-		err = p.await(s)
-	}
+	s, err := p.ask(query, args, nil)
 	return err == nil && s.changed, err
 }
 
 func (p *pipeline) query(query string, args []any, each func(row) error) error {
-	s, err := p.add(query, args)
-	if err != nil {
-		return err
-	}
-	s.each = each
-	return p.await(s)
+	_, err := p.ask(query, args, each)
+	return err
 }
 
-func (p *pipeline) await(s *statement) error {
+// ask returns once a statement is answered.
+func (p *pipeline) ask(query string, args []any, each func(row) error) (*statement, error) {
+	if len(p.pending.last) > 0 { // which it has to see
+		p.pending = batch{statements: merge(p.pending)}
+	}
+	s, err := p.add(query, args)
+	if err != nil {
+		return nil, err
+	}
+	s.each = each
 	p.flush()
-	return cmp.Or(p.err, s.unreadable)
+	return s, cmp.Or(p.err, s.unreadable)
 }
 
 func (p *pipeline) flush() {

@@ -91,9 +91,7 @@ func (t spending) Hold(p state.Payer, a state.Amount, within []state.Limit) (sta
 func (t spending) keepWithin(day string, l state.Limit) error {
 	const rounding = 1e-9
 	return t.atEnd(checking, fmt.Sprint(l, day), func() error {
-		if t.pipeline != nil { // not by [tx.lock], since this ending may stand for others
-			_ = t.exec(`SELECT pg_advisory_xact_lock(?)`, t.pipeline.postgres.lockKey(fmt.Sprint("budget ", l.Scope, " ", l.Name))) // require has the error too
-		}
+		t.lockAtEnd("budget", string(l.Scope), l.Name)
 		return t.require(agents.ErrTight, `SELECT 1 WHERE ?4 >= (SELECT coalesce(sum(CASE WHEN ?5 THEN usd + assumed WHEN ?6 THEN usd ELSE tokens END), 0) FROM (
 			SELECT tokens, usd, assumed FROM spending_totals WHERE day = ?1 AND scope = ?2 AND name = ?3
 			UNION ALL SELECT tokens, usd, 0 FROM spending WHERE ?2 = 'person' AND day = ?1 AND person = ?3
