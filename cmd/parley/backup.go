@@ -55,15 +55,16 @@ func (c *cli) archiving(use, short string, work func(context.Context, backup.Sit
 			return err
 		}
 		if cfg.Database.InMemory {
-			return errors.New("database.backend is memory, which can be neither saved nor restored: use sqlite")
-		} else if cfg.Database.OnPostgres {
-			return errors.New("database.backend is postgres: use pg_dump and pg_restore for it, and copy the state folder or the drive's bucket")
+			return errors.New("database.backend is memory, which can be neither saved nor restored: use sqlite or postgres")
 		}
 		archive, err := filepath.Abs(args[0])
 		if err != nil {
 			return err
 		}
 		site := backup.Site{StateDir: cfg.StateDir, Database: cfg.Database.Path, Leave: []string{filepath.Join(cfg.StateDir, playground.Folder)}}
+		if cfg.Database.OnPostgres {
+			site.PostgresURL = cfg.Database.PostgresURL
+		}
 		site.Leave = append(site.Leave, cfg.KeyFile()) // beside the database it would protect nothing
 		site.Leave = append(site.Leave, filepath.Join(cfg.StateDir, drive.CopiesFolder), cfg.IndexDir())
 		if files, err := gateway.OpenStorage(cfg, slog.New(slog.DiscardHandler)); err != nil {

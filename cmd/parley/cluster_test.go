@@ -174,8 +174,6 @@ func TestAnInstallationMovesToPostgresWithItsOpenTurn(t *testing.T) {
 	w.stop()
 	equal(t, "posts", len(w.Posts()), 2)
 	equal(t, "replayed requests", strings.Count(w.mustCLI("sessions", "replay", w.lastSession()), "\n"), 3)
-	output, _ = w.cli("", "backup", "copy.zip")
-	has(t, output, "pg_dump")
 }
 
 func TestAWrongPostgresIsExplainedWithoutItsPassword(t *testing.T) {

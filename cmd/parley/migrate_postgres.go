@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -29,9 +28,7 @@ func (c *cli) migratePostgresCommand() *cobra.Command {
 			}
 			ctx, stopListening := untilInterrupted(command.Context())
 			defer stopListening()
-			if err := c.copyToPostgres(ctx, cfg.Database); errors.Is(err, store.ErrNotEmpty) {
-				return fmt.Errorf("%w; nothing was copied, so name an empty database", err)
-			} else if err != nil {
+			if err := c.copyToPostgres(ctx, cfg.Database); err != nil {
 				return fmt.Errorf("%w; nothing was copied", err)
 			}
 			c.printf("The copy is complete and verified. %s is left as it was.", cfg.Database.Path)
@@ -43,34 +40,19 @@ func (c *cli) migratePostgresCommand() *cobra.Command {
 	}
 }
 
-func (c *cli) copyToPostgres(ctx context.Context, where config.Database) (err error) {
+func (c *cli) copyToPostgres(ctx context.Context, where config.Database) error {
 	release, err := store.Claim(where.Path)
 	if err != nil {
 		return err
 	}
 	defer release()
-	source, err := store.Open(ctx, where.Path)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, source.Close()) }()
-	target, err := store.OpenPostgres(ctx, where.PostgresURL)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, target.Close()) }()
-	releaseTarget, err := target.Postgres().Claim(ctx)
-	if err != nil {
-		return err
-	}
-	defer releaseTarget()
 	shown := time.Now()
-	return target.Postgres().CopyFrom(ctx, source, func(p store.Progress) {
+	return store.Copy{Path: where.Path, URL: where.PostgresURL, Report: func(p store.Progress) {
 		if p.Verified {
 			c.printf("%-20s %d rows, verified", p.Table, p.Rows)
 		} else if time.Since(shown) >= time.Second {
 			c.printf("%-20s %d of %d rows", p.Table, p.Copied, p.Rows)
 			shown = time.Now()
 		}
-	})
+	}}.Run(ctx)
 }

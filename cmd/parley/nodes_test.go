@@ -35,7 +35,7 @@ func runTests(m *testing.M) (status int) {
 	return m.Run()
 }
 
-// needsSQLite skips a test of what a cluster does differently, such as a backup.
+// needsSQLite skips a test of what a cluster does differently.
 func needsSQLite(t *testing.T) {
 	if sharedPostgres != nil {
 		t.Skip("it is about SQLite")

@@ -15,6 +15,7 @@ import (
 	"parley/agents/router/state"
 	"parley/internal/backup"
 	"parley/internal/store"
+	"parley/internal/store/postgrestest"
 	"parley/scope"
 )
 
@@ -227,12 +228,22 @@ func TestARestoreThatFailsHalfwayIsUndone(t *testing.T) {
 	must(t, os.Symlink(elsewhere, filepath.Join(site.StateDir, "etc")))
 	site.Leave = []string{filepath.Join(site.StateDir, "etc", "config.yaml")}
 	before := tree(t, site.StateDir)
-	if _, err := backup.Restore(t.Context(), site, archive); err == nil {
-		t.Error("the restore wrote through a link")
+	fail := func() {
+		if _, err := backup.Restore(t.Context(), site, archive); err == nil || !strings.Contains(err.Error(), "is a link here") {
+			t.Errorf("got %v, want a refusal to write through a link", err)
+		}
+		same(t, "the files", tree(t, site.StateDir), before)
+		same(t, "the link's target", tree(t, elsewhere), map[string]string{})
+		same(t, "the database", personIn(t, site.Database), "mia")
 	}
-	same(t, "the files", tree(t, site.StateDir), before)
-	same(t, "the link's target", tree(t, elsewhere), map[string]string{})
-	same(t, "the database", personIn(t, site.Database), "mia")
+	fail()
+
+	site.PostgresURL = postgrestest.Start(t).NewDatabase(t)
+	fail()
+	site.Leave = nil
+	_, err = backup.Restore(t.Context(), site, archive) // which needs Postgres to be empty still
+	must(t, err)
+	same(t, "the SQLite file beside Postgres", personIn(t, site.Database), "mia")
 }
 
 func TestABombAndAPipeAreRefusedAtOnce(t *testing.T) {

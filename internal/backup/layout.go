@@ -1,4 +1,5 @@
-// Package backup copies the database and the state folder into a ZIP archive, and back.
+// Package backup copies the database and the state folder into a ZIP archive, and back. The archive's database
+// is always SQLite's, so a backup of either kind restores to either.
 package backup
 
 import (
@@ -31,6 +32,8 @@ var databaseParts = []string{"", "-wal", "-shm", "-journal"}
 // Site is where a gateway keeps its data. All paths are absolute.
 type Site struct {
 	StateDir, Database string
+	// PostgresURL is empty on SQLite. Otherwise a file at Database is neither saved nor replaced.
+	PostgresURL string
 	// Leave are paths that are neither saved nor replaced, should they lie in StateDir.
 	Leave []string
 	// Download is nil unless a drive has files that would otherwise be in StateDir. It puts them into a new folder.

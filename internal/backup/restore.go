@@ -17,7 +17,7 @@ import (
 
 // Restore puts an archive's database and files in place of the site's, and returns the folders into
 // which it has moved those. It refuses a running gateway, and changes nothing before all of the archive
-// is unpacked and checked.
+// is unpacked and checked. A database on Postgres cannot be moved away, and so must be empty.
 func Restore(ctx context.Context, site Site, archive string) (former []string, err error) {
 	if info, err := os.Stat(archive); err == nil && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a plain file; save the archive as one first", archive)
@@ -44,7 +44,7 @@ func Restore(ctx context.Context, site Site, archive string) (former []string, e
 	if err := r.stage(ctx, &reader.Reader); err != nil {
 		return nil, fmt.Errorf("%s cannot be restored: %w", archive, err)
 	}
-	if err := r.swap(); err != nil {
+	if err := r.swap(ctx); err != nil {
 		return nil, errors.Join(err, r.undo())
 	}
 	return slices.DeleteFunc(slices.Compact(r.former), func(dir string) bool { return !exists(dir) }), nil
@@ -76,11 +76,21 @@ func (r *restoration) stage(ctx context.Context, archive *zip.Reader) error {
 	return nil
 }
 
-// swap only renames, so that a crash in the middle of it deletes nothing.
-func (r *restoration) swap() error {
+// swap only renames and commits, so that a crash in the middle of it deletes nothing.
+func (r *restoration) swap(ctx context.Context) error {
 	name := formerPrefix + time.Now().Format("20060102-150405-") + rand.Text()[:4]
 	formerFiles, formerDatabase := filepath.Join(r.site.StateDir, name), filepath.Join(filepath.Dir(r.site.Database), name)
 	r.former = []string{formerFiles, formerDatabase}
+	staged := filepath.Join(r.stagedDatabase, databaseEntry)
+	swapFiles := func() error {
+		if err := r.moveFiles(r.site.StateDir, formerFiles, "."); err != nil {
+			return err
+		}
+		return r.moveFiles(r.stagedFiles, r.site.StateDir, ".")
+	}
+	if r.site.PostgresURL != "" {
+		return store.Copy{Path: staged, URL: r.site.PostgresURL, BeforeCommit: swapFiles}.Run(ctx)
+	}
 	for _, ending := range databaseParts {
 		if part := r.site.Database + ending; exists(part) {
 			if err := r.move(part, filepath.Join(formerDatabase, filepath.Base(part))); err != nil {
@@ -88,13 +98,10 @@ func (r *restoration) swap() error {
 			}
 		}
 	}
-	if err := r.moveFiles(r.site.StateDir, formerFiles, "."); err != nil {
+	if err := swapFiles(); err != nil {
 		return err
 	}
-	if err := r.moveFiles(r.stagedFiles, r.site.StateDir, "."); err != nil {
-		return err
-	}
-	return r.move(filepath.Join(r.stagedDatabase, databaseEntry), r.site.Database)
+	return r.move(staged, r.site.Database)
 }
 
 // moveFiles moves all that is not exempt in one folder of a tree to the same place in another.

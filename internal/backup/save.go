@@ -27,7 +27,7 @@ func Save(ctx context.Context, site Site, archive string) (saved Saved, err erro
 	if _, err := os.Lstat(archive); err == nil {
 		return saved, fmt.Errorf("%s exists: choose another name", archive)
 	}
-	if _, err := os.Stat(site.Database); err != nil {
+	if _, err := os.Stat(site.Database); err != nil && site.PostgresURL == "" {
 		return saved, fmt.Errorf("there is no database to save: %w", err)
 	}
 	scratch, err := os.MkdirTemp(filepath.Dir(archive), ".parley-backup-")
@@ -35,7 +35,7 @@ func Save(ctx context.Context, site Site, archive string) (saved Saved, err erro
 		return saved, err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
-	if err := store.Snapshot(ctx, site.Database, filepath.Join(scratch, databaseEntry)); err != nil {
+	if err := site.snapshot(ctx, filepath.Join(scratch, databaseEntry)); err != nil {
 		return saved, fmt.Errorf("copy the database: %w", err)
 	}
 	folders := []string{site.StateDir}
@@ -54,6 +54,16 @@ func Save(ctx context.Context, site Site, archive string) (saved Saved, err erro
 		return saved, err
 	}
 	return p.saved, os.Rename(draft.Name(), archive)
+}
+
+func (s Site) snapshot(ctx context.Context, to string) error {
+	if s.PostgresURL == "" {
+		return store.Snapshot(ctx, s.Database, to)
+	}
+	if err := store.SnapshotPostgres(ctx, s.PostgresURL, to); err != nil {
+		return err
+	}
+	return os.MkdirAll(s.StateDir, 0o700) // no node need have run on this machine
 }
 
 type packer struct {

@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/jackc/pgx/v5"
 )
@@ -17,8 +16,11 @@ const (
 	bytesAtOnce = 8 << 20
 )
 
-// ErrNotEmpty is the refusal of [Postgres.CopyFrom] to mix two installations.
-var ErrNotEmpty = errors.New("the Postgres database is in use already")
+// ErrNotEmpty is the refusal of a [Copy] to mix two installations.
+var ErrNotEmpty = errors.New("the Postgres database is in use already: name an empty one")
+
+// noTimeLimits lifts those of the server or the connection for one transaction.
+const noTimeLimits = `SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL statement_timeout = 0`
 
 // Progress is how far the copy of one table has come.
 type Progress struct {
@@ -28,48 +30,74 @@ type Progress struct {
 	Verified bool
 }
 
-// CopyFrom copies a SQLite store whole, or else nothing of it. No gateway may run on either.
-func (p *Postgres) CopyFrom(ctx context.Context, source *Store, report func(Progress)) error {
-	from := tx{sql: source.readers}
-	// A table is created after those that it refers to.
-	tables, err := all(from, column[string], `SELECT name FROM sqlite_schema
-		WHERE type = 'table' AND name NOT LIKE 'sqlite_%' AND name != 'goose_db_version' ORDER BY rowid`)
+// Copy puts a SQLite database into an empty one on Postgres.
+type Copy struct {
+	Path, URL string
+	// Report and BeforeCommit may be nil. An error of the latter undoes the copy.
+	Report       func(Progress)
+	BeforeCommit func() error
+}
+
+// Run copies all or nothing. It fails with [ErrClaimed] while a node runs.
+func (c Copy) Run(ctx context.Context) (err error) {
+	source, err := Open(ctx, c.Path)
 	if err != nil {
 		return err
 	}
-	return pgx.BeginFunc(ctx, p.pool, func(to pgx.Tx) error {
-		if _, err := to.Exec(ctx, `SET LOCAL idle_in_transaction_session_timeout = 0`); err != nil {
+	defer func() { err = errors.Join(err, source.Close()) }()
+	target, err := OpenPostgres(ctx, c.URL)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, target.Close()) }()
+	release, err := target.postgres.Claim(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+	return pgx.BeginFunc(ctx, target.postgres.pool, func(to pgx.Tx) error {
+		if err := c.copyTables(ctx, tx{sql: source.readers}, to.Conn()); err != nil || c.BeforeCommit == nil {
 			return err
 		}
-		for _, table := range tables {
-			c := &tableCopy{from: from, to: to, report: report, Progress: Progress{Table: table}}
-			for _, step := range []func(context.Context) error{c.inspect, c.copy, c.verify, c.continueIDs} {
-				if err := step(ctx); err != nil {
-					return fmt.Errorf("table %s: %w", table, err)
-				}
-			}
-		}
-		return nil
+		return c.BeforeCommit()
 	})
 }
 
-// tableCopy moves one table. Names come from the schema, and so may stand in SQL.
+func (c Copy) copyTables(ctx context.Context, from tx, to *pgx.Conn) error {
+	if c.Report == nil {
+		c.Report = func(Progress) {}
+	}
+	tables, err := sharedTables(from)
+	if err != nil {
+		return err
+	}
+	if _, err := to.Exec(ctx, noTimeLimits); err != nil {
+		return err
+	}
+	for _, name := range tables {
+		table := &tableCopy{from: from, to: to, report: c.Report, Progress: Progress{Table: name}}
+		for _, step := range []func(context.Context) error{table.inspect, table.copy, table.verify, table.continueIDs} {
+			if err := step(ctx); errors.Is(err, ErrNotEmpty) {
+				return err
+			} else if err != nil {
+				return fmt.Errorf("table %s: %w", name, err)
+			}
+		}
+	}
+	return nil
+}
+
+// tableCopy moves one table.
 type tableCopy struct {
 	Progress
-	from    tx
-	to      pgx.Tx
-	report  func(Progress)
-	columns []columnInfo
-	names   []string
-	sum     checksum
+	tableInfo
+	from   tx
+	to     *pgx.Conn
+	report func(Progress)
+	sum    checksum
 
 	pending      [][]any
 	pendingBytes int
-}
-
-type columnInfo struct {
-	Name              string
-	Boolean, Identity bool
 }
 
 func (c *tableCopy) inspect(ctx context.Context) (err error) {
@@ -79,20 +107,11 @@ func (c *tableCopy) inspect(ctx context.Context) (err error) {
 	} else if used {
 		return ErrNotEmpty
 	}
-	rows, _ := c.to.Query(ctx, `SELECT attname::text, atttypid = 'boolean'::regtype, attidentity != '' FROM pg_attribute
-		WHERE attrelid = $1::text::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum`, c.Table) // CollectRows reports the error
-	if c.columns, err = pgx.CollectRows(rows, pgx.RowToStructByPos[columnInfo]); err != nil {
+	if c.tableInfo, err = describeTable(ctx, c.to, c.Table); err != nil {
 		return err
-	}
-	for _, info := range c.columns {
-		c.names = append(c.names, info.Name)
 	}
 	c.Rows, err = one(c.from, column[int], `SELECT count(*) FROM `+c.Table)
 	return err
-}
-
-func (c *tableCopy) selectAll() string {
-	return `SELECT ` + strings.Join(c.names, ", ") + ` FROM ` + c.Table
 }
 
 func (c *tableCopy) copy(ctx context.Context) error {
@@ -136,20 +155,11 @@ func (c *tableCopy) flush(ctx context.Context) error {
 }
 
 func (c *tableCopy) verify(ctx context.Context) error {
-	rows, err := c.to.Query(ctx, c.selectAll())
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
 	var stored checksum
-	for rows.Next() {
-		values, err := rows.Values()
-		if err != nil {
-			return err
-		}
+	if err := c.eachRow(ctx, c.to, func(values []any) error {
 		stored.add(values)
-	}
-	if err := rows.Err(); err != nil {
+		return nil
+	}); err != nil {
 		return err
 	} else if stored != c.sum || stored.rows != c.Rows {
 		return fmt.Errorf("the copy's %d rows are not the original's %d", stored.rows, c.Rows)
@@ -163,9 +173,8 @@ func (c *tableCopy) verify(ctx context.Context) error {
 func (c *tableCopy) continueIDs(ctx context.Context) error {
 	used, err := orZero(one(c.from, column[int64], `SELECT seq FROM sqlite_sequence WHERE name = ?`, c.Table))
 	for _, info := range c.columns {
-		if info.Identity && err == nil {
-			_, err = c.to.Exec(ctx, `SELECT setval(pg_get_serial_sequence($1, $2), greatest(max(`+info.Name+`), $3) + 1, false) FROM `+c.Table,
-				c.Table, info.Name, used)
+		if info.Sequence != "" && err == nil {
+			_, err = c.to.Exec(ctx, `SELECT setval($1::text, greatest(max(`+info.Name+`), $2) + 1, false) FROM `+c.Table, info.Sequence, used)
 		}
 	}
 	return err

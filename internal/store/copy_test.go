@@ -20,8 +20,9 @@ func TestBothSchemasHaveTheSameColumns(t *testing.T) {
 
 const copiedEvents = rowsAtOnce + 1
 
-func filledSQLite(t *testing.T) *Store {
-	source := open(t, newPath(t))
+func filledSQLite(t *testing.T) (path string) {
+	path = newPath(t)
+	source := open(t, path)
 	must(t, source.Update(t.Context(), func(tx Tx) error {
 		var events []session.Event
 		for seq := range int64(copiedEvents) {
@@ -31,19 +32,25 @@ func filledSQLite(t *testing.T) *Store {
 			tx.Sessions().Add(state.Session{ID: "s", Place: channels.Place{Direct: true}}), tx.Sessions().Append("s", events),
 			tx.Inbox().Add(state.Item{Session: "s"}), tx.Inbox().Remove(1), addPerson("p")(tx),
 			tx.Outbox().Add(state.Outgoing{Reply: channels.Reply{Key: "k", File: &channels.File{Content: []byte{0, 255}}}}),
+			tx.Outbox().Add(state.Outgoing{Reply: channels.Reply{Key: "empty", File: &channels.File{Content: []byte{}}}}),
 			tx.Spending().Charge(state.Payer{}, state.Amount{USD: 0.1}), tx.Jobs().Put(state.Job{ID: "j"}), tx.Runs().Add(state.Run{Job: "j"}))
 	}))
-	return source
+	return path
+}
+
+func connectTo(t *testing.T, url string) *Store {
+	return opener(func() (*Store, error) { return OpenPostgres(t.Context(), url) }).must(t)
 }
 
 func TestACopyGoesOnWhereSQLiteEnded(t *testing.T) {
-	source, target, c := filledSQLite(t), postgresOpener(t).must(t), checker{t: t}
+	path, url, c := filledSQLite(t), newPostgres(t), checker{t: t}
 	var reports []Progress
-	must(t, target.Postgres().CopyFrom(t.Context(), source, func(p Progress) {
+	must(t, Copy{Path: path, URL: url, Report: func(p Progress) {
 		if p.Table == "events" {
 			reports = append(reports, p)
 		}
-	}))
+	}}.Run(t.Context()))
+	source, target := open(t, path), connectTo(t, url)
 	got(reports, nil).is(c, []Progress{{"events", rowsAtOnce, copiedEvents, false}, {"events", copiedEvents, copiedEvents, true}})
 	events, err := Read(t.Context(), source, func(tx Tx) ([]session.Event, error) { return tx.Sessions().Events("s") })
 	must(t, err)
@@ -62,10 +69,11 @@ func TestACopyThatFailsLeavesNothing(t *testing.T) {
 		"a row is changed on its way": `CREATE FUNCTION spoil() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.usd = 0.2; RETURN NEW; END';
 			CREATE TRIGGER spoil BEFORE INSERT ON spending FOR EACH ROW EXECUTE FUNCTION spoil()`,
 	} {
-		target := postgresOpener(t).must(t)
+		url := newPostgres(t)
+		target := connectTo(t, url)
 		_, err := target.postgres.pool.Exec(t.Context(), damage)
 		must(t, err)
-		if target.Postgres().CopyFrom(t.Context(), filledSQLite(t), func(Progress) {}) == nil || countPeople(t, target) > 0 {
+		if (Copy{Path: filledSQLite(t), URL: url}).Run(t.Context()) == nil || countPeople(t, target) > 0 {
 			t.Errorf("%s: the copy passed, or left %d people", name, countPeople(t, target))
 		}
 	}

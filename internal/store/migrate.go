@@ -13,27 +13,40 @@ import (
 //go:embed migrations
 var migrations embed.FS
 
-func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect) error {
-	folder := "migrations/sqlite"
-	if dialect == goose.DialectPostgres {
-		folder = "migrations/postgres"
-	}
-	files, err := fs.Sub(migrations, folder)
+var migrationFolders = map[goose.Dialect]string{goose.DialectSQLite3: "migrations/sqlite", goose.DialectPostgres: "migrations/postgres"}
+
+func newMigrator(db *sql.DB, dialect goose.Dialect) (*goose.Provider, error) {
+	files, err := fs.Sub(migrations, migrationFolders[dialect])
 	if err != nil {
-		return err
+		return nil, err
 	}
-	provider, err := goose.NewProvider(dialect, db, files, goose.WithDisableGlobalRegistry(true))
+	return goose.NewProvider(dialect, db, files, goose.WithDisableGlobalRegistry(true))
+}
+
+func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect) error {
+	provider, err := newMigrator(db, dialect)
 	if err != nil {
 		return err
 	}
 	stored, known, err := provider.GetVersions(ctx)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case stored > known:
+	} else if stored >= known {
+		return checkFormat(stored, dialect)
+	}
+	_, err = provider.Up(ctx)
+	return err
+}
+
+// checkFormat refuses one that is newer than the last migration.
+func checkFormat(stored int64, dialect goose.Dialect) error {
+	files, err := migrations.ReadDir(migrationFolders[dialect])
+	if err != nil {
+		return err
+	}
+	known, err := goose.NumericComponent(files[len(files)-1].Name())
+	if err == nil && stored > known {
 		return fmt.Errorf("its format is %d, and this parley knows formats up to %d: install a newer one", stored, known)
-	case stored < known:
-		_, err = provider.Up(ctx)
 	}
 	return err
 }

@@ -29,16 +29,6 @@ func (s *Store) Ping(ctx context.Context) error {
 	return s.writer.do(ctx, func(tx) error { return nil })
 }
 
-// Snapshot writes the database at path, as it is at one moment, to a new file. It holds up no writer.
-func Snapshot(ctx context.Context, path, to string) error {
-	db, err := openDriver(fileURI(path))
-	if err != nil {
-		return err
-	}
-	_, err = db.ExecContext(ctx, `VACUUM INTO ?`, to)
-	return errors.Join(err, db.Close())
-}
-
 // Check returns an error unless the file is an undamaged database of a format that Open accepts.
 // It migrates an older one.
 func Check(ctx context.Context, path string) (err error) {
