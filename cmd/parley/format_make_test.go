@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -19,9 +20,10 @@ import (
 	"parley/agents/llm/llmtest"
 	"parley/channels/channeltest"
 	"parley/internal/oauthtest"
+	"parley/internal/store/postgrestest"
 )
 
-var makeFormat = flag.Bool("make-format", false, "write "+formatDir+" anew, which is never done once that format is released")
+var makeFormat = flag.Bool("make-format", false, "write "+formatDir+" and its like anew, which is never done once that format is released")
 
 // formatMaker uses a gateway until it has stored something of every kind.
 type formatMaker struct {
@@ -31,11 +33,50 @@ type formatMaker struct {
 }
 
 func TestFormat1IsMade(t *testing.T) {
+	m := newFormatMaker(t)
+	m.use()
+	m.finish()
+	m.facts.Rows = m.migrateToPostgres()
+	for table, rows := range m.facts.Rows {
+		if rows == 0 {
+			t.Errorf("nothing here fills the table %s", table)
+		}
+	}
+	m.save(formatDir)
+}
+
+func TestFormat1IsMadeOnPostgres(t *testing.T) {
+	m := newFormatMaker(t)
+	url := postgrestest.Start(t).NewDatabase(t)
+	m.database = formatOnPostgres(url)
+	m.use()
+	// A second open turn takes the last worker, so that the next one stays in the queue.
+	asked := len(m.model.Requests())
+	m.Say(saying{From: mia, Text: "another open turn"})
+	m.awaitRequests(asked + 1)
+	before := m.mustCLI("why", "--json")
+	m.Say(saying{From: gil, Text: "a queued turn"})
+	m.until("it is stored", func() bool { return m.mustCLI("why", "--json") != before })
+	m.finish()
+	m.save(postgresFormatDir)
+
+	dump, err := exec.Command("pg_dump", "--no-owner", "--no-privileges", "--rows-per-insert=1000", url).Output()
+	m.must(err)
+	m.checkForPaths("the dump", dump)
+	has(t, string(dump), "'running'", "'available'")
+	dump = regexp.MustCompile(`(?m)^(--.*|\\\w*restrict .*|)\n`).ReplaceAll(dump, nil)
+	m.must(os.WriteFile(filepath.Join(postgresFormatDir, "parley.sql"), dump, 0o644))
+}
+
+func newFormatMaker(t *testing.T) *formatMaker {
 	if !*makeFormat {
 		t.Skip("needs -make-format")
 	}
 	telegram := channeltest.NewTelegram(t)
-	m := &formatMaker{oauthWorld: newWorld(t, telegram).withNotes(oauthtest.Options{}), telegram: telegram}
+	return &formatMaker{oauthWorld: newWorld(t, telegram).withNotes(oauthtest.Options{}), telegram: telegram}
+}
+
+func (m *formatMaker) use() {
 	m.model.Script(formatReply)
 	m.startBots()
 	m.admitPeople()
@@ -43,25 +84,21 @@ func TestFormat1IsMade(t *testing.T) {
 	m.useTheAPI()
 	m.connectServices()
 	m.leaveWorkOpen()
+}
+
+func (m *formatMaker) finish() {
 	m.kill()
 	m.mustCLI("migrate", "agents") // so that both ways to keep an agent hold it
 	m.leaveAnErasure()
 	m.facts.Requests = m.replayAll()
 	m.checkEventTypes()
-	m.facts.Rows = m.migrateToPostgres()
-	for table, rows := range m.facts.Rows {
-		if rows == 0 {
-			t.Errorf("nothing here fills the table %s", table)
-		}
-	}
-	m.save()
 }
 
 func formatReply(r llmtest.Request) llmtest.Reply {
 	switch {
 	case isSummaryRequest(r):
 		return llmtest.Reply{Text: "They spoke of fruit."}
-	case r.LastLine() == "an open turn":
+	case strings.HasSuffix(r.LastLine(), " open turn"):
 		return llmtest.Reply{Text: "Half of a reply", Stall: true}
 	case r.LastLine() == "a dear one":
 		return llmtest.Reply{Text: "That was dear.", Usage: llm.Usage{Input: 10, Output: 1_000_000}}
@@ -80,7 +117,7 @@ func (m *formatMaker) startBots() {
 	}))
 	m.t.Cleanup(avatar.Close)
 	m.configure(m.config(strings.Replace(formatConfig, "id: main", fmt.Sprintf("id: main, identity: {avatarUrl: %q}", avatar.URL), 1) + fmt.Sprintf(`
-limits: {turnsPerMinute: 100, dailyTokens: {person: 1000000}}
+limits: {turnsPerMinute: 100, maxConcurrentTurns: 2, dailyTokens: {person: 1000000}}
 channels: {telegram: {dmPolicy: pairing, groupPolicy: allowlist, streaming: true}, discord: {%s}}`, credentials(discord))))
 	m.restart()
 	m.until("the avatar is set", func() bool { return len(discord.Avatars()) > 0 })
@@ -191,7 +228,13 @@ func (m *formatMaker) checkEventTypes() {
 	}
 }
 
-func (m *formatMaker) save() {
+func (m *formatMaker) checkForPaths(name string, content []byte) {
+	if bytes.Contains(content, []byte(filepath.Dir(m.dir))) {
+		m.t.Errorf("%s holds a path of this machine", name)
+	}
+}
+
+func (m *formatMaker) save(dir string) {
 	m.must(filepath.WalkDir(m.path("state"), func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
@@ -199,9 +242,7 @@ func (m *formatMaker) save() {
 			return os.Remove(path)
 		}
 		content, err := os.ReadFile(path)
-		if bytes.Contains(content, []byte(filepath.Dir(m.dir))) {
-			m.t.Errorf("%s holds a path of this machine", path)
-		}
+		m.checkForPaths(path, content)
 		return err
 	}))
 	if m.t.Failed() {
@@ -209,7 +250,7 @@ func (m *formatMaker) save() {
 	}
 	facts, err := json.MarshalIndent(m.facts, "", "  ")
 	m.must(err)
-	m.must(os.RemoveAll(formatDir))
-	m.must(os.CopyFS(filepath.Join(formatDir, "state"), os.DirFS(m.path("state"))))
-	m.must(os.WriteFile(filepath.Join(formatDir, "facts.json"), append(facts, '\n'), 0o644))
+	m.must(os.RemoveAll(dir))
+	m.must(os.CopyFS(filepath.Join(dir, "state"), os.DirFS(m.path("state"))))
+	m.must(os.WriteFile(filepath.Join(dir, "facts.json"), append(facts, '\n'), 0o644))
 }

@@ -17,13 +17,16 @@ import (
 	"parley/internal/store/postgrestest"
 )
 
-// formatDir holds a state folder as the first release wrote it. Every later one must open it: see "Stored formats"
-// in docs/install.md.
-const formatDir = "testdata/format1"
+// These hold a state folder as the first release wrote it, the second with a dump of its database. Every later one
+// must open them: see "Stored formats" in docs/install.md.
+const (
+	formatDir         = "testdata/format1"
+	postgresFormatDir = "testdata/format1-postgres"
+)
 
-// formatFacts are what was true of that folder when it was made. Its secrets open nothing else.
+// formatFacts are what was true of such a folder when it was made. Its secrets open nothing else.
 type formatFacts struct {
-	Rows       map[string]int `json:"rowsByTable"`
+	Rows       map[string]int `json:"rowsByTable,omitempty"`
 	Requests   map[string]int `json:"requestsBySession"`
 	AdminToken string         `json:"adminToken"`
 	UserToken  string         `json:"userToken"`
@@ -62,27 +65,51 @@ func TestFormat1MovesToPostgres(t *testing.T) {
 		strings.TrimSpace(w.read("state/encryption-key")), facts.AdminToken))
 }
 
-func withFormat1(t *testing.T) (w *world, facts formatFacts) {
-	w = onTelegram(t)
-	w.must(os.CopyFS(w.path("state"), os.DirFS(filepath.Join(formatDir, "state"))))
-	text, err := os.ReadFile(filepath.Join(formatDir, "facts.json"))
+// Its queue has two jobs that a node was running when it was killed, and one that waited for a worker.
+func TestFormat1OpensOnPostgres(t *testing.T) {
+	w := onTelegram(t)
+	facts, url := w.copyFormat(postgresFormatDir), postgrestest.Start(t).NewDatabase(t)
+	dump, err := os.ReadFile(filepath.Join(postgresFormatDir, "parley.sql"))
+	w.must(err)
+	postgrestest.Exec(t, url, string(dump))
+	w.putOffRevocation(store.OpenPostgres(t.Context(), url))
+	w.database = formatOnPostgres(url)
+	w.checkFormat1(facts, "", "another open turn", "a queued turn")
+}
+
+func formatOnPostgres(url string) string {
+	return fmt.Sprintf("\ndatabase: {backend: postgres, postgresUrl: %q}\nencryptionKey: the-key-that-all-nodes-share", url)
+}
+
+func withFormat1(t *testing.T) (*world, formatFacts) {
+	w := onTelegram(t)
+	facts := w.copyFormat(formatDir)
+	w.putOffRevocation(store.Open(t.Context(), w.path("state/parley.db")))
+	w.database = ""
+	return w, facts
+}
+
+func (w *world) copyFormat(dir string) (facts formatFacts) {
+	w.must(os.CopyFS(w.path("state"), os.DirFS(filepath.Join(dir, "state"))))
+	text, err := os.ReadFile(filepath.Join(dir, "facts.json"))
 	w.must(err)
 	w.must(json.Unmarshal(text, &facts))
+	return facts
+}
 
-	// The provider that the revocation is for is gone, and its port may be someone else's now.
-	db, err := store.Open(t.Context(), w.path("state/parley.db"))
+// putOffRevocation closes the database. The provider that the revocation is for is gone, and its port may be
+// someone else's now.
+func (w *world) putOffRevocation(db *store.Store, err error) {
 	w.must(err)
-	w.must(errors.Join(db.Update(t.Context(), func(tx store.Tx) error {
+	w.must(errors.Join(db.Update(w.t.Context(), func(tx store.Tx) error {
 		pending, err := tx.Revocations().List()
-		equal(t, "revocations", len(pending), 1)
+		equal(w.t, "revocations", len(pending), 1)
 		for _, revocation := range pending {
 			revocation.Due = time.Now().AddDate(1, 0, 0)
 			err = errors.Join(err, tx.Revocations().Put(revocation))
 		}
 		return err
 	}), db.Close()))
-	w.database = ""
-	return w, facts
 }
 
 // migrateToPostgres returns how many rows each table has.
@@ -107,12 +134,14 @@ func (w *world) replayAll() map[string]int {
 	return requests
 }
 
-func (w *world) checkFormat1(facts formatFacts, more string) {
+// checkFormat1 also expects one answer to each of some further turns that were left.
+func (w *world) checkFormat1(facts formatFacts, more string, turns ...string) {
 	w.configure(formatConfig + more + fmt.Sprintf("mcpServers: {notes: {url: %q, oauth: true}}", facts.ServiceURL))
 	equal(w.t, "replayed requests", fmt.Sprint(w.replayAll()), fmt.Sprint(facts.Requests))
 	has(w.t, w.mustCLI("oauth", "list"), w.person(mia), "connected") // which takes decrypting it
 	has(w.t, w.mustCLI("pair", "list"), w.person(mia), "member")
 	has(w.t, w.mustCLI("why"), "Mia")
+	has(w.t, w.mustCLI("usage", "--days", "36500"), "$8.00")
 	equal(w.t, "the admin token", w.adminTokenHolder().token, facts.AdminToken)
 	jobs := w.jobs()
 	if len(jobs) != 1 || len(w.history(jobs[0].ID)) != 1 {
@@ -121,14 +150,17 @@ func (w *world) checkFormat1(facts formatFacts, more string) {
 
 	w.obeyTools()
 	w.start(formatConfig + more) // without the service, which is gone
-	w.await("re: an unsent reply")
-	w.await("re: an open turn")
+	turns = append(turns, "an unsent reply", "an open turn")
+	for _, text := range turns {
+		w.await("re: " + text)
+	}
 	w.checkFormat1Chats(facts)
 	w.checkFormat1API(facts)
 	w.runJob(jobs[0].ID)
 	w.stop()
-	equal(w.t, "copies of the unsent reply", len(w.postsWith("an unsent reply")), 1)
-	equal(w.t, "answers to the open turn", len(w.postsWith("an open turn")), 1)
+	for _, text := range turns {
+		equal(w.t, "answers to "+text, len(w.postsWith(text)), 1)
+	}
 	w.replayAll()
 }
 

@@ -14,12 +14,13 @@ var (
 	variable    = regexp.MustCompile(`\$\{(\w+)\}`)
 )
 
+// So do those of the first release.
 func TestEveryExampleInTheDocsLoads(t *testing.T) {
 	pages, err := filepath.Glob("../../docs/*.md")
 	if err != nil || len(pages) == 0 {
 		t.Fatal("there are no docs: ", err)
 	}
-	for _, page := range append(pages, "../../README.md", "../../CHANGELOG.md") {
+	for _, page := range append(pages, "../../README.md", "../../CHANGELOG.md", "testdata/format1.md") {
 		text, err := os.ReadFile(page)
 		if err != nil {
 			t.Fatal(err)
