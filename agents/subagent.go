@@ -137,9 +137,9 @@ func (t *Turn) runChild(ctx context.Context, id string, input session.Input) (se
 	if err != nil {
 		return session.Answer{}, nil, err
 	}
-	turn, err := agent.NextTurn(ctx, child, inbox)
-	if err != nil || turn == nil {
-		return session.Answer{Reason: session.Stopped}, nil, err
+	turn := agent.NextTurn(child, nil, inbox)
+	if turn == nil {
+		return session.Answer{Reason: session.Stopped}, nil, nil
 	}
 	turn.lineage.depth, turn.lineage.parent = t.lineage.depth+1, t
 	err = turn.Run(ctx)

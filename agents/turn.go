@@ -40,11 +40,8 @@ type Turn struct {
 
 // NextTurn returns the session's open turn, or else the turn of the inbox's next input. It returns nil
 // if there is nothing to do, as when the open turn waits for an approval. One turn runs at a time.
-func (a *Agent) NextTurn(ctx context.Context, s Session, inbox session.Inbox) (*Turn, error) {
-	events, err := s.Log.Events(ctx)
-	if err != nil {
-		return nil, err
-	}
+// The events are the log from the KeepFrom of its last [session.Compaction], or all of it.
+func (a *Agent) NextTurn(s Session, events []session.Event, inbox session.Inbox) *Turn {
 	state := session.Rebuild(events)
 	opener, hasWork := inbox.Opener()
 	if open, resumed := state.Turn(); resumed {
@@ -56,7 +53,7 @@ func (a *Agent) NextTurn(ctx context.Context, s Session, inbox session.Inbox) (*
 		hasWork = hasWork || open.Awaits() == "" || opener.Status == session.Halted
 	}
 	if !hasWork {
-		return nil, nil
+		return nil
 	}
 	s.Conversation.Rank = opener.Speaker.Rank
 	return &Turn{
@@ -64,7 +61,7 @@ func (a *Agent) NextTurn(ctx context.Context, s Session, inbox session.Inbox) (*
 		opener: opener, options: a.Resolve(opener.Options),
 		lineage: a.lineageOf(opener),
 		logger:  a.settings.Logger.With("session", s.ID, "turn", opener.ID),
-	}, nil
+	}
 }
 
 // errParked unwinds a turn that has asked for an approval. The turn stays open.

@@ -14,6 +14,8 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/sys/unix"
+
 	"parley/scope/internal/local"
 )
 
@@ -68,6 +70,8 @@ func (d *disk) at(ctx context.Context, name string, use func(place) error) error
 		if err := d.create(); err != nil {
 			return local.WithoutPaths(err)
 		}
+	} else if filepath.IsLocal(cmp.Or(name, ".")) && isMissing(d.dir) { // as most are, and this is one call
+		return unix.ENOENT
 	}
 	top, err := local.RealPath(d.dir)
 	if err != nil {

@@ -168,6 +168,9 @@ func (s *Scope) readSkillRoot(root string) (skills []Skill, problems []error) {
 
 // skillFolders lists what may be a skill in one of the skillRoots. One that is missing has none.
 func (s *Scope) skillFolders(root string) (folders []string, err error) {
+	if s.shared == nil && isMissing(root) {
+		return nil, nil
+	}
 	// A link may lead through a folder that does not exist yet, and what it would then reach counts now.
 	dir, _, err := s.trace(root)
 	if err != nil && local.IsFolder(root) {

@@ -84,6 +84,8 @@ func TestAMessageIsNotSetAsideWhileTheDatabaseIsAway(t *testing.T) {
 
 func TestAPanicEndsOneTurnAndFreesItsWorker(t *testing.T) {
 	w, _ := withFaults(t)
+	w.say("unreadable", "", "first")
+	w.await("re first")
 	m := w.say("unreadable", "", "hello")
 	w.say("guest", "", "next")
 	w.await("re next")

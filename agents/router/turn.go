@@ -104,9 +104,9 @@ func (h *host) run(ctx context.Context, id session.ID) (more bool, err error) {
 		return false, err
 	}
 	h.reach = h.router.rooms.Reach(h.agent, h.record, h.opener)
-	turn, err := h.agent.NextTurn(ctx, h.session(), h.inbox())
-	if err != nil || turn == nil {
-		return false, err
+	turn := h.agent.NextTurn(h.session(), h.log, h.inbox())
+	if turn == nil {
+		return false, nil
 	}
 	h.showProgress(ctx)
 	defer func() { h.progress.Stop() }()
@@ -345,8 +345,6 @@ func (h *host) Waiting(ctx context.Context) (session.Inbox, error) {
 }
 
 func waits(item state.Item) bool { return item.Input.Status == session.Waiting }
-
-func (h *host) Events(context.Context) ([]session.Event, error) { return h.log, nil }
 
 func (h *host) statusOnceClaimed(id session.InputID) session.Status {
 	if id == h.opener.Input.ID {

@@ -11,8 +11,6 @@ var ErrConflict = errors.New("the session changed meanwhile")
 
 // Log is one session's storage.
 type Log interface {
-	// Events returns the log from the KeepFrom of its last [Compaction], or all of it.
-	Events(ctx context.Context) ([]Event, error)
 	// Waiting returns the inputs that no turn has claimed.
 	Waiting(ctx context.Context) (Inbox, error)
 	// Append stores a whole batch durably, or none of it.

@@ -15,7 +15,7 @@ func TestBothSchemasHaveTheSameColumns(t *testing.T) {
 		WHERE t.type = 'table' AND t.name NOT LIKE 'sqlite_%' AND t.name NOT LIKE 'goose_%' ORDER BY 1`)
 	must(t, err)
 	got(all(tx{sql: postgresOpener(t).must(t).readers}, column[string], `SELECT table_name || '.' || column_name FROM information_schema.columns
-		WHERE table_schema = 'public' AND table_name !~ '^(river|goose|node)_' ORDER BY 1`)).is(checker{t: t}, inSQLite)
+		WHERE table_schema = 'public' AND table_name !~ '^(river|goose|node)_|session_owners' ORDER BY 1`)).is(checker{t: t}, inSQLite)
 }
 
 const copiedEvents = rowsAtOnce + 1

@@ -37,7 +37,7 @@ type sourceStatement struct{ function, sql string }
 func sharedFiles(t *testing.T, set *token.FileSet) (files []*ast.File) {
 	names, _ := filepath.Glob("*.go")
 	for _, name := range names {
-		if !regexp.MustCompile(`_test|^(sqlite|postgres|copy|knowledge|queue|owners|locks|presence|signals)`).MatchString(name) {
+		if !regexp.MustCompile(`_test|^(sqlite|postgres|copy|schema|snapshot|knowledge|queue|owners|locks|presence|signals)`).MatchString(name) {
 			file, err := parser.ParseFile(set, name, nil, 0)
 			must(t, err)
 			files = append(files, file)
