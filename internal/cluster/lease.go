@@ -14,13 +14,21 @@ const headStart = 5 * time.Second
 
 var errPatient = errors.New("the node that had it may yet come back")
 
+// termFor returns the current term, unless this node may not take the duty yet.
+func (n *Node) termFor(duty string) (*term, error) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if !n.duties[duty] && time.Now().Before(n.term.patientUntil) {
+		return nil, errPatient
+	}
+	return n.term, nil
+}
+
 // TryLease implements [setup.Cluster].
 func (n *Node) TryLease(duty string) (setup.Lease, error) {
-	n.mu.Lock()
-	t, hadIt := n.term, n.duties[duty]
-	n.mu.Unlock()
-	if !hadIt && time.Now().Before(t.patientUntil) {
-		return setup.Lease{}, errPatient
+	t, err := n.termFor(duty)
+	if err != nil {
+		return setup.Lease{}, err
 	}
 	var got bool
 	if err := t.use(func(ctx context.Context) (err error) {

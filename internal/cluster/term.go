@@ -21,6 +21,7 @@ type term struct {
 	ctx      context.Context
 	end      context.CancelCauseFunc
 	renewed  atomic.Pointer[time.Time]
+	roster   lastRoster
 	// patientUntil is when it may take duties that it did not have before.
 	patientUntil time.Time
 	// follows is this node's term before, or 0.

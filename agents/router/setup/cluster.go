@@ -15,6 +15,8 @@ type Cluster interface {
 	// TryLease gives this node a duty that one node has at a time. It fails with [ErrTaken] if another
 	// has it, and otherwise if that cannot be told just now.
 	TryLease(duty string) (Lease, error)
+	// Candidate is for a duty of the kind that is spread evenly over the nodes which ask for it.
+	Candidate(duty string) Candidate
 	// Alone reports whether no other node is known to be present.
 	Alone(ctx context.Context) bool
 
@@ -24,6 +26,16 @@ type Cluster interface {
 	// Serve has this node answer the calls of a name, from whichever node they come.
 	Serve(name string, answer func(ctx context.Context, request []byte) []byte) (stop func())
 	Call(ctx context.Context, name string, request []byte) ([]byte, error)
+}
+
+// Candidate is a node that could do a duty. The others count on it from its first TryLease until Withdraw.
+type Candidate interface {
+	// TryLease is the [Cluster]'s, but first leaves a free duty for a moment to nodes that have fewer.
+	// It then calls nudge, which should make them try.
+	TryLease(ctx context.Context, nudge func()) (Lease, error)
+	// ShouldYield reports whether the holder should release the duty, for a node that has two fewer.
+	ShouldYield() bool
+	Withdraw()
 }
 
 // ErrTaken says that another node has a duty.
