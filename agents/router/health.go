@@ -1,9 +1,11 @@
 package router
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -28,6 +30,8 @@ type AccountHealth struct {
 	State   AccountState
 	Since   time.Time
 	BotName string
+	// Shards has the state of each, if there are several. State is then the worst of those that this node has.
+	Shards []AccountState
 	// LastError outlasts a reconnect. For a stopped account it is a [*channels.FatalError].
 	LastError   error
 	LastErrorAt time.Time
@@ -46,43 +50,59 @@ func (r *Router) Health() []AccountHealth {
 	return all
 }
 
-// connections holds the latest connection of each account.
+// connections holds the latest connections of each account, one for each shard.
 type connections struct {
 	mu     sync.Mutex
-	latest map[channels.Account]*connection
+	latest map[channels.Account]watched
 }
 
-// watch returns listener, which listens for adapter, made to report how that goes.
-func (c *connections) watch(adapter, listener channels.Channel, handler channels.Handler, logger *slog.Logger) *connection {
+type watched struct {
+	adapter channels.Channel
+	shards  []*connection
+}
+
+func (c *connections) watch(adapter channels.Channel, shards []*connection) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.latest == nil {
-		c.latest = map[channels.Account]*connection{}
+		c.latest = map[channels.Account]watched{}
 	}
-	watched := &connection{Channel: listener, adapter: adapter, handler: handler, logger: logger, health: connecting(adapter)}
-	c.latest[adapter.Account()] = watched
-	return watched
+	c.latest[adapter.Account()] = watched{adapter, shards}
 }
+
+var bestFirst = []AccountState{Standby, Connected, Connecting, Reconnecting, Stopped}
 
 func (c *connections) of(adapter channels.Channel) AccountHealth {
 	c.mu.Lock()
-	watched := c.latest[adapter.Account()]
+	latest := c.latest[adapter.Account()]
 	c.mu.Unlock()
-	if watched == nil || watched.adapter != adapter {
+	if latest.adapter != adapter {
 		return connecting(adapter)
 	}
-	watched.mu.Lock()
-	defer watched.mu.Unlock()
-	return watched.health
+	var all []AccountHealth
+	for _, shard := range latest.shards {
+		shard.mu.Lock()
+		all = append(all, shard.health)
+		shard.mu.Unlock()
+	}
+	worst := slices.MaxFunc(all, func(a, b AccountHealth) int {
+		return cmp.Or(slices.Index(bestFirst, a.State)-slices.Index(bestFirst, b.State), a.LastErrorAt.Compare(b.LastErrorAt), a.Since.Compare(b.Since))
+	})
+	for _, health := range all {
+		if worst.BotName = cmp.Or(worst.BotName, health.BotName); len(all) > 1 {
+			worst.Shards = append(worst.Shards, health.State)
+		}
+	}
+	return worst
 }
 
-func connecting(adapter channels.Channel) AccountHealth {
-	return AccountHealth{Account: adapter.Account(), State: Connecting, Since: time.Now()}
+func connecting(channel channels.Channel) AccountHealth {
+	return AccountHealth{Account: channel.Account(), State: Connecting, Since: time.Now()}
 }
 
+// connection is a channel that reports how its listening goes.
 type connection struct {
 	channels.Channel
-	adapter channels.Channel
 	handler channels.Handler
 	logger  *slog.Logger
 	// connected belongs to Keep.
@@ -90,6 +110,10 @@ type connection struct {
 
 	mu     sync.Mutex
 	health AccountHealth
+}
+
+func newConnection(channel channels.Channel, handler channels.Handler, logger *slog.Logger) *connection {
+	return &connection{Channel: channel, handler: handler, logger: logger, health: connecting(channel)}
 }
 
 func (c *connection) Keep(ctx context.Context, connected func()) {

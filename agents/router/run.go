@@ -7,8 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"parley/agents/router/history"
-	"parley/agents/router/rules"
 	"parley/agents/router/sessions"
 	"parley/agents/router/setup"
 	"parley/agents/router/txn"
@@ -67,21 +65,9 @@ func (r *Router) listen(ctx context.Context, gateway setup.Gateway, listening ma
 		return gone
 	})
 	for _, account := range gateway.Accounts {
-		if listening[account.Channel] != nil {
-			continue
+		if listening[account.Channel] == nil {
+			listening[account.Channel] = start(ctx, accountListener{r, account.Channel, gateway.Logger}.run)
 		}
-		rulesNow := func() rules.Account {
-			now, _ := r.current.Load().setup.Accounts.Get(account.Channel.Account())
-			return now.Rules
-		}
-		link := r.connections.watch(account.Channel, history.CatchUp(account.Channel, r.db, rulesNow, gateway.Logger), r, gateway.Logger)
-		listening[account.Channel] = start(ctx, func(ctx context.Context) {
-			if r.node == nil {
-				link.Keep(ctx, func() {})
-			} else {
-				r.node.Serve(ctx, account.Channel, link)
-			}
-		})
 	}
 }
 

@@ -34,7 +34,7 @@ const (
 
 var discordBot = discordUser{ID: DiscordBotID, Username: "parley_bot", Bot: true}
 
-// Discord is a double of Discord's gateway and REST API, with one guild. Like the service, it replays
+// Discord is a double of Discord's gateway and REST API, with one guild at first. Like the service, it replays
 // to a resumed session but not to a new one, and its history has no nonces.
 type Discord struct {
 	board
@@ -47,11 +47,13 @@ type Discord struct {
 	lastID      uint64
 	revoked     bool
 	app         DiscordApp
+	guilds      []string
 	channels    map[string]discordChannel
 	history     map[string][]*discordMessage // by channel
 	nonces      map[string]*discordMessage
 	invocations map[string]*discordInvocation // by token
 	commands    []channels.CommandInfo
+	menusSet    int
 	avatars     []string
 	noThreads   map[string]bool // by room
 	roles       []discordRole
@@ -61,10 +63,13 @@ type Discord struct {
 	files       map[string]discordFile
 	signature   int // of the links that work
 
-	sockets    map[*websocket.Conn]bool
-	session    *discordSession
-	identifies int
-	closeCode  int
+	sockets           map[*websocket.Conn]bool
+	sessions          map[discordShard]*discordSession
+	size              DiscordSize
+	identified        map[int]time.Time // by bucket
+	closestIdentifies time.Duration
+	identifies        int
+	closeCode         int
 }
 
 var _ Service = (*Discord)(nil)
@@ -76,6 +81,7 @@ func NewDiscord(t testing.TB) *Discord {
 		nonces: map[string]*discordMessage{}, invocations: map[string]*discordInvocation{},
 		noThreads: map[string]bool{}, sockets: map[*websocket.Conn]bool{},
 		held: map[string][]string{}, accounts: map[string]DiscordAccount{}, files: map[string]discordFile{},
+		guilds: []string{DiscordGuild}, sessions: map[discordShard]*discordSession{}, identified: map[int]time.Time{},
 		roles: []discordRole{
 			{ID: DiscordGuild, Name: "@everyone", Permissions: DiscordUsual},
 			{ID: DiscordStaffRole, Name: "staff"},
@@ -278,7 +284,7 @@ func (d *Discord) openDirect(userID string) discordChannel {
 }
 
 func (d *Discord) addThread(room, id, name string) discordChannel {
-	d.channels[id] = discordChannel{ID: id, Type: discordThread, GuildID: DiscordGuild, ParentID: room, Name: name}
+	d.channels[id] = discordChannel{ID: id, Type: discordThread, GuildID: cmp.Or(d.channels[room].GuildID, DiscordGuild), ParentID: room, Name: name}
 	d.dispatch("THREAD_CREATE", d.channels[id])
 	return d.channels[id]
 }
@@ -379,10 +385,12 @@ func (d *Discord) publish(message *discordMessage, nonce string) {
 
 // announce sends a message with the fields that only its event has.
 func (d *Discord) announce(kind string, message *discordMessage, nonce string) {
-	event := d.served(message, d.session != nil && d.session.intents&discordContentIntent == 0)
-	event.Nonce, event.GuildID = nonce, d.channels[message.ChannelID].GuildID
-	if event.GuildID != "" {
-		event.Member = &discordMember{Roles: d.rolesOf(message.Author.ID)}
+	guildID := d.channels[message.ChannelID].GuildID
+	for _, session := range d.sessionsOf(guildID) {
+		event := d.served(message, session.intents&discordContentIntent == 0)
+		if event.Nonce, event.GuildID = nonce, guildID; guildID != "" {
+			event.Member = &discordMember{Roles: d.rolesIn(guildID, message.Author.ID)}
+		}
+		d.dispatchTo(session, kind, event)
 	}
-	d.dispatch(kind, event)
 }

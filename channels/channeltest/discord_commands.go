@@ -111,7 +111,7 @@ func (d *Discord) interact(from Person, event discordInteraction) *discordInvoca
 	if event.GuildID = event.Channel.GuildID; event.GuildID == "" {
 		event.User = d.userOf(from)
 	} else {
-		event.Member = &discordMember{User: d.userOf(from), Roles: d.rolesOf(d.UserID(from))}
+		event.Member = &discordMember{User: d.userOf(from), Roles: d.rolesIn(event.GuildID, d.UserID(from))}
 	}
 	d.invocations[event.Token] = &discordInvocation{id: event.ID, channel: event.ChannelID, pressed: event.Message}
 	d.dispatch("INTERACTION_CREATE", event)
@@ -123,6 +123,13 @@ func (d *Discord) Commands() []channels.CommandInfo {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return slices.Clone(d.commands)
+}
+
+// MenusSet counts how often the bot has registered its slash commands.
+func (d *Discord) MenusSet() int {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.menusSet
 }
 
 // Thinking counts the slash commands that are acknowledged and not yet answered.
@@ -150,6 +157,7 @@ func (d *Discord) setCommands(call discordCall) discordAnswer {
 		return d.malformed(call)
 	}
 	d.commands = nil
+	d.menusSet++
 	for _, command := range list {
 		info := channels.CommandInfo{Name: command.Name, Description: command.Description}
 		if len(command.Options) > 0 {

@@ -1,7 +1,9 @@
 package channeltest
 
 import (
+	"cmp"
 	"encoding/json"
+	"maps"
 	"net/http"
 	"strings"
 	"time"
@@ -35,11 +37,12 @@ type discordLogin struct {
 	Properties struct {
 		OS string `json:"os"`
 	} `json:"properties"`
-	SessionID string `json:"session_id"`
-	Sequence  int    `json:"seq"`
+	Shard     *discordShard `json:"shard"`
+	SessionID string        `json:"session_id"`
+	Sequence  int           `json:"seq"`
 }
 
-// discordSession is the latest session. It keeps its events for a resume.
+// discordSession is the latest session of a shard. It keeps its events for a resume.
 type discordSession struct {
 	id      string
 	intents int
@@ -48,37 +51,41 @@ type discordSession struct {
 	socket *websocket.Conn
 }
 
-// Connected reports whether a client is connected to a session.
-func (d *Discord) Connected() bool {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.session != nil && d.session.socket != nil
+// close ends the connection, if there is one.
+func (s *discordSession) close(code int) {
+	if s.socket != nil {
+		discordClose(s.socket, code)
+		s.socket = nil
+	}
 }
+
+// Connected reports whether a client is connected to a session.
+func (d *Discord) Connected() bool { return len(d.Shards()) > 0 }
 
 // HasSession reports whether there is a session, be it one that waits to be resumed.
 func (d *Discord) HasSession() bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return d.session != nil
+	return len(d.sessions) > 0
 }
 
-// Forget lets a session time out that waits to be resumed.
+// Forget lets the sessions time out that wait to be resumed.
 func (d *Discord) Forget() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.session != nil && d.session.socket == nil {
-		d.session = nil
-	}
+	d.endSessionOn(nil)
 }
 
-// InvalidateSession ends the session with opcode 9, and leaves its socket open.
+// InvalidateSession ends each session with opcode 9, and leaves its socket open.
 func (d *Discord) InvalidateSession() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.session != nil && d.session.socket != nil {
-		discordWrite(d.session.socket, discordFrame{Op: discordInvalidSession, Data: false})
+	for _, session := range d.sessions {
+		if session.socket != nil {
+			discordWrite(session.socket, discordFrame{Op: discordInvalidSession, Data: false})
+		}
 	}
-	d.session = nil
+	clear(d.sessions)
 }
 
 // Identifies counts the attempts to start a session.
@@ -102,14 +109,9 @@ func (d *Discord) CloseWith(code int) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.closeCode = code; code != 0 {
-		d.closeSession(code)
-	}
-}
-
-func (d *Discord) closeSession(code int) {
-	if d.session != nil && d.session.socket != nil {
-		discordClose(d.session.socket, code)
-		d.session.socket = nil
+		for _, session := range d.sessions {
+			session.close(code)
+		}
 	}
 }
 
@@ -120,17 +122,36 @@ func (d *Discord) Dispatch(event string, data any) {
 	d.dispatch(event, data)
 }
 
+// dispatch routes an event by its guild_id.
 func (d *Discord) dispatch(event string, data any) {
-	if d.session == nil {
-		return
+	var routed struct {
+		GuildID string `json:"guild_id"`
 	}
+	if encoded, err := json.Marshal(data); err == nil {
+		_ = json.Unmarshal(encoded, &routed) // a test may send what cannot be read
+	}
+	for _, session := range d.sessionsOf(routed.GuildID) {
+		d.dispatchTo(session, event, data)
+	}
+}
+
+func (d *Discord) sessionsOf(guildID string) (found []*discordSession) {
+	for shard, session := range d.sessions {
+		if shard.has(guildID) {
+			found = append(found, session)
+		}
+	}
+	return found
+}
+
+func (d *Discord) dispatchTo(session *discordSession, event string, data any) {
 	encoded, err := json.Marshal(data) // now, since a replay shows things as they were
 	if err != nil {
 		d.t.Errorf("discord: encoding %s: %v", event, err)
 	}
-	frame := discordFrame{Op: discordDispatch, Type: event, Sequence: len(d.session.events) + 1, Data: json.RawMessage(encoded)}
-	if d.session.events = append(d.session.events, frame); d.session.socket != nil {
-		discordWrite(d.session.socket, frame)
+	frame := discordFrame{Op: discordDispatch, Type: event, Sequence: len(session.events) + 1, Data: json.RawMessage(encoded)}
+	if session.events = append(session.events, frame); session.socket != nil {
+		discordWrite(session.socket, frame)
 	}
 }
 
@@ -158,8 +179,8 @@ func (d *Discord) serveGateway(w http.ResponseWriter, r *http.Request) {
 		}
 		err := socket.ReadJSON(&frame)
 		d.mu.Lock()
-		if websocket.IsCloseError(err, websocket.CloseNormalClosure, websocket.CloseGoingAway) && d.session != nil && d.session.socket == socket {
-			d.session = nil
+		if websocket.IsCloseError(err, websocket.CloseNormalClosure, websocket.CloseGoingAway) {
+			d.endSessionOn(socket)
 		}
 		if open = err == nil && d.sockets[socket]; !open {
 			d.release(socket)
@@ -188,9 +209,16 @@ func (d *Discord) accept(w http.ResponseWriter, r *http.Request) *websocket.Conn
 
 func (d *Discord) release(socket *websocket.Conn) {
 	_ = socket.Close() // it may be closed already
-	if delete(d.sockets, socket); d.session != nil && d.session.socket == socket {
-		d.session.socket = nil
+	delete(d.sockets, socket)
+	for _, session := range d.sessions {
+		if session.socket == socket {
+			session.socket = nil
+		}
 	}
+}
+
+func (d *Discord) endSessionOn(socket *websocket.Conn) {
+	maps.DeleteFunc(d.sessions, func(_ discordShard, session *discordSession) bool { return session.socket == socket })
 }
 
 func (d *Discord) logIn(socket *websocket.Conn, r *http.Request, op int, data json.RawMessage) {
@@ -214,29 +242,57 @@ func (d *Discord) logIn(socket *websocket.Conn, r *http.Request, op int, data js
 	case d.app.WithoutMessageContent && login.Intents&discordContentIntent != 0:
 		discordClose(socket, discordIntentRefused)
 	default:
-		d.session = &discordSession{id: d.newID(), intents: login.Intents, socket: socket}
-		d.dispatch("READY", struct {
-			SessionID   string          `json:"session_id"`
-			ResumeURL   string          `json:"resume_gateway_url"`
-			User        discordUser     `json:"user"`
-			Application discordObject   `json:"application"`
-			Guilds      []discordObject `json:"guilds"`
-		}{d.session.id, "ws://" + r.Host + discordResumePath, discordBot, discordObject{discordApplication}, []discordObject{{DiscordGuild}}})
-		d.dispatch("GUILD_CREATE", d.guildEvent())
+		d.identify(socket, r, login)
+	}
+}
+
+func (d *Discord) identify(socket *websocket.Conn, r *http.Request, login discordLogin) {
+	shard := *cmp.Or(login.Shard, &discordShard{0, 1})
+	if code := d.size.refusal(shard); code != 0 {
+		discordClose(socket, code)
+		return
+	} else if !d.takeBucket(shard) {
+		discordWrite(socket, discordFrame{Op: discordInvalidSession, Data: false})
+		return
+	}
+	session := &discordSession{id: d.newID(), intents: login.Intents, socket: socket}
+	d.sessions[shard] = session
+	guilds := []discordObject{}
+	for _, id := range d.guilds {
+		if shard.has(id) {
+			guilds = append(guilds, discordObject{id})
+		}
+	}
+	d.dispatchTo(session, "READY", struct {
+		SessionID   string          `json:"session_id"`
+		ResumeURL   string          `json:"resume_gateway_url"`
+		User        discordUser     `json:"user"`
+		Application discordObject   `json:"application"`
+		Guilds      []discordObject `json:"guilds"`
+		Shard       *discordShard   `json:"shard,omitempty"`
+	}{session.id, "ws://" + r.Host + discordResumePath, discordBot, discordObject{discordApplication}, guilds, login.Shard})
+	for _, guild := range guilds {
+		d.dispatchTo(session, "GUILD_CREATE", d.guildEvent(guild.ID))
 	}
 }
 
 func (d *Discord) resume(socket *websocket.Conn, login discordLogin) {
+	var session *discordSession
+	for _, each := range d.sessions {
+		if each.id == login.SessionID {
+			session = each
+		}
+	}
 	switch {
-	case d.session == nil || d.session.id != login.SessionID:
+	case session == nil:
 		discordWrite(socket, discordFrame{Op: discordInvalidSession, Data: false})
-	case login.Sequence < 1 || login.Sequence > len(d.session.events):
+	case login.Sequence < 1 || login.Sequence > len(session.events):
 		discordClose(socket, discordBadSequence)
 	default:
-		d.session.socket = socket
-		for _, frame := range d.session.events[login.Sequence:] {
+		session.socket = socket
+		for _, frame := range session.events[login.Sequence:] {
 			discordWrite(socket, frame)
 		}
-		d.dispatch("RESUMED", struct{}{})
+		d.dispatchTo(session, "RESUMED", struct{}{})
 	}
 }

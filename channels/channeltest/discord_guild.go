@@ -46,6 +46,13 @@ func (d *Discord) rolesOf(userID string) []string {
 	return []string{DiscordStaffRole}
 }
 
+func (d *Discord) rolesIn(guildID, userID string) []string {
+	if guildID != DiscordGuild {
+		return []string{}
+	}
+	return d.rolesOf(userID)
+}
+
 func (d *Discord) setArchived(id string, archived bool) {
 	if thread := d.channels[id]; thread.Thread.Archived != archived {
 		thread.Thread = discordThreadState{Archived: archived, ArchivedAt: time.Now()}
@@ -54,10 +61,14 @@ func (d *Discord) setArchived(id string, archived bool) {
 	}
 }
 
-func (d *Discord) guild() discordGuild {
-	guild := discordGuild{ID: DiscordGuild, Roles: slices.Clone(d.roles), Threads: []discordChannel{}}
+func (d *Discord) guild(guildID string) discordGuild {
+	guild := discordGuild{ID: guildID, Roles: slices.Clone(d.roles), Threads: []discordChannel{}}
+	if guildID != DiscordGuild {
+		guild.Roles = []discordRole{{ID: guildID, Name: "@everyone", Permissions: DiscordUsual}}
+	}
 	for _, id := range slices.Sorted(maps.Keys(d.channels)) {
 		switch channel := d.channels[id]; {
+		case channel.GuildID != guildID:
 		case channel.Type == discordText || channel.Type == discordForum:
 			guild.Channels = append(guild.Channels, channel)
 		case channel.isThread() && !channel.Thread.Archived:
@@ -68,8 +79,8 @@ func (d *Discord) guild() discordGuild {
 }
 
 // guildEvent is the guild as the gateway has it, where channels do not name their guild.
-func (d *Discord) guildEvent() discordGuild {
-	guild := d.guild()
+func (d *Discord) guildEvent(id string) discordGuild {
+	guild := d.guild(id)
 	for i := range guild.Channels {
 		guild.Channels[i].GuildID = ""
 	}
@@ -78,21 +89,26 @@ func (d *Discord) guildEvent() discordGuild {
 
 func (d *Discord) guildRoutes(on func(string, func(discordCall) discordAnswer)) {
 	on("GET /users/@me/guilds", func(discordCall) discordAnswer {
-		return discordAnswer{http.StatusOK, json.RawMessage(fmt.Sprintf(`[{"id":%q,"name":"The guild","permissions":"%d"}]`, DiscordGuild, d.botPermissions()))}
+		var list []json.RawMessage
+		for _, id := range d.guilds {
+			list = append(list, fmt.Appendf(nil, `{"id":%q,"name":"The guild","permissions":"%d"}`, id, d.botPermissions()))
+		}
+		return discordAnswer{http.StatusOK, list}
 	})
-	on("GET /guilds/{guild}", func(discordCall) discordAnswer {
-		return discordAnswer{http.StatusOK, discordGuild{ID: DiscordGuild, OwnerID: d.UserID(DiscordOwner), Roles: d.guild().Roles}}
+	asked := func(call discordCall) discordGuild { return d.guild(call.PathValue("guild")) }
+	on("GET /guilds/{guild}", func(call discordCall) discordAnswer {
+		return discordAnswer{http.StatusOK, discordGuild{ID: asked(call).ID, OwnerID: d.UserID(DiscordOwner), Roles: asked(call).Roles}}
 	})
-	on("GET /guilds/{guild}/roles", func(discordCall) discordAnswer { return discordAnswer{http.StatusOK, d.guild().Roles} })
-	on("GET /guilds/{guild}/channels", func(discordCall) discordAnswer { return discordAnswer{http.StatusOK, d.guild().Channels} })
-	on("GET /guilds/{guild}/threads/active", func(discordCall) discordAnswer {
-		return discordAnswer{http.StatusOK, discordGuild{Threads: d.guild().Threads}}
+	on("GET /guilds/{guild}/roles", func(call discordCall) discordAnswer { return discordAnswer{http.StatusOK, asked(call).Roles} })
+	on("GET /guilds/{guild}/channels", func(call discordCall) discordAnswer { return discordAnswer{http.StatusOK, asked(call).Channels} })
+	on("GET /guilds/{guild}/threads/active", func(call discordCall) discordAnswer {
+		return discordAnswer{http.StatusOK, discordGuild{Threads: asked(call).Threads}}
 	})
 	on("GET /guilds/{guild}/members/{user}", func(call discordCall) discordAnswer {
 		id := call.PathValue("user")
 		if d.accounts[id].Absent {
 			return discordUnknownMember
 		}
-		return discordAnswer{http.StatusOK, discordMember{User: discordUser{ID: id}, Roles: d.rolesOf(id), TimedOutUntil: d.accounts[id].TimedOutUntil}}
+		return discordAnswer{http.StatusOK, discordMember{User: discordUser{ID: id}, Roles: d.rolesIn(call.PathValue("guild"), id), TimedOutUntil: d.accounts[id].TimedOutUntil}}
 	})
 }

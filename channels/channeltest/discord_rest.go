@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 )
 
@@ -89,7 +90,7 @@ func (d *Discord) answer(call discordCall, handle func(discordCall) discordAnswe
 	if id := call.PathValue("channel"); id != "" && d.channels[id].ID == "" {
 		return discordUnknownChannel
 	}
-	if id := call.PathValue("guild"); id != "" && id != DiscordGuild {
+	if id := call.PathValue("guild"); id != "" && !slices.Contains(d.guilds, id) {
 		return discordRefusal(http.StatusNotFound, 10004, "Unknown Guild")
 	}
 	return handle(call)
@@ -102,14 +103,16 @@ func (d *Discord) malformed(call discordCall) discordAnswer {
 
 func (d *Discord) getGateway(discordCall) discordAnswer {
 	type limit struct {
-		Total     int `json:"total"`
-		Remaining int `json:"remaining"`
+		Total          int `json:"total"`
+		Remaining      int `json:"remaining"`
+		MaxConcurrency int `json:"max_concurrency"`
 	}
 	const perDay = 1000
 	return discordAnswer{http.StatusOK, struct {
-		URL   string `json:"url"`
-		Limit limit  `json:"session_start_limit"`
-	}{"ws://" + d.server.Listener.Addr().String() + "/socket", limit{perDay, perDay - d.identifies}}}
+		URL    string `json:"url"`
+		Shards int    `json:"shards"`
+		Limit  limit  `json:"session_start_limit"`
+	}{"ws://" + d.server.Listener.Addr().String() + "/socket", d.size.advisedShards(), limit{perDay, perDay - d.identifies, max(d.size.MaxConcurrency, 1)}}}
 }
 
 func (d *Discord) setAvatar(call discordCall) discordAnswer {

@@ -16,9 +16,12 @@ type DiscordApp struct {
 func (d *Discord) Configure(app DiscordApp) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.app = app; app.WithoutMessageContent && d.session != nil && d.session.intents&discordContentIntent != 0 {
-		d.closeSession(discordIntentRefused)
-		d.session = nil
+	d.app = app
+	for shard, session := range d.sessions {
+		if app.WithoutMessageContent && session.intents&discordContentIntent != 0 {
+			session.close(discordIntentRefused)
+			delete(d.sessions, shard)
+		}
 	}
 }
 

@@ -36,6 +36,7 @@ type Telegram struct {
 	t       testing.TB
 	url     string
 	updates telegramQueue
+	token   string
 
 	mu             sync.Mutex
 	messages       map[Said]telegramMessage
@@ -55,9 +56,12 @@ type Telegram struct {
 var _ Service = (*Telegram)(nil)
 
 // NewTelegram starts a double that lasts as long as the test.
-func NewTelegram(t testing.TB) *Telegram {
+func NewTelegram(t testing.TB) *Telegram { return NewTelegramWithToken(t, telegramToken) }
+
+// NewTelegramWithToken is for a config with several bots, each of which needs its own.
+func NewTelegramWithToken(t testing.TB, token string) *Telegram {
 	g := &Telegram{
-		t: t, messages: map[Said]telegramMessage{}, sentIn: map[int64]int64{}, setups: map[int]telegramSetup{},
+		token: token, t: t, messages: map[Said]telegramMessage{}, sentIn: map[int64]int64{}, setups: map[int]telegramSetup{},
 		files: map[string][]byte{}, presses: map[string]bool{}, intercepts: map[string]http.HandlerFunc{},
 	}
 	server := g.newServer(http.HandlerFunc(g.serve), telegramRefusals[RateLimited].write)
@@ -78,7 +82,7 @@ func (g *Telegram) Platform() channels.Platform { return channels.Telegram }
 func (g *Telegram) URL() string { return g.url }
 
 // Tokens holds the bot token.
-func (g *Telegram) Tokens() []string { return []string{telegramToken} }
+func (g *Telegram) Tokens() []string { return []string{g.token} }
 
 // UserID is the person's number.
 func (g *Telegram) UserID(person Person) string { return strconv.Itoa(person.Number) }

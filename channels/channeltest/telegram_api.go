@@ -42,8 +42,8 @@ func (g *Telegram) serve(w http.ResponseWriter, r *http.Request) {
 		panic(http.ErrAbortHandler) // the client went away in mid-request
 	}
 	prefix, method := path.Split(r.URL.Path)
-	if prefix == "/file/bot"+telegramToken+"/"+telegramFileFolder {
-		prefix, method = "/bot"+telegramToken+"/", "file"
+	if prefix == "/file/bot"+g.token+"/"+telegramFileFolder {
+		prefix, method = "/bot"+g.token+"/", "file"
 	}
 	g.mu.Lock()
 	intercept, revoked := g.intercepts[method], g.revoked
@@ -51,7 +51,7 @@ func (g *Telegram) serve(w http.ResponseWriter, r *http.Request) {
 
 	var answer telegramAnswer
 	switch {
-	case revoked || prefix != "/bot"+telegramToken+"/":
+	case revoked || prefix != "/bot"+g.token+"/":
 		answer = telegramAnswer{Code: http.StatusUnauthorized, Description: "Unauthorized"}
 	case intercept != nil:
 		intercept(w, r)

@@ -52,6 +52,7 @@ type login struct {
 	Token      string           `json:"token"`
 	Intents    discordgo.Intent `json:"intents,omitempty"`
 	Properties client           `json:"properties,omitzero"`
+	Shard      shard            `json:"shard,omitzero"`
 	SessionID  string           `json:"session_id,omitempty"`
 	Sequence   int64            `json:"seq,omitempty"`
 }
@@ -194,7 +195,9 @@ func (c *connection) logIn() {
 	if s := c.session; s.canResume() {
 		send(c, opResume, login{Token: c.api.token, SessionID: s.id, Sequence: s.sequence})
 	} else {
-		send(c, opIdentify, login{Token: c.api.token, Intents: s.intents, Properties: client{OS: runtime.GOOS, Browser: "parley", Device: "parley"}})
+		send(c, opIdentify, login{
+			Token: c.api.token, Intents: s.intents, Shard: c.shard, Properties: client{OS: runtime.GOOS, Browser: "parley", Device: "parley"},
+		})
 	}
 }
 

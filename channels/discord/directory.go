@@ -2,6 +2,7 @@ package discord
 
 import (
 	"context"
+	"math"
 	"net/http"
 	"net/url"
 	"slices"
@@ -14,7 +15,7 @@ const (
 	rememberedChannels = 20_000
 	rememberedRoles    = 20_000
 	rememberedMessages = 10_000
-	// One connection serves at most 2,500 guilds, so the bot's role in each is never forgotten.
+	// One connection serves at most 2,500 guilds.
 	rememberedGuilds = 4096
 )
 
@@ -40,7 +41,7 @@ func newDirectory(api *rest, wantedRoles []string) *directory {
 		channels:    newCache[channel](rememberedChannels),
 		directs:     newCache[string](rememberedChannels),
 		roleNames:   newCache[string](rememberedRoles),
-		botRoles:    newCache[string](rememberedGuilds),
+		botRoles:    newCache[string](math.MaxInt), // it could not be asked for in time
 		heard:       newCache[string](rememberedMessages),
 		wantedRoles: slices.Compact(slices.Sorted(slices.Values(wantedRoles))),
 		roleHomes:   newCache[string](len(wantedRoles) + 1),

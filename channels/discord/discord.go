@@ -38,6 +38,7 @@ type adapter struct {
 	guilds    *guilds
 	audiences *audiences
 	account   channels.Account
+	sharding  *sharding
 	gateway   *gateway
 	facts     *facts
 	menu      *menu
@@ -56,6 +57,7 @@ var _ interface {
 	channels.Directory
 	channels.Archive
 	channels.Reactor
+	channels.Sharder
 } = (*adapter)(nil)
 
 // New returns the adapter for one bot, which has every ability that [channels] names. It does no I/O.
@@ -80,9 +82,10 @@ func New(settings Settings, options channels.Options, record channels.AvatarReco
 	logger := cmp.Or(options.Logger, slog.Default()).With("account", account.String())
 	api := newREST(base, token, route)
 	known := newDirectory(api, options.Roles)
-	threads := newThreads(api, known, logger)
+	sharding := new(sharding)
+	threads := newThreads(api, known, sharding, logger)
 	guilds := newGuilds(api, known)
-	roles := newRoles(api, guilds, logger)
+	roles := newRoles(api, guilds, sharding, logger)
 	facts := &facts{account: account, api: api, directory: known, threads: threads, roles: roles}
 	return &adapter{
 		files:        downloader{api: api},
@@ -90,9 +93,10 @@ func New(settings Settings, options channels.Options, record channels.AvatarReco
 		roles:        roles,
 		guilds:       guilds,
 		audiences:    newAudiences(api),
-		sender:       newSender(api, known, threads),
+		sender:       newSender(api, known, threads, newInvocations(api, sharding)),
+		sharding:     sharding,
 		account:      account,
-		gateway:      &gateway{api: api, route: route, logger: logger, readyWithin: readyWithin, longestSilence: longestSilence},
+		gateway:      newGateway(api, route, logger),
 		facts:        facts,
 		menu:         &menu{api: api, commands: options.Commands},
 		avatar:       &avatar{api: api, route: route, url: settings.AvatarURL, record: record},
@@ -108,7 +112,7 @@ func (a *adapter) Download(ctx context.Context, attachment channels.Attachment) 
 }
 
 func (a *adapter) Missed(ctx context.Context, place channels.Place, since time.Time, handler channels.Handler) error {
-	return a.history.missed(ctx, place, since, handler)
+	return a.history.missed(ctx, a.gateway.shard, place, since, handler)
 }
 
 func (a *adapter) Earlier(ctx context.Context, thread channels.Place, beforeID string, limit int) ([]channels.Quote, error) {

@@ -21,20 +21,20 @@ const (
 	intentProblem = "the Message Content intent is off, so the bot reads only DMs and messages that mention it, and has no room context"
 	intentRemedy  = "open https://discord.com/developers/applications, choose the application, switch on the Message Content intent " +
 		"under Bot > Privileged Gateway Intents or apply for it there, and restart Parley to use it at once"
-	shardRemedy  = "Parley does not shard, so keep the bot in fewer than 2,500 servers"
+	shardRemedy  = "Discord refuses the number of shards that it recommends, so restart Parley later"
 	updateRemedy = "Discord no longer accepts how this version connects, so update Parley"
 )
 
-const closeIntentRefused = 4014
+const closeInvalidShard, closeShardingRequired, closeIntentRefused = 4010, 4011, 4014
 
 // closeRemedies has the gateway's close codes after which reconnecting is in vain.
 var closeRemedies = map[int]string{
-	4004:               tokenRemedy,
-	4010:               shardRemedy,
-	4011:               shardRemedy,
-	4012:               updateRemedy,
-	4013:               updateRemedy,
-	closeIntentRefused: intentRemedy,
+	4004:                  tokenRemedy,
+	closeInvalidShard:     shardRemedy,
+	closeShardingRequired: shardRemedy,
+	4012:                  updateRemedy,
+	4013:                  updateRemedy,
+	closeIntentRefused:    intentRemedy,
 }
 
 // closeCode is 0 for an error that is no close frame.

@@ -50,7 +50,7 @@ func (f *facts) ofMessage(ctx context.Context, self user, event message) (channe
 		Edited:         edited,
 		Command:        channels.ParseCommand(us.trimLeading(event.Content)),
 		PrivateThread:  found.isPrivateThread(),
-		CanStartThread: found.holdsThreads() && !f.threads.barred(place.Chat),
+		CanStartThread: found.holdsThreads() && !f.threads.barred(ctx, place.Chat),
 	}
 	if event.WebhookID == "" { // a webhook is no member of anything
 		report.Sender = f.sender(ctx, event.Author, event.GuildID, event.Member)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/bwmarrin/discordgo"
 
+	"parley/channels"
 	"parley/channels/dial"
 )
 
@@ -43,16 +44,23 @@ func (s *session) canResume() bool { return s != nil && s.id != "" }
 
 func (s *session) hasContent() bool { return s.intents&discordgo.IntentMessageContent != 0 }
 
-// gateway keeps the bot's session between connections, and knows which intents a new one can have.
+// gateway keeps a shard's session between connections, and knows which intents a new one can have.
 type gateway struct {
 	api                         *rest
 	route                       dial.Route
 	logger                      *slog.Logger
 	readyWithin, longestSilence time.Duration
+	// Both are zero for a bot without shards.
+	shard shard
+	fleet *fleet
 
 	last atomic.Pointer[session]
 	// contentRefused is about the Message Content intent, and warned says that the log has it.
 	contentRefused, warned atomic.Bool
+}
+
+func newGateway(api *rest, route dial.Route, logger *slog.Logger) *gateway {
+	return &gateway{api: api, route: route, logger: logger, readyWithin: readyWithin, longestSilence: longestSilence}
 }
 
 // takeSession returns the last session, or nil. One that lacks the Message Content intent is given up
@@ -73,15 +81,48 @@ func (g *gateway) takeSession(ctx context.Context) *session {
 	return last
 }
 
-// newSession asks where to connect, and thereby tests the token without spending an identify.
-func (g *gateway) newSession(ctx context.Context) (*session, error) {
-	var answer discordgo.GatewayBotResponse
+// ask finds out where to connect, and thereby tests the token without spending an identify.
+func (g *gateway) ask(ctx context.Context) (answer discordgo.GatewayBotResponse, err error) {
 	if err := g.api.get(ctx, "/gateway/bot", &answer); err != nil {
-		return nil, connectError(err, g.api.token)
+		return answer, connectError(err, g.api.token)
 	}
-	if limit := answer.SessionStartLimit; limit.Total > 0 && limit.Remaining <= spareIdentifies {
+	if answer.Shards = max(answer.Shards, 1); answer.Shards > mostShards {
+		return answer, fmt.Errorf("the gateway recommends %d shards, which cannot be right", answer.Shards)
+	}
+	return answer, nil
+}
+
+// ended classifies the reason why a connection has ended.
+func (g *gateway) ended(ctx context.Context, reason error) error {
+	if code := closeCode(reason); code == closeInvalidShard || code == closeShardingRequired {
+		if answer, err := g.ask(ctx); err != nil {
+			return err
+		} else if answer.Shards != g.shard.count() {
+			return &channels.ReshardError{Count: answer.Shards}
+		}
+	}
+	return connectError(reason, g.api.token)
+}
+
+// newSession returns when the shard may identify.
+func (g *gateway) newSession(ctx context.Context) (*session, error) {
+	answer, err := g.fleet.recall(func() (discordgo.GatewayBotResponse, error) { return g.ask(ctx) })
+	if err != nil {
+		return nil, err
+	}
+	count, limit := g.shard.count(), answer.SessionStartLimit
+	// Discord recommends a shard for about 1,000 guilds and allows 2,500. New shards cost each its session, so a small change is left.
+	if answer.Shards >= 2*count || 2*answer.Shards <= count {
+		return nil, &channels.ReshardError{Count: answer.Shards}
+	}
+	if others := count - 1; limit.Total > 0 && limit.Remaining <= spareIdentifies+others {
 		renewal := (time.Duration(limit.ResetAfter) * time.Millisecond).Round(time.Second)
 		return nil, fmt.Errorf("the bot has nearly used up today's %d connections; Discord renews them in %v", limit.Total, renewal)
+	}
+	if g.fleet != nil {
+		if err := g.fleet.awaitBucket(ctx, g.shard, max(limit.MaxConcurrency, 1)); err != nil {
+			return nil, err
+		}
 	}
 	fresh := &session{address: answer.URL, intents: basicIntents, overview: newOverview(nil)}
 	if !g.contentRefused.Load() {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -20,12 +21,14 @@ const (
 // guilds answers questions about the bot's guilds: for free from a connection's overview, or else
 // by asking.
 type guilds struct {
-	api       *rest
-	directory *directory
-	// live is nil without a connection, since an overview that misses events would hide messages.
-	live        atomic.Pointer[overview]
+	api         *rest
+	directory   *directory
 	listed      atomic.Pointer[guildList]
 	rolesReadAt *lru.Cache[string, time.Time]
+
+	mu sync.Mutex
+	// live has only the shards that are connected here, since an overview that misses events would hide messages.
+	live map[shard]*overview
 }
 
 type guildList struct {
@@ -34,21 +37,50 @@ type guildList struct {
 }
 
 func newGuilds(api *rest, known *directory) *guilds {
-	return &guilds{api: api, directory: known, rolesReadAt: newCache[time.Time](rememberedGuilds)}
+	return &guilds{api: api, directory: known, rolesReadAt: newCache[time.Time](rememberedGuilds), live: map[shard]*overview{}}
 }
 
-// overview returns the connection's once its guilds have had their time to arrive, or else an empty one.
-func (g *guilds) overview(ctx context.Context) *overview {
-	live := g.live.Load()
+// setLive takes nil for a shard whose connection has ended.
+func (g *guilds) setLive(s shard, view *overview) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.live[s] = view; view == nil {
+		delete(g.live, s)
+	}
+}
+
+func (g *guilds) liveOf(s shard) *overview {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.live[s]
+}
+
+// overviewOf returns a shard's once its guilds have had their time to arrive, or else an empty one.
+func (g *guilds) overviewOf(ctx context.Context, s shard) *overview {
+	live := g.liveOf(s)
 	if live == nil {
 		return newOverview(nil)
 	}
-	live.await(ctx)
+	live.awaitUntil(ctx, live.deadline)
 	return live
 }
 
+// overview returns that of a guild's shard.
+func (g *guilds) overview(ctx context.Context, guildID string) *overview {
+	var home shard
+	g.mu.Lock()
+	for s := range g.live {
+		if s.has(guildID) {
+			home = s
+		}
+	}
+	g.mu.Unlock()
+	return g.overviewOf(ctx, home)
+}
+
+// ids is for a bot without shards. One with shards is in too many guilds to list.
 func (g *guilds) ids(ctx context.Context) ([]string, error) {
-	if live := g.live.Load(); live != nil {
+	if live := g.liveOf(shard{}); live != nil {
 		return live.guildIDs(), nil
 	}
 	if list := g.listed.Load(); list != nil && time.Since(list.at) < guildAnswerLasts {
@@ -73,7 +105,7 @@ func (g *guilds) ids(ctx context.Context) ([]string, error) {
 
 // learnRoles sees to it that the directory knows a guild's roles.
 func (g *guilds) learnRoles(ctx context.Context, guildID string) error {
-	if at, _ := g.rolesReadAt.Get(guildID); g.overview(ctx).hasArrived(guildID) || time.Since(at) < guildAnswerLasts {
+	if at, _ := g.rolesReadAt.Get(guildID); g.overview(ctx, guildID).hasArrived(guildID) || time.Since(at) < guildAnswerLasts {
 		return nil
 	}
 	if _, err := g.directory.bot(ctx); err != nil { // the bot's own role is known by its id
@@ -90,7 +122,7 @@ func (g *guilds) learnRoles(ctx context.Context, guildID string) error {
 
 // channels returns a guild's channels and then its active threads, with their last messages as of now.
 func (g *guilds) channels(ctx context.Context, guildID string) ([]channel, error) {
-	all, known := g.overview(ctx).channels(guildID)
+	all, known := g.overview(ctx, guildID).channels(guildID)
 	if !known {
 		var found guild
 		if err := g.api.get(ctx, guildPath(guildID)+"/threads/active", &found); err != nil {

@@ -24,11 +24,13 @@ const (
 
 var errNotAnswerable = errors.New("no command waits for this reply")
 
-// invocations answers slash commands and presses through their tokens, which never leave memory.
+// invocations answers slash commands and presses through their tokens, which leave memory only
+// sealed, and only for a bot with shards.
 type invocations struct {
-	api  *rest
-	now  func() time.Time
-	open *lru.Cache[string, *invocation]
+	api      *rest
+	sharding *sharding
+	now      func() time.Time
+	open     *lru.Cache[string, *invocation]
 }
 
 type invocation struct {
@@ -42,8 +44,8 @@ type invocation struct {
 	firstKey atomic.Value // string
 }
 
-func newInvocations(api *rest) *invocations {
-	return &invocations{api: api, now: time.Now, open: newCache[*invocation](rememberedInvocations)}
+func newInvocations(api *rest, sharding *sharding) *invocations {
+	return &invocations{api: api, sharding: sharding, now: time.Now, open: newCache[*invocation](rememberedInvocations)}
 }
 
 // expect keeps a command's token, and returns what to call once the command is stored or given up. Only a
@@ -86,7 +88,7 @@ func (i *invocations) acknowledge(ctx context.Context, event interaction) error 
 
 // answer sends a reply as the answer to its command, or returns errNotAnswerable.
 func (i *invocations) answer(ctx context.Context, reply channels.Reply) (string, error) {
-	waiting, ok := i.waiting(reply.To.Invocation)
+	waiting, ok := i.waiting(ctx, reply.To.Invocation)
 	if !ok {
 		return "", errNotAnswerable
 	}
@@ -95,7 +97,9 @@ func (i *invocations) answer(ctx context.Context, reply channels.Reply) (string,
 		method: http.MethodPost, path: waiting.webhook() + "?wait=true",
 		body: draftOf(reply), file: reply.File, answer: &made, interactionToken: waiting.token,
 	}
-	if waiting.replacesOriginal(reply.Key) {
+	if first, err := i.replacesOriginal(ctx, waiting, reply); err != nil {
+		return "", notPosted(err)
+	} else if first {
 		call.method, call.path = http.MethodPatch, waiting.webhook()+"/messages/@original"
 	}
 	err := i.api.do(ctx, call)
@@ -108,7 +112,7 @@ func (i *invocations) answer(ctx context.Context, reply channels.Reply) (string,
 
 // change makes a call on an answer through its command's token, or returns errNotAnswerable.
 func (i *invocations) change(ctx context.Context, invocationID, messageID string, call request) error {
-	waiting, ok := i.waiting(invocationID)
+	waiting, ok := i.waiting(ctx, invocationID)
 	if !ok {
 		return errNotAnswerable
 	}
@@ -116,7 +120,8 @@ func (i *invocations) change(ctx context.Context, invocationID, messageID string
 	return i.api.do(ctx, call)
 }
 
-func (i *invocations) waiting(id string) (*invocation, bool) {
+func (i *invocations) waiting(ctx context.Context, id string) (*invocation, bool) {
+	i.adopt(ctx, id)
 	waiting, known := i.open.Get(id)
 	if known && i.now().Sub(waiting.received) < tokenLasts {
 		<-waiting.acknowledged
@@ -130,6 +135,9 @@ func (i *invocation) webhook() string {
 	return "/webhooks/" + url.PathEscape(i.applicationID) + "/" + url.PathEscape(i.token)
 }
 
-func (i *invocation) replacesOriginal(key string) bool {
-	return !i.pressed && (i.firstKey.CompareAndSwap(nil, key) || i.firstKey.Load() == key)
+func (i *invocations) replacesOriginal(ctx context.Context, waiting *invocation, reply channels.Reply) (bool, error) {
+	if all := i.sharding.Load(); all != nil && !waiting.pressed {
+		return all.isFirstAnswer(ctx, reply)
+	}
+	return !waiting.pressed && (waiting.firstKey.CompareAndSwap(nil, reply.Key) || waiting.firstKey.Load() == reply.Key), nil
 }

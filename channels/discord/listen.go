@@ -33,7 +33,7 @@ func (a *adapter) Listen(ctx context.Context, receiver channels.Receiver) (err e
 		if refused {
 			a.gateway.doWithoutContent()
 		} else {
-			err = connectError(err, a.api.token)
+			err = a.gateway.ended(ctx, err)
 		}
 		if link.accepted || ctx.Err() != nil || !resuming && !refused {
 			return err
@@ -46,7 +46,7 @@ func (a *adapter) follow(ctx context.Context, link *connection, receiver channel
 	l := &listener{adapter: a, session: link.session, link: link, receiver: receiver}
 	l.queue = newInboundQueue(link.life, a.drainTimeout, receiver, a.logger)
 	defer func() {
-		a.guilds.live.CompareAndSwap(l.overview, nil)
+		a.guilds.setLive(link.shard, nil)
 		l.sequence = min(link.received.Load(), l.queue.finish()-1)
 		l.background.Wait()
 	}()
@@ -120,8 +120,14 @@ func (l *listener) onReady(ready readyEvent) {
 
 // onConnected follows any replay, so the overview has missed nothing.
 func (l *listener) onConnected() {
-	l.guilds.live.Store(l.overview)
+	l.guilds.setLive(l.link.shard, l.overview)
 	l.receiver.Connected(l.self.Username)
+	if all, view := l.link.fleet, l.overview; all != nil && len(l.roles.wanted) > 0 {
+		l.background.Go(func() { l.roles.keepSurveyed(l.link.life, all, l.link.shard, view) })
+	}
+	if l.link.shard.id() > 0 { // the rest is the whole bot's
+		return
+	}
 	l.inBackground("slash commands were not registered; typed commands still work", func() error {
 		return l.menu.register(l.link.life, l.applicationID)
 	})
@@ -204,6 +210,9 @@ func (l *listener) onInteraction(event interaction) {
 	// It follows what was said before it, unless that would use up the time for its acknowledgement.
 	inTurn := l.queue.after(event.ChannelID, time.Second)
 	l.queue.add("commands in "+event.ChannelID, l.link.received.Load(), func(ctx context.Context) (channels.Message, error) {
+		if err := l.invocations.share(ctx, event); err != nil {
+			return channels.Message{}, err
+		}
 		<-inTurn
 		return l.facts.ofInteraction(ctx, l.self, event, *command)
 	}, settle)

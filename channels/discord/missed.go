@@ -38,10 +38,11 @@ func newHistorian(api *rest, guilds *guilds, facts *facts) *historian {
 }
 
 // missed covers a room with its active threads, and a guild with all its rooms, one channel after
-// the other. A channel whose last message is known to be older costs no request.
-func (h *historian) missed(ctx context.Context, place channels.Place, since time.Time, handler channels.Handler) error {
+// the other. A channel whose last message is known to be older costs no request. It leaves
+// out what is another shard's.
+func (h *historian) missed(ctx context.Context, s shard, place channels.Place, since time.Time, handler channels.Handler) error {
 	after := idBefore(since)
-	busy, err := retryRateLimited(ctx, func() ([]channel, error) { return h.busyChannels(ctx, place, after) })
+	busy, err := retryRateLimited(ctx, func() ([]channel, error) { return h.busyChannels(ctx, s, place, after) })
 	if err != nil {
 		return err
 	}
@@ -67,23 +68,25 @@ func (h *historian) missed(ctx context.Context, place channels.Place, since time
 }
 
 // busyChannels returns the channels of a place that may have a message above an id.
-func (h *historian) busyChannels(ctx context.Context, place channels.Place, after uint64) ([]channel, error) {
+func (h *historian) busyChannels(ctx context.Context, s shard, place channels.Place, after uint64) ([]channel, error) {
 	if idNumber(place.Chat) == 0 {
 		return nil, rejected(errNotAChat)
 	}
 	if place.Direct {
 		return []channel{{ID: channelOf(place)}}, nil
 	}
-	view := h.guilds.overview(ctx)
+	view := h.guilds.overviewOf(ctx, s)
 	if view.hasArrived(place.Chat) {
 		return h.busyIn(ctx, place.Chat, after, func(channel) bool { return true })
 	}
 	room, err := h.directory.channel(ctx, place.Chat)
 	switch {
 	case isHidden(err) && place.Thread == "":
-		return h.busyInGuild(ctx, place.Chat, after)
+		return h.busyInGuild(ctx, s, place.Chat, after)
 	case err != nil:
 		return nil, err
+	case !s.has(room.GuildID):
+		return nil, nil
 	case room.isCategory():
 		return nil, rejected(errNotAChat)
 	case place.Thread != "" || room.isThread() || room.GuildID == "":
@@ -96,13 +99,16 @@ func (h *historian) busyChannels(ctx context.Context, place channels.Place, afte
 	return h.busyIn(ctx, room.GuildID, after, func(c channel) bool { return c.ID == room.ID || c.ParentID == room.ID })
 }
 
-func (h *historian) busyInGuild(ctx context.Context, id string, after uint64) ([]channel, error) {
-	ours, err := h.guilds.ids(ctx)
-	if err != nil {
-		return nil, err
+func (h *historian) busyInGuild(ctx context.Context, s shard, id string, after uint64) ([]channel, error) {
+	if !s.has(id) {
+		return nil, nil
 	}
-	if !slices.Contains(ours, id) {
-		return nil, rejected(errNotAChat)
+	if s.count() == 1 {
+		if ours, err := h.guilds.ids(ctx); err != nil {
+			return nil, err
+		} else if !slices.Contains(ours, id) {
+			return nil, rejected(errNotAChat)
+		}
 	}
 	return h.busyIn(ctx, id, after, func(channel) bool { return true })
 }
@@ -179,9 +185,7 @@ func retryRateLimited[Result any](ctx context.Context, read func() (Result, erro
 		if wait <= 0 || wait > longestRateLimit || waits == rateLimitsSatOut {
 			return result, err
 		}
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
+		if !pause(ctx, wait) {
 			return result, unavailable(ctx.Err(), 0)
 		}
 	}

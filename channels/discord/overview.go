@@ -37,11 +37,11 @@ func newOverview(announced []identified) *overview {
 	return o
 }
 
-// await gives the guilds their time to arrive.
-func (o *overview) await(ctx context.Context) {
+// awaitUntil gives the guilds time to arrive.
+func (o *overview) awaitUntil(ctx context.Context, deadline time.Time) {
 	select {
 	case <-o.complete:
-	case <-time.After(time.Until(o.deadline)):
+	case <-time.After(time.Until(deadline)):
 	case <-ctx.Done():
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
+
+	"parley/channels/internal/fresh"
 )
 
 const (
@@ -20,12 +22,15 @@ const (
 
 // roles tells which of the roles that matter a person holds, in whichever guild.
 type roles struct {
-	api     *rest
-	guilds  *guilds
-	wanted  []string
-	logger  *slog.Logger
-	now     func() time.Time
-	members *lru.Cache[string, membership] // by memberPath
+	api      *rest
+	guilds   *guilds
+	sharding *sharding
+	// surveyed keeps a role that no shard has from being sought at each message.
+	surveyed fresh.Cache[struct{}]
+	wanted   []string
+	logger   *slog.Logger
+	now      func() time.Time
+	members  *lru.Cache[string, membership] // by memberPath
 }
 
 // membership is empty for someone who is not in the guild.
@@ -35,10 +40,10 @@ type membership struct {
 	at    time.Time
 }
 
-func newRoles(api *rest, guilds *guilds, logger *slog.Logger) *roles {
+func newRoles(api *rest, guilds *guilds, sharding *sharding, logger *slog.Logger) *roles {
 	return &roles{
 		api: api, guilds: guilds, wanted: guilds.directory.wantedRoles, logger: logger,
-		now: time.Now, members: newCache[membership](rememberedMembers),
+		sharding: sharding, surveyed: fresh.New[struct{}](1), now: time.Now, members: newCache[membership](rememberedMembers),
 	}
 }
 
@@ -88,6 +93,11 @@ func (r *roles) held(ctx context.Context, userID, exceptGuild string, maxAge tim
 func (r *roles) homes(ctx context.Context) ([]string, error) {
 	if homes, all := r.guilds.directory.homes(); all {
 		return homes, nil
+	}
+	if all := r.sharding.Load(); all != nil {
+		_, failure := r.surveyed.Get("", func() (struct{}, error) { return struct{}{}, r.readSurveys(ctx, all) })
+		homes, _ := r.guilds.directory.homes()
+		return homes, failure
 	}
 	ids, failure := r.guilds.ids(ctx)
 	if len(ids) == 1 {

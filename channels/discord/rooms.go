@@ -110,9 +110,9 @@ func (a *adapter) channelNamed(ctx context.Context, name, space string) (string,
 	if space != "" {
 		found, err = a.namedIn(ctx, name, []string{space})
 	}
-	if err == nil && len(found) == 0 {
+	if err == nil && len(found) == 0 && a.sharding.Load() == nil {
 		var all []string
-		if all, err = a.guilds.ids(ctx); err == nil && (len(all) <= guildsSearched || a.guilds.live.Load() != nil) {
+		if all, err = a.guilds.ids(ctx); err == nil && (len(all) <= guildsSearched || a.guilds.liveOf(shard{}) != nil) {
 			found, err = a.namedIn(ctx, name, slices.DeleteFunc(slices.Clone(all), func(id string) bool { return id == space }))
 		}
 	}

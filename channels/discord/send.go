@@ -23,8 +23,8 @@ type sender struct {
 	posted      sentMessages
 }
 
-func newSender(api *rest, known *directory, threads *threads) *sender {
-	return &sender{api: api, directory: known, threads: threads, invocations: newInvocations(api), posted: newSentMessages()}
+func newSender(api *rest, known *directory, threads *threads, commands *invocations) *sender {
+	return &sender{api: api, directory: known, threads: threads, invocations: commands, posted: newSentMessages()}
 }
 
 // target is the channel that a message goes to, and the message there that it quotes, if any.
@@ -58,7 +58,7 @@ func (s *sender) sendOrdinary(ctx context.Context, reply channels.Reply) (string
 	// Writing in a thread takes another permission than starting it, and it may have been deleted.
 	unusable := lacksPermission(err) || hasCode(err, discordgo.ErrCodeUnknownChannel)
 	if to := reply.To; unusable && opensThread(to) && at.channel == to.Thread {
-		s.threads.refuse(to.Chat, to.Thread, err)
+		s.threads.refuse(ctx, to.Chat, to.Thread, err)
 		return s.post(ctx, besideThread(to), reply)
 	}
 	return id, err

@@ -10,6 +10,8 @@ import (
 
 	"github.com/bwmarrin/discordgo"
 	lru "github.com/hashicorp/golang-lru/v2"
+
+	"parley/channels/internal/fresh"
 )
 
 const (
@@ -26,23 +28,35 @@ const (
 type threads struct {
 	api       *rest
 	directory *directory
+	sharding  *sharding
 	logger    *slog.Logger
 	now       func() time.Time
 	barredAt  *lru.Cache[string, time.Time] // by room
+	// barredElsewhere is what the process that sends has noted, for a bot with shards.
+	barredElsewhere fresh.Cache[string]
 	// refused has the threads that could not be used, so that all of one answer goes to the room.
 	refused *lru.Cache[string, struct{}]
 }
 
-func newThreads(api *rest, known *directory, logger *slog.Logger) *threads {
+func newThreads(api *rest, known *directory, sharding *sharding, logger *slog.Logger) *threads {
 	return &threads{
-		api: api, directory: known, logger: logger, now: time.Now,
+		api: api, directory: known, sharding: sharding, logger: logger, now: time.Now, barredElsewhere: fresh.New[string](rememberedRefusals),
 		barredAt: newCache[time.Time](rememberedRefusals), refused: newCache[struct{}](rememberedRefusals),
 	}
 }
 
-func (t *threads) barred(room string) bool {
-	since, barred := t.barredAt.Get(room)
-	return barred && t.now().Sub(since) < barredFor
+func barredNote(room string) string { return "no threads in " + room }
+
+func (t *threads) barred(ctx context.Context, room string) bool {
+	if since, barred := t.barredAt.Get(room); barred && t.now().Sub(since) < barredFor {
+		return true
+	}
+	all := t.sharding.Load()
+	if all == nil {
+		return false
+	}
+	note, _ := t.barredElsewhere.Get(room, func() (string, error) { return all.notes.Get(ctx, barredNote(room)) }) // at worst a thread is tried in vain
+	return note != ""
 }
 
 // open reports whether the thread on a message can be used, and starts it if need be. Calls may
@@ -71,17 +85,20 @@ func (t *threads) open(ctx context.Context, room, id, title string) (bool, error
 	if _, missing := t.directory.channel(ctx, id); !isRejected(missing) {
 		return missing == nil, missing
 	}
-	t.refuse(room, id, err)
+	t.refuse(ctx, room, id, err)
 	return false, nil
 }
 
 // refuse notes that a thread cannot be used. If the cause lies with the room, the room is barred.
-func (t *threads) refuse(room, id string, cause error) {
+func (t *threads) refuse(ctx context.Context, room, id string, cause error) {
 	t.refused.Add(id, struct{}{})
 	if !lacksPermission(cause) && !hasCode(cause, discordgo.ErrCodeCannotExecuteActionOnThisChannelType,
 		discordgo.ErrCodeMaximumNumberOfActiveThreadsReached, discordgo.ErrCodeMaximumNumberOfActiveAnnouncementThreadsReached) {
 		t.logger.Info("this message's thread cannot be used; answering in the room", "channel", room, "error", cause)
 		return
+	}
+	if all := t.sharding.Load(); all != nil {
+		_ = all.notes.Set(ctx, barredNote(room), "refused", barredFor) // or else at the next refusal
 	}
 	if warned, _ := t.barredAt.ContainsOrAdd(room, t.now()); warned {
 		t.barredAt.Add(room, t.now())

@@ -38,7 +38,7 @@ func (p *Postgres) CopyFrom(ctx context.Context, source *Store, report func(Prog
 		return err
 	}
 	return pgx.BeginFunc(ctx, p.pool, func(to pgx.Tx) error {
-		if _, err := to.Exec(ctx, `SET LOCAL idle_in_transaction_session_timeout = 0`); err != nil {
+		if _, err := to.Exec(ctx, `SET LOCAL idle_in_transaction_session_timeout = 0; `+setTriggers("DISABLE")); err != nil {
 			return err
 		}
 		for _, table := range tables {
@@ -49,8 +49,14 @@ func (p *Postgres) CopyFrom(ctx context.Context, source *Store, report func(Prog
 				}
 			}
 		}
-		return nil
+		_, err := to.Exec(ctx, setTriggers("ENABLE"))
+		return err
 	})
+}
+
+// setTriggers switches those that fill known_places, whose rows are copied like any others.
+func setTriggers(how string) string {
+	return `ALTER TABLE decisions ` + how + ` TRIGGER USER; ALTER TABLE sessions ` + how + ` TRIGGER USER`
 }
 
 // tableCopy moves one table. Names come from the schema, and so may stand in SQL.

@@ -28,7 +28,7 @@ func filledSQLite(t *testing.T) *Store {
 			events = append(events, session.Event{Seq: seq + 1, Time: noon, Data: session.UserMessage{Text: fmt.Sprint("\x00é", seq)}})
 		}
 		return errors.Join(
-			tx.Sessions().Add(state.Session{ID: "s", Place: channels.Place{Direct: true}}), tx.Sessions().Append("s", events),
+			tx.Sessions().Add(state.Session{ID: "s", Place: channels.Place{Account: bot, Chat: "D1", Direct: true}}), tx.Sessions().Append("s", events),
 			tx.Inbox().Add(state.Item{Session: "s"}), tx.Inbox().Remove(1), addPerson("p")(tx),
 			tx.Outbox().Add(state.Outgoing{Reply: channels.Reply{Key: "k", File: &channels.File{Content: []byte{0, 255}}}}),
 			tx.Spending().Charge(state.Payer{}, state.Amount{USD: 0.1}), tx.Jobs().Put(state.Job{ID: "j"}), tx.Runs().Add(state.Run{Job: "j"}))
@@ -49,7 +49,8 @@ func TestACopyGoesOnWhereSQLiteEnded(t *testing.T) {
 	must(t, err)
 	must(t, target.Update(t.Context(), func(tx Tx) error {
 		got(tx.Sessions().Events("s")).is(c, events)
-		c.do(tx.Inbox().Add(state.Item{Session: "s"}), addPerson("q")(tx))
+		c.do(tx.Inbox().Add(state.Item{Session: "s"}), addPerson("q")(tx), tx.Sessions().Add(state.Session{ID: "t", Place: room}))
+		known(checker{tx, t}, noon, 5).is(c, []string{"D1", "C1"})
 		pluck(got(tx.Inbox().Of("s")), func(item state.Item) session.InputID { return item.Input.ID }).is(c, []session.InputID{2})
 		pluck(got(tx.People().List()), func(p state.Person) string { return p.ID }).is(c, []string{"p", "q"})
 		return nil

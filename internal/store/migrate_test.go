@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/pressly/goose/v3"
 
@@ -26,6 +27,8 @@ func TestFormat1sRecordsAreMigrated(t *testing.T) {
 			INSERT INTO erasures VALUES ('e1', 'ada', '', 1), ('e2', '', 'session_1', 2);
 			INSERT INTO jobs (id, origin, maker, data) VALUES ('j', 'chat', 'ada', '{"id":"j","maker":{"folder":"session_2"}}');
 			INSERT INTO standing_approvals VALUES ('A', 'main', 'bash', '{}', 'ada', 1), ('B', 'main', 'crm__note', '{}', 'ada', 2);
+			INSERT INTO coverage VALUES ('slack', 'one', 1, 2);
+			INSERT INTO decisions VALUES (1, 'slack', 'one', 'b', 'C1', 'm', '', false, 'T1', 1, '', '', 0, '', '', 0, '');
 			INSERT INTO chatter VALUES (1, 'p', 'a', 'c', '', 'ada', 1, '{"sender":{"id":"ada"},"messageId":"7","text":"hi \u0000"}')`)
 		must(t, err)
 		must(t, db.Close())
@@ -38,6 +41,8 @@ func TestFormat1sRecordsAreMigrated(t *testing.T) {
 			got(c.Erasures().Oldest(5)).is(c, []state.Erasure{{ID: "e1", Person: "ada"}, {ID: "e2", Folders: []session.ID{"session_1"}}})
 			pluck(got(c.Jobs().InFolder("session_2")), func(job state.Job) string { return job.ID }).is(c, []string{"j"})
 			pluck(got(c.Standing().List()), func(a state.StandingApproval) string { return a.Workspace }).is(c, []string{"", state.Anywhere})
+			got(c.Listening().Coverage(state.Shard{Account: bot, Count: 1})).is(c, state.Coverage{From: time.UnixMilli(1), Until: time.UnixMilli(2)})
+			known(c, noon, 5).is(c, []string{"C1 in T1"})
 			line, err := c.History().Of(channels.Place{Account: channels.Account{Platform: "p", ID: "a"}, Chat: "c"}, "7")
 			got(line.Text, err).is(c, "hi \x00")
 			return nil

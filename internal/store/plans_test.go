@@ -19,11 +19,11 @@ import (
 
 // bounded tables have a row for each thing that is under way, or that an operator or admin has made.
 var bounded = strings.Fields(`approvals standing_approvals pairings holds erasures api_tokens sign_ins connector_codes connectors
-	oauth_links oauth_revocations oauth_grants custom_agents coverage avatars`)
+	oauth_links oauth_revocations oauth_grants custom_agents shard_coverage shard_notes avatars`)
 
 // outsideWrites may read a whole table, since only views call them.
 var outsideWrites = []string{
-	"people.List", "receipts.Recent", "sessions.List", "sessions.Expired", "listening.Known", "inbox.Busy", "outbox.Oldest", "outbox.After",
+	"people.List", "receipts.Recent", "sessions.List", "sessions.Expired", "inbox.Busy", "outbox.Oldest", "outbox.After",
 	"outbox.Count", "Store.Backlog", "Threads.List", "Threads.Revoked", "lessons.All", "Directory.Rooms", "Directory.Unanswered",
 	"jobs.List", // which the scheduler also calls once for each config, to compare
 }
@@ -148,7 +148,7 @@ func sqliteScans(t *testing.T, db *Store) func(query string) []string {
 
 // isPartial knows the indexes that hold just the rows which are wanted.
 func isPartial(index string) bool {
-	return strings.Contains(index, "people_who_are_admins") || strings.Contains(index, "sessions_by_api_user")
+	return regexp.MustCompile(`people_who_are_admins|sessions_by_api_user|known_chats`).MatchString(index)
 }
 
 func narrows(condition string) bool {
@@ -181,7 +181,7 @@ func postgresScans(t *testing.T, db *Store) func(query string) []string {
 	conn, err := pgx.ConnectConfig(t.Context(), db.postgres.pool.Config().ConnConfig)
 	must(t, err)
 	t.Cleanup(func() { must(t, conn.Close(context.WithoutCancel(t.Context()))) })
-	_, err = conn.Exec(t.Context(), `ANALYZE sessions, decisions, events, inbox, history; SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off; SET plan_cache_mode = force_generic_plan`)
+	_, err = conn.Exec(t.Context(), `ANALYZE known_places, sessions, decisions, events, inbox, history; SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off; SET plan_cache_mode = force_generic_plan`)
 	must(t, err)
 	return func(query string) []string {
 		if _, err := conn.PgConn().Exec(t.Context(), "DEALLOCATE ALL; PREPARE planned AS "+withDollars(query)).ReadAll(); err != nil {

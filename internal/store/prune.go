@@ -37,6 +37,7 @@ func (s *Store) prune(ctx context.Context, now time.Time) error {
 	err := s.writer.do(ctx, func(t tx) error {
 		return errors.Join(
 			spending{t}.forfeitBefore(now.Add(-longestCall)),
+			listening{t}.prune(now),
 			t.exec(`DELETE FROM pairings WHERE expires <= ?`, now.UnixMilli()),
 			t.exec(`DELETE FROM connector_codes WHERE expires <= ?`, now.UnixMilli()),
 			t.exec(`DELETE FROM oauth_links WHERE expires <= ?`, now.UnixMilli()),

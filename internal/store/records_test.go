@@ -125,11 +125,6 @@ func TestDecisionsAndWhatFollowsFromThem(t *testing.T) {
 		got([]int{activity.Turns, activity.Commands, activity.SlowDowns}, err).is(c, []int{1, 1, 0})
 		got(c.Receipts().Admins(noon)).is(c, []string{"admin"})
 		got(c.Receipts().LastStaffTurn("main")).is(c, admins)
-
-		got(c.Listening().Known(bot, noon, 10)).is(c, []channels.Place{dm, room})
-		span := state.Coverage{From: noon, Until: noon.Add(time.Hour)}
-		c.do(c.Listening().SetCoverage(bot, state.Coverage{}), c.Listening().SetCoverage(bot, span))
-		got(c.Listening().Coverage(bot)).is(c, span)
 	})
 }
 

@@ -30,12 +30,12 @@ const (
 // CatchUp returns the channel, made to fetch after each connect what was written while it was away, if
 // its platform has a history. It goes by a stored span of time and not by the last message seen, which a
 // live message would move past the gap.
-func CatchUp(channel channels.Channel, store txn.Store, current func() rules.Account, logger *slog.Logger) channels.Channel {
+func CatchUp(channel channels.Channel, shard state.Shard, store txn.Store, current func() rules.Account, logger *slog.Logger) channels.Channel {
 	historian, ok := channel.(channels.Historian)
 	if !ok {
 		return channel
 	}
-	return &catching{Channel: channel, historian: historian, rules: current, store: store, logger: logger.With("account", channel.Account().String())}
+	return &catching{Channel: channel, historian: historian, shard: shard, rules: current, store: store, logger: logger.With("account", channel.Account().String())}
 }
 
 type listeningTx interface{ Listening() state.Listening }
@@ -43,6 +43,7 @@ type listeningTx interface{ Listening() state.Listening }
 type catching struct {
 	channels.Channel
 	historian channels.Historian
+	shard     state.Shard
 	rules     func() rules.Account
 	store     txn.Store
 	logger    *slog.Logger
@@ -75,11 +76,11 @@ func (c *catching) Listen(ctx context.Context, receiver channels.Receiver) error
 
 func (c *catching) coverage(ctx context.Context) (coverage state.Coverage, err error) {
 	err = txn.Update(ctx, c.store, func(tx listeningTx) error {
-		if coverage, err = tx.Listening().Coverage(c.Account()); err != nil || !coverage.From.IsZero() {
+		if coverage, err = tx.Listening().Coverage(c.shard); err != nil || !coverage.From.IsZero() {
 			return err
 		}
 		coverage = state.Coverage{From: time.Now(), Until: time.Now()}
-		return tx.Listening().SetCoverage(c.Account(), coverage)
+		return tx.Listening().SetCoverage(c.shard, coverage)
 	})
 	return coverage, err
 }
@@ -94,7 +95,7 @@ func (c *catching) keepCovered(ctx context.Context, coverage state.Coverage, han
 	for warned := false; ; warned = warned || err != nil {
 		if left, err = c.fill(ctx, left, since, handler); err == nil {
 			coverage.Until = time.Now()
-			err = txn.Update(ctx, c.store, func(tx listeningTx) error { return tx.Listening().SetCoverage(c.Account(), coverage) })
+			err = txn.Update(ctx, c.store, func(tx listeningTx) error { return tx.Listening().SetCoverage(c.shard, coverage) })
 		}
 		if err != nil && !warned && ctx.Err() == nil {
 			c.logger.Warn("could not catch up on all missed messages; trying again", "error", err)
@@ -144,9 +145,17 @@ func (c *catching) places(ctx context.Context) ([]channels.Place, error) {
 	if c.rules().CatchUpAge == 0 {
 		return nil, nil
 	}
-	places, err := txn.Read(ctx, c.store, func(tx listeningTx) ([]channels.Place, error) {
-		return tx.Listening().Known(c.Account(), time.Now().Add(-threadsKept), maxPlaces)
+	known, err := txn.Read(ctx, c.store, func(tx listeningTx) ([]state.KnownPlace, error) {
+		return tx.Listening().Known(c.Account(), time.Now().Add(-threadsKept), maxPlaces*c.shard.Count)
 	})
+	var places []channels.Place
+	shard, _ := c.Channel.(channels.Shard)
+	for _, place := range known {
+		// Of a room whose space is not known, only the adapter can find out whose it is.
+		if shard == nil || place.Space == "" && !place.Direct || shard.Hears(place.Space) {
+			places = append(places, place.Place)
+		}
+	}
 	for _, room := range c.rules().Rooms {
 		place := channels.Place{Account: c.Account()}
 		if place.Chat, place.Thread, _ = strings.Cut(room.ID, ":"); !slices.Contains(places, place) {

@@ -3,7 +3,9 @@ package node
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"parley/agents/router/delivery"
@@ -14,12 +16,17 @@ import (
 )
 
 const (
-	// lingerFor is how long a node that has lost its database stays connected to a platform that delivers
-	// only once. It holds what it hears until it can store it.
+	// lingerFor is how long a node without the lease stays connected to a platform that delivers only once,
+	// while no other has connected. If it has lost its database, it holds what it hears until it can store it.
 	lingerFor = 2 * time.Minute
 	// handOverFor is how long a node that stops waits for another to connect to such a platform.
 	handOverFor = 5 * time.Second
+	// handOverShardFor is longer, since the platform lets shards connect only one after the other.
+	handOverShardFor = 15 * time.Second
 )
+
+// ErrResharded is the cause with which a context of [Node.Serve] ends if no other node will take that shard over.
+var ErrResharded = errors.New("the account has other shards now")
 
 // Listener is an account's connection.
 type Listener interface {
@@ -30,38 +37,46 @@ type Listener interface {
 }
 
 // account is one bot account, which one node at a time listens on and sends through. That node's
-// pacer is thereby the whole cluster's.
+// pacer is thereby the whole cluster's. Each shard after the first is one of these too, which only listens.
 type account struct {
 	*Node
-	id   channels.Account
-	duty string
+	shard state.Shard
+	duty  string
 	// lingers says that what the platform delivers to nobody is lost.
 	lingers bool
+	holds   atomic.Bool
 	// hangUp is nil unless this node is listening.
 	hangUp func()
 }
 
-func (n *Node) account(channel channels.Channel) *account {
-	return &account{Node: n, id: channel.Account(), duty: "account " + channel.Account().String(), lingers: channel.Limits().DeliversOnce}
+func (n *Node) account(channel channels.Channel, shard state.Shard) *account {
+	a := &account{Node: n, shard: shard, duty: "account " + shard.Account.String(), lingers: channel.Limits().DeliversOnce}
+	if shard.ID > 0 {
+		a.duty = fmt.Sprintf("shard %d of %s", shard.ID, a.duty)
+	}
+	return a
 }
 
 func (a *account) freed() txn.Signal     { return txn.Signal(a.duty + " is free") }
 func (a *account) connected() txn.Signal { return txn.Signal(a.duty + " is connected") }
 
-// Serve listens on an account and sends its messages whenever this node has the lease for it, until ctx ends.
-func (n *Node) Serve(ctx context.Context, channel channels.Channel, listener Listener) {
-	a := n.account(channel)
+// Serve listens on a shard, and with the first sends the account's messages, whenever this node has the lease
+// for it, until ctx ends. It leaves the lease to a node that has fewer.
+func (n *Node) Serve(ctx context.Context, channel channels.Channel, shard state.Shard, listener Listener) {
+	a := n.account(channel, shard)
+	candidate := n.cluster.Candidate(a.duty)
 	defer a.stopListening()
+	var successor <-chan struct{}
 	for lastHeld := time.Now(); ctx.Err() == nil; {
 		freed := a.db.Next(a.freed())
-		lease, err := n.cluster.TryLease(a.duty)
-		if err == nil {
-			a.hold(ctx, lease, listener)
-			lastHeld = time.Now()
-		} else if errors.Is(err, setup.ErrTaken) && a.hangUp != nil {
+		switch lease, err := candidate.TryLease(ctx, func() { a.signal(a.freed()) }); {
+		case err == nil:
+			a.listen(listener)
+			successor, lastHeld = a.hold(ctx, lease, candidate), time.Now()
+		case errors.Is(err, setup.ErrTaken) && a.hangUp != nil && successor == nil:
 			txn.Await(a.lifetime, a.db.Next(a.connected()), handOverFor) // having the lease, it may not be connected yet
 			a.stopListening()
-		} else if time.Since(lastHeld) > lingerFor {
+		case hasCome(successor) || time.Since(lastHeld) > lingerFor:
 			a.stopListening()
 		}
 		if a.hangUp == nil {
@@ -69,40 +84,79 @@ func (n *Node) Serve(ctx context.Context, channel channels.Channel, listener Lis
 		}
 		txn.Await(ctx, freed, tryEvery)
 	}
+	candidate.Withdraw()
+	if successor != nil && a.hangUp != nil && !errors.Is(context.Cause(ctx), ErrResharded) && !a.cluster.Alone(a.lifetime) {
+		wait := handOverFor
+		if shard.Count > 1 {
+			wait = handOverShardFor
+		}
+		txn.Await(a.lifetime, successor, wait)
+	}
 }
 
-// hold returns when the lease is lost, or has been handed over because ctx has ended.
-func (a *account) hold(ctx context.Context, lease setup.Lease, listener Listener) {
-	if a.hangUp == nil {
-		listening, cancel := context.WithCancel(a.lifetime)
-		var running sync.WaitGroup
-		running.Go(func() { listener.Keep(listening, func() { a.signal(a.connected()) }) })
-		a.hangUp = func() {
-			cancel()
-			running.Wait()
-		}
+func hasCome(signal <-chan struct{}) bool {
+	select {
+	case <-signal:
+		return true
+	default:
+		return false
 	}
+}
+
+func (a *account) listen(listener Listener) {
+	if a.holds.Store(true); a.hangUp != nil {
+		return
+	}
+	listening, cancel := context.WithCancel(a.lifetime)
+	var running sync.WaitGroup
+	running.Go(func() {
+		listener.Keep(listening, func() {
+			if a.holds.Load() { // or it would take itself for its successor
+				a.signal(a.connected())
+			}
+		})
+	})
+	a.hangUp = func() {
+		cancel()
+		running.Wait()
+	}
+}
+
+// hold returns nil when the lease is lost. If it is handed over, to even out the nodes or because ctx has
+// ended, successor is closed once another node has connected.
+func (a *account) hold(ctx context.Context, lease setup.Lease, candidate setup.Candidate) (successor <-chan struct{}) {
 	holding, stop := during(ctx, lease)
-	defer stop()
-	a.send(holding, lease)
-	successor := a.db.Next(a.connected())
-	handingOver := lease.Valid()
-	if lease.Release(); handingOver {
-		a.signal(a.freed())
-		if a.lingers && !a.cluster.Alone(a.lifetime) {
-			txn.Await(a.lifetime, successor, handOverFor)
+	var sending sync.WaitGroup
+	if a.shard.ID == 0 {
+		sending.Go(func() { a.send(holding, lease) })
+	}
+	for txn.Sleep(holding, tryEvery) {
+		if candidate.ShouldYield() {
+			a.logger.Info("handing over to a node with less to do", "lease", a.duty)
+			break
 		}
 	}
+	if stop(); ctx.Err() != nil {
+		candidate.Withdraw() // first, or the others might leave the lease to this node
+	}
+	sending.Wait()
+	a.holds.Store(false)
+	if lease.Valid() {
+		successor = a.db.Next(a.connected())
+		defer a.signal(a.freed())
+	}
+	lease.Release()
+	return successor
 }
 
 // send returns once ctx has ended and the sends under way are recorded.
 func (a *account) send(ctx context.Context, lease setup.Lease) {
-	takeover := a.courier.TakeOver(ctx, a.id, lease.Valid)
+	takeover := a.courier.TakeOver(ctx, a.shard.Account, lease.Valid)
 	defer takeover.Close()
 	for ctx.Err() == nil {
-		posted := a.db.Next(txn.Posted(a.id))
+		posted := a.db.Next(txn.Posted(a.shard.Account))
 		if err := takeover.Collect(); err != nil && ctx.Err() == nil {
-			a.logger.Warn("could not read the outbox", "account", a.id.String(), "error", err)
+			a.logger.Warn("could not read the outbox", "account", a.shard.Account.String(), "error", err)
 		}
 		txn.Await(ctx, posted, tryEvery)
 	}
@@ -136,8 +190,8 @@ func (a *account) sendLeftovers(turnsRun context.Context) {
 	})
 	for last := false; !last && a.lifetime.Err() == nil; {
 		last = turnsRun.Err() != nil
-		posted := a.db.Next(txn.Posted(a.id))
-		left, err := txn.Read(a.lifetime, a.db, func(tx delivery.Tx) ([]state.Outgoing, error) { return tx.Outbox().After(a.id, 0, 1) })
+		posted := a.db.Next(txn.Posted(a.shard.Account))
+		left, err := txn.Read(a.lifetime, a.db, func(tx delivery.Tx) ([]state.Outgoing, error) { return tx.Outbox().After(a.shard.Account, 0, 1) })
 		if err == nil && len(left) > 0 {
 			giveWay()
 			a.sendOnce()
@@ -154,7 +208,7 @@ func (a *account) sendOnce() {
 	defer lease.Release()
 	holding, stop := during(a.lifetime, lease)
 	defer stop()
-	takeover := a.courier.TakeOver(holding, a.id, lease.Valid)
+	takeover := a.courier.TakeOver(holding, a.shard.Account, lease.Valid)
 	defer takeover.Close()
 	_ = takeover.Collect() // what it cannot read stays for the next start
 }

@@ -11,6 +11,7 @@ import (
 
 	"parley/agents/router/delivery"
 	"parley/agents/router/setup"
+	"parley/agents/router/state"
 	"parley/agents/router/txn"
 )
 
@@ -70,7 +71,9 @@ func (n *Node) Drain(accounts setup.Accounts) {
 	turnsRun, turnsEnded := context.WithCancel(n.lifetime)
 	var sending sync.WaitGroup
 	for _, account := range accounts {
-		sending.Go(func() { n.account(account.Channel).sendLeftovers(turnsRun) })
+		sending.Go(func() {
+			n.account(account.Channel, state.Shard{Account: account.Channel.Account()}).sendLeftovers(turnsRun)
+		})
 	}
 	n.drainTurns()
 	turnsEnded()

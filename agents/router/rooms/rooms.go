@@ -126,7 +126,7 @@ func (r *Reach) find(ctx context.Context, text string) (room channels.Room, err 
 		return room, channels.ErrNoRoom
 	}
 	query := channels.RoomQuery{Text: text, Space: r.item.Space}
-	places, err := txn.Read(ctx, r.DB, func(tx Tx) ([]channels.Place, error) {
+	places, err := txn.Read(ctx, r.DB, func(tx Tx) ([]state.KnownPlace, error) {
 		return tx.Listening().Known(r.item.ReplyTo.Account, time.Now(), knownChats)
 	})
 	for _, place := range places {

@@ -94,17 +94,3 @@ type Receipts interface {
 	// LastStaffTurn returns the last message by which a member or an admin got a turn from the agent.
 	LastStaffTurn(agent string) (Receipt, error)
 }
-
-// Coverage is the span during which an account has missed nothing.
-type Coverage struct {
-	From, Until time.Time
-}
-
-// Listening is what catching up needs to know of each account.
-type Listening interface {
-	// Coverage is zero for an account that has never been connected.
-	Coverage(channels.Account) (Coverage, error)
-	SetCoverage(channels.Account, Coverage) error
-	// Known returns the places that an account has heard from or spoken in, the most recent first.
-	Known(account channels.Account, threadsSince time.Time, limit int) ([]channels.Place, error)
-}

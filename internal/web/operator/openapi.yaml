@@ -443,6 +443,10 @@ components:
         bot: {type: string, description: "Its name, once it has connected."}
         error: {type: string, description: "The last one, which stays after a reconnect."}
         error_at: {type: string, format: date-time}
+        shards:
+          type: array
+          items: {type: string, enum: [connecting, connected, reconnecting, stopped, standby]}
+          description: "The state of each shard, if it has several. Its own state is then the worst of those that this node has."
         remedy: {type: string, description: "What to do, while it is not connected."}
     PairingRequest:
       type: object

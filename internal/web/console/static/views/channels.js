@@ -24,6 +24,7 @@ const account = (health) => html`<section class="card stack">
   <div class="row apart"><h2>${accountName(health.account)}</h2><${Badge} tone=${tones[health.state]}>${health.state}<//></div>
   <dl class="facts">
     <dt>Bot</dt><dd>${health.bot || "–"}</dd>
+    ${health.shards && html`<dt>Shards</dt><dd>${health.shards.filter((state) => state === "connected").length} of ${health.shards.length} connected here</dd>`}
     <dt>Since</dt><dd><${When} time=${health.since} /></dd>
     <dt>Last error</dt><dd>${health.error ? html`${health.error} <small><${When} time=${health.error_at} /></small>` : "None"}</dd>
   </dl>
