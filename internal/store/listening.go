@@ -17,32 +17,32 @@ func scanCoverage(r row) (state.Coverage, error) {
 }
 
 func (t listening) Coverage(s state.Shard) (state.Coverage, error) {
-	return orZero(one(t.tx, scanCoverage, `SELECT first, last FROM shard_coverage WHERE platform = ? AND account = ? AND shard = ?`,
+	return orZero(one(t.tx, scanCoverage, `SELECT first, last FROM coverage WHERE platform = ? AND account = ? AND shard = ?`,
 		s.Account.Platform, s.Account.ID, s.ID))
 }
 
 func (t listening) SetCoverage(s state.Shard, c state.Coverage) error {
-	return t.exec(`INSERT INTO shard_coverage (platform, account, shard, shards, first, last) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
-		ON CONFLICT (platform, account, shard) DO UPDATE SET first = ?5, last = ?6 WHERE shard_coverage.shards = ?4`,
+	return t.exec(`INSERT INTO coverage (platform, account, shard, shards, first, last) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
+		ON CONFLICT (platform, account, shard) DO UPDATE SET first = ?5, last = ?6 WHERE coverage.shards = ?4`,
 		s.Account.Platform, s.Account.ID, s.ID, s.Count, c.From.UnixMilli(), c.Until.UnixMilli())
 }
 
 func (t listening) Shards(account channels.Account) (int, error) {
-	count, err := orZero(one(t.tx, column[int], `SELECT shards FROM shard_coverage WHERE platform = ? AND account = ? AND shard = 0`,
+	count, err := orZero(one(t.tx, column[int], `SELECT shards FROM coverage WHERE platform = ? AND account = ? AND shard = 0`,
 		account.Platform, account.ID))
 	return max(count, 1), err
 }
 
 func (t listening) Reshard(account channels.Account, from, to int) error {
 	// Of several shards that ask at once, only one changes this row.
-	if first, err := t.change(`UPDATE shard_coverage SET shards = ? WHERE platform = ? AND account = ? AND shard = 0 AND shards = ?`,
+	if first, err := t.change(`UPDATE coverage SET shards = ? WHERE platform = ? AND account = ? AND shard = 0 AND shards = ?`,
 		to, account.Platform, account.ID, from); !first {
 		return err
 	}
-	span, err := one(t.tx, scanCoverage, `SELECT min(first), min(last) FROM shard_coverage WHERE platform = ? AND account = ? AND shard < ?`,
+	span, err := one(t.tx, scanCoverage, `SELECT min(first), min(last) FROM coverage WHERE platform = ? AND account = ? AND shard < ?`,
 		account.Platform, account.ID, from)
 	if err == nil {
-		err = t.exec(`DELETE FROM shard_coverage WHERE platform = ? AND account = ? AND shard > 0`, account.Platform, account.ID)
+		err = t.exec(`DELETE FROM coverage WHERE platform = ? AND account = ? AND shard > 0`, account.Platform, account.ID)
 	}
 	for id := 0; id < to && err == nil; id++ {
 		err = t.SetCoverage(state.Shard{Account: account, ID: id, Count: to}, span)

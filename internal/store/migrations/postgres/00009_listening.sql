@@ -1,17 +1,8 @@
 -- +goose Up
 
 -- Each of an account's shards has a span of its own. The row of shard 0 says how many there are.
-CREATE TABLE shard_coverage (
-    platform TEXT    NOT NULL,
-    account  TEXT    NOT NULL,
-    shard    BIGINT  NOT NULL,
-    shards   BIGINT  NOT NULL,
-    first    BIGINT  NOT NULL,
-    last     BIGINT  NOT NULL,
-    PRIMARY KEY (platform, account, shard)
-);
-INSERT INTO shard_coverage SELECT platform, account, 0, 1, first, last FROM coverage;
-DROP TABLE coverage;
+ALTER TABLE coverage ADD COLUMN shard BIGINT NOT NULL DEFAULT 0, ADD COLUMN shards BIGINT NOT NULL DEFAULT 1,
+    DROP CONSTRAINT coverage_pkey, ADD PRIMARY KEY (platform, account, shard);
 
 CREATE TABLE shard_notes (
     platform TEXT    NOT NULL,

@@ -12,6 +12,7 @@ CREATE TABLE shard_coverage (
 ) STRICT;
 INSERT INTO shard_coverage SELECT platform, account, 0, 1, first, last FROM coverage;
 DROP TABLE coverage;
+ALTER TABLE shard_coverage RENAME TO coverage;
 
 CREATE TABLE shard_notes (
     platform TEXT    NOT NULL,
