@@ -89,7 +89,8 @@ func TestShardsShareBucketsAndAskOnce(t *testing.T) {
 	b, shared := largeBench(t)
 	b.override("GET", "/gateway/bot", answering(200, `{"shards":3,"session_start_limit":{"max_concurrency":2}}`))
 	for _, each := range b.adapter.Split(3, shared) {
-		_, err := each.(*adapter).gateway.newSession(t.Context())
+		part, _ := each.(*adapter)
+		_, err := part.gateway.newSession(t.Context())
 		must(t, err)
 	}
 	if !slices.Equal(shared.claims, []string{"identify 0", "identify 1", "identify 0"}) || b.asked("GET", "/gateway/bot") != 1 {

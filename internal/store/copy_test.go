@@ -50,7 +50,7 @@ func TestACopyGoesOnWhereSQLiteEnded(t *testing.T) {
 	must(t, target.Update(t.Context(), func(tx Tx) error {
 		got(tx.Sessions().Events("s")).is(c, events)
 		c.do(tx.Inbox().Add(state.Item{Session: "s"}), addPerson("q")(tx), tx.Sessions().Add(state.Session{ID: "t", Place: room}))
-		known(checker{tx, t}, noon, 5).is(c, []string{"D1", "C1"})
+		known(checker{tx, t}, noon).is(c, []string{"D1", "C1"})
 		pluck(got(tx.Inbox().Of("s")), func(item state.Item) session.InputID { return item.Input.ID }).is(c, []session.InputID{2})
 		pluck(got(tx.People().List()), func(p state.Person) string { return p.ID }).is(c, []string{"p", "q"})
 		return nil

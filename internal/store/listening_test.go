@@ -14,8 +14,8 @@ import (
 )
 
 // known spells each place as "chat:thread in space".
-func known(c checker, threadsSince time.Time, limit int) found[[]string] {
-	return pluck(got(c.Listening().Known(bot, threadsSince, limit)), func(p state.KnownPlace) string {
+func known(c checker, threadsSince time.Time) found[[]string] {
+	return pluck(got(c.Listening().Known(bot, threadsSince, 5)), func(p state.KnownPlace) string {
 		return strings.TrimSuffix(strings.TrimSuffix(p.Chat+":"+p.Thread, ":")+" in "+p.Space, " in ")
 	})
 }
@@ -34,16 +34,16 @@ func TestPlacesAreKnownFromMessagesAndSessions(t *testing.T) {
 		c.do(c.Sessions().Add(state.Session{ID: "s", Place: thread, Created: hour(0).Add(time.Second)}))
 		c.hear(dm, "", hour(1))
 		c.hear(channels.Place{Account: channels.Account{Platform: bot.Platform, ID: "other"}, Chat: "C9"}, "", hour(1))
-		known(c, start, 5).is(c, []string{"D1", "C1:7 in T1", "C1 in T1"})
+		known(c, start).is(c, []string{"D1", "C1:7 in T1", "C1 in T1"})
 		got(c.Listening().Known(bot, start, 1)).is(c, []state.KnownPlace{{Place: dm}})
 
 		c.hear(room, "T1", hour(2))
 		c.hear(room, "T1", hour(0)) // as catching up brings it
-		known(c, hour(1), 5).is(c, []string{"C1 in T1", "D1"})
+		known(c, hour(1)).is(c, []string{"C1 in T1", "D1"})
 
 		c.hear(dm, "", hour(3))
 		c.do(c.Sessions().Append("s", []session.Event{{Seq: 1, Time: noon, Data: session.UserMessage{}}}))
-		known(c, hour(25), 5).is(c, []string{"C1 in T1", "D1"})
+		known(c, hour(25)).is(c, []string{"C1 in T1", "D1"})
 		pluck(got(c.Listening().Known(bot, hour(4), 5)), func(p state.KnownPlace) bool { return p.Direct }).is(c, []bool{false, false, true})
 	})
 }
@@ -53,11 +53,11 @@ func TestAQuietChatIsKnownWhileItHasASession(t *testing.T) {
 		c.hear(channels.Place{Account: bot, Chat: "C2"}, "", noon.Add(time.Hour))
 		c.do(c.Sessions().Add(state.Session{ID: "s", Place: channels.Place{Account: bot, Chat: "C1", Thread: "7"}, Created: noon}))
 		c.do(listening{c.tx}.prune(noon.Add(decisionsKept - time.Hour)))
-		known(c, noon.Add(time.Second), 5).is(c, []string{"C2", "C1"})
+		known(c, noon.Add(time.Second)).is(c, []string{"C2", "C1"})
 		c.do(listening{c.tx}.prune(noon.Add(2 * decisionsKept)))
-		known(c, noon, 5).is(c, []string{"C1"})
+		known(c, noon).is(c, []string{"C1"})
 		c.do(c.Sessions().Remove("s"), listening{c.tx}.prune(noon.Add(3*decisionsKept)))
-		known(c, noon, 5).is(c, nil)
+		known(c, noon).is(c, nil)
 	})
 }
 

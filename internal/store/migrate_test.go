@@ -42,7 +42,7 @@ func TestFormat1sRecordsAreMigrated(t *testing.T) {
 			pluck(got(c.Jobs().InFolder("session_2")), func(job state.Job) string { return job.ID }).is(c, []string{"j"})
 			pluck(got(c.Standing().List()), func(a state.StandingApproval) string { return a.Workspace }).is(c, []string{"", state.Anywhere})
 			got(c.Listening().Coverage(state.Shard{Account: bot, Count: 1})).is(c, state.Coverage{From: time.UnixMilli(1), Until: time.UnixMilli(2)})
-			known(c, noon, 5).is(c, []string{"C1 in T1"})
+			known(c, noon).is(c, []string{"C1 in T1"})
 			line, err := c.History().Of(channels.Place{Account: channels.Account{Platform: "p", ID: "a"}, Chat: "c"}, "7")
 			got(line.Text, err).is(c, "hi \x00")
 			return nil
