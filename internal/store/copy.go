@@ -71,7 +71,7 @@ func (c Copy) copyTables(ctx context.Context, from tx, to *pgx.Conn) error {
 	if err != nil {
 		return err
 	}
-	if _, err := to.Exec(ctx, noTimeLimits); err != nil {
+	if _, err := to.Exec(ctx, setTriggers("DISABLE")+"; "+noTimeLimits); err != nil {
 		return err
 	}
 	for _, name := range tables {
@@ -84,7 +84,13 @@ func (c Copy) copyTables(ctx context.Context, from tx, to *pgx.Conn) error {
 			}
 		}
 	}
-	return nil
+	_, err = to.Exec(ctx, setTriggers("ENABLE"))
+	return err
+}
+
+// setTriggers switches those that fill known_places, whose rows are copied like any others.
+func setTriggers(how string) string {
+	return `ALTER TABLE decisions ` + how + ` TRIGGER USER; ALTER TABLE sessions ` + how + ` TRIGGER USER`
 }
 
 // tableCopy moves one table.

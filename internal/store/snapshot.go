@@ -83,7 +83,7 @@ func fill(ctx context.Context, from *pgx.Conn, to tx) error {
 	for _, name := range tables {
 		table, err := describeTable(ctx, from, name)
 		if err == nil {
-			err = errors.Join(table.saveLastID(ctx, from, to), table.saveRows(ctx, from, to))
+			err = errors.Join(to.exec(`DELETE FROM `+name), table.saveLastID(ctx, from, to), table.saveRows(ctx, from, to)) // a trigger may have put rows there
 		}
 		if err != nil {
 			return fmt.Errorf("table %s: %w", name, err)
