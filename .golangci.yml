@@ -111,7 +111,7 @@ linters:
           files: ["$all", "!**/scope/drive/**", "!**/internal/drivetest/**"]
           deny:
             - {pkg: github.com/minio/, desc: S3 and Redis stay in scope/drive}
-            - {pkg: github.com/redis/, desc: S3 and Redis stay in scope/drive}
+            - {pkg: github.com/gomodule/redigo/, desc: S3 and Redis stay in scope/drive}
         telegram-sdk:
           list-mode: lax
           files: ["$all", "!**/channels/telegram/**"]

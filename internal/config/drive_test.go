@@ -11,6 +11,7 @@ func TestDriveMistakes(t *testing.T) {
 		{"drive: {backend: s3, s3: {endpoint: store, bucket: files/ours}}", "1: drive.s3: bucket must be"},
 		{"drive: {backend: s3, s3: {endpoint: store, bucket: files, accessKey: k}}", "1: drive.s3: needs both"},
 		{"drive: {redisUrl: 'host:6379'}", "1: drive.redisUrl: is not a Redis address"},
+		{"drive: {redisUrl: 'redis://host/cache'}", "1: drive.redisUrl: is not a Redis address"},
 	})
 }
 

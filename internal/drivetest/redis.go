@@ -1,21 +1,20 @@
 package drivetest
 
 import (
-	"context"
-	"net"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"testing"
 
-	"github.com/redis/go-redis/v9"
+	"github.com/gomodule/redigo/redis"
 )
 
 // Redis is a running redis-server.
 type Redis struct {
 	// URL holds Password.
 	URL, Password string
-	// Client lets a test look at what is cached.
-	Client *redis.Client
+	// Socket is the path of a Unix socket that it listens on too.
+	Socket string
 
 	t            testing.TB
 	program, dir string
@@ -31,12 +30,13 @@ func NewRedis(t testing.TB) *Redis {
 		t.Skip(err)
 	}
 	must(t, err)
-	r := &Redis{Password: "redis-test-password", t: t, program: program, dir: t.TempDir()}
+	dir, err := os.MkdirTemp("", "redis") //nolint:usetesting // a test's name would make the socket's path too long
+	must(t, err)
+	t.Cleanup(func() { must(t, os.RemoveAll(dir)) })
+	r := &Redis{Password: "redis-test-password", t: t, program: program, dir: dir}
 	r.process = insist(t, func() *process {
 		r.port = freePorts(t, 1)[0]
-		client := redis.NewClient(&redis.Options{Addr: r.address(), Password: r.Password})
-		t.Cleanup(func() { must(t, client.Close()) })
-		r.Client, r.URL = client, "redis://:"+r.Password+"@"+r.address()
+		r.URL, r.Socket = "redis://:"+r.Password+"@"+r.address(), filepath.Join(r.dir, "s")
 		return r.launch()
 	})
 	return r
@@ -44,18 +44,29 @@ func NewRedis(t testing.TB) *Redis {
 
 func (r *Redis) address() string { return "127.0.0.1:" + r.port }
 
+// Do runs a command, with which a test looks at what is cached.
+func (r *Redis) Do(command string, args ...any) (any, error) {
+	conn, err := redis.DialURL(r.URL)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = conn.Close() }() // the reply is in
+	return conn.Do(command, args...)
+}
+
 func (r *Redis) launch() *process {
 	ready := func() bool {
-		conn, err := net.Dial("tcp", r.address())
-		return err == nil && conn.Close() == nil && r.Client.Ping(context.Background()).Err() == nil
+		_, err := r.Do("PING")
+		return err == nil
 	}
-	return launch(r.t, r.dir, ready, r.program, "--bind", "127.0.0.1", "--port", r.port, "--requirepass", r.Password, "--save", "")
+	return launch(r.t, r.dir, ready, r.program, "--bind", "127.0.0.1", "--port", r.port, "--unixsocket", r.Socket, "--requirepass", r.Password, "--save", "")
 }
 
 // Stop ends the server, which keeps what it holds for [Redis.Start].
 func (r *Redis) Stop() {
 	r.t.Helper()
-	must(r.t, r.Client.Save(r.t.Context()).Err())
+	_, err := r.Do("SAVE")
+	must(r.t, err)
 	r.process.kill()
 }
 

@@ -34,27 +34,22 @@ func (s countingStore) Update(ctx context.Context, change func(txn.Tx) error) er
 
 func (m *Metrics) count(w *written) {
 	for _, receipt := range w.receipts {
-		m.messages.WithLabelValues(string(receipt.Place.Account.Platform), receipt.Rule).Inc()
+		m.messages.add(1, string(receipt.Place.Account.Platform), receipt.Rule)
 	}
 	for _, event := range w.events {
 		switch data := event.Data.(type) {
 		case session.TurnEnd:
-			m.turns.WithLabelValues(string(data.Reason)).Inc()
+			m.turns.add(1, string(data.Reason))
 		case session.StepEnd:
-			m.modelCalls.WithLabelValues(cmp.Or(string(data.Failure), "ok")).Inc()
-			m.countTokens("input", data.Usage.Input)
-			m.countTokens("cache_read", data.Usage.CacheRead)
-			m.countTokens("cache_write", data.Usage.CacheWrite)
-			m.countTokens("output", data.Usage.Output)
+			m.modelCalls.add(1, cmp.Or(string(data.Failure), "ok"))
+			m.tokens.add(float64(data.Usage.Input), "input")
+			m.tokens.add(float64(data.Usage.CacheRead), "cache_read")
+			m.tokens.add(float64(data.Usage.CacheWrite), "cache_write")
+			m.tokens.add(float64(data.Usage.Output), "output")
 		}
 	}
-	m.cost.Add(max(w.spent.USD, 0))
-	m.unpriced.Add(float64(max(w.spent.Unpriced, 0)))
-}
-
-// countTokens does not trust a provider's figure, since a counter panics at a negative one.
-func (m *Metrics) countTokens(kind string, tokens int) {
-	m.tokens.WithLabelValues(kind).Add(float64(max(tokens, 0)))
+	m.cost.add(w.spent.USD)
+	m.unpriced.add(float64(w.spent.Unpriced))
 }
 
 // written is a transaction that notes what is to be counted.

@@ -1,14 +1,14 @@
 // Package metrics counts what the gateway does, for Prometheus. No label holds anything that a
 // person, a model or an API user can choose.
+//
+// Prometheus's own client is not used, since it and its protobuf take over 2 MB of the binary.
 package metrics
 
 import (
 	"net/http"
+	"slices"
 
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/collectors"
-	"github.com/prometheus/client_golang/prometheus/promauto"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
+	process "github.com/VictoriaMetrics/metrics"
 
 	"parley/agents/router"
 	"parley/internal/store"
@@ -16,30 +16,33 @@ import (
 
 // Metrics are one gateway's.
 type Metrics struct {
-	registry                            *prometheus.Registry
-	messages, turns, modelCalls, tokens *prometheus.CounterVec
-	cost, unpriced                      prometheus.Counter
+	db     *store.Store
+	health func() []router.AccountHealth
+
+	messages, turns, modelCalls, tokens, cost, unpriced *family
 }
 
 // New returns metrics whose gauges are read from db and health at each scrape.
 func New(db *store.Store, health func() []router.AccountHealth) *Metrics {
-	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), newLevels(db, health))
-	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
-		return promauto.With(registry).NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
-	}
 	return &Metrics{
-		registry:   registry,
+		db: db, health: health,
 		messages:   counter("parley_messages_total", "Incoming messages, by the rule that decided on them.", "platform", "rule"),
 		turns:      counter("parley_turns_total", "Turns, by the reason for which they ended.", "reason"),
 		modelCalls: counter("parley_model_calls_total", "Requests to models, by ok or the kind of failure.", "outcome"),
 		tokens:     counter("parley_tokens_total", "Tokens that the models' providers reported.", "kind"),
-		cost:       counter("parley_cost_usd_total", "What was charged to the budgets, in US dollars.").WithLabelValues(),
-		unpriced:   counter("parley_unpriced_tokens_total", "Tokens of unknown price, which the cost leaves out.").WithLabelValues(),
+		cost:       counter("parley_cost_usd_total", "What was charged to the budgets, in US dollars."),
+		unpriced:   counter("parley_unpriced_tokens_total", "Tokens of unknown price, which the cost leaves out."),
 	}
 }
 
-// Handler serves a scrape. If the database cannot be read, it serves the rest.
-func (m *Metrics) Handler() http.Handler {
-	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError})
+// ServeHTTP serves a scrape. If the database cannot be read, it serves the rest.
+func (m *Metrics) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
+	process.ExposeMetadata(true)
+	process.WriteProcessMetrics(w)
+	process.WriteFDMetrics(w)
+	counted := []*family{m.messages, m.turns, m.modelCalls, m.tokens, m.cost, m.unpriced}
+	for _, f := range slices.Concat(m.accounts(), m.backlog(r.Context()), counted) {
+		f.write(w)
+	}
 }

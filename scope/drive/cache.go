@@ -3,16 +3,12 @@ package drive
 import (
 	"bytes"
 	"context"
-	"errors"
 	"log/slog"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/redis/go-redis/v9"
-	"github.com/redis/go-redis/v9/logging"
-	"github.com/redis/go-redis/v9/maintnotifications"
+	"github.com/gomodule/redigo/redis"
 	"golang.org/x/time/rate"
 
 	"parley/scope"
@@ -30,9 +26,7 @@ const (
 // cache holds contents in Redis, each with its version. Whoever reads one has that version from the
 // bucket, so neither a late fill nor a missed invalidation can make anything stale. A nil cache holds nothing.
 type cache struct {
-	// client connects on first use.
-	client func() *redis.Client
-	used   atomic.Bool
+	pool   *redis.Pool
 	prefix string
 	// pausedUntil is in Unix nanoseconds.
 	pausedUntil atomic.Int64
@@ -40,23 +34,12 @@ type cache struct {
 	warnings    rate.Sometimes
 }
 
-// silenceRedis keeps the library from writing each failed dial to standard error.
-var silenceRedis = sync.OnceFunc(logging.Disable)
-
 func newCache(address, bucket string, logger *slog.Logger) (*cache, error) {
-	options, err := redisOptions(address)
+	pool, err := newRedisPool(address)
 	if err != nil {
 		return nil, err
 	}
-	options.ContextTimeoutEnabled, options.DialTimeout, options.MaxRetries, options.DialerRetries = true, cacheTimeout, -1, 1
-	options.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
-	c := &cache{prefix: "parley:" + bucket + ":", logger: logger, warnings: rate.Sometimes{Interval: 10 * time.Minute}}
-	c.client = sync.OnceValue(func() *redis.Client {
-		silenceRedis()
-		c.used.Store(true)
-		return redis.NewClient(options)
-	})
-	return c, nil
+	return &cache{pool: pool, prefix: "parley:" + bucket + ":", logger: logger, warnings: rate.Sometimes{Interval: 10 * time.Minute}}, nil
 }
 
 func lifetime(key string) time.Duration {
@@ -66,45 +49,53 @@ func lifetime(key string) time.Duration {
 	return workspaceLifetime
 }
 
+// do runs a command on a key, and returns its reply if that is a value.
+func (c *cache) do(ctx context.Context, command, key string, args ...any) ([]byte, error) {
+	conn, err := c.pool.GetContext(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = conn.Close() }() // it fails only as the command has
+	reply, err := redis.DoContext(conn, ctx, command, append([]any{c.prefix + key}, args...)...)
+	value, _ := reply.([]byte)
+	return value, err
+}
+
 // try leaves Redis alone for a while after it has failed.
-func (c *cache) try(caller context.Context, command func(context.Context, *redis.Client) error) {
+func (c *cache) try(caller context.Context, command, key string, args ...any) []byte {
 	if c == nil || time.Now().UnixNano() < c.pausedUntil.Load() {
-		return
+		return nil
 	}
 	ctx, cancel := context.WithTimeout(caller, cacheTimeout)
 	defer cancel()
-	if err := command(ctx, c.client()); err != nil && !errors.Is(err, redis.Nil) && caller.Err() == nil {
+	value, err := c.do(ctx, command, key, args...)
+	if err != nil && caller.Err() == nil {
 		c.pausedUntil.Store(time.Now().Add(cachePause).UnixNano())
 		c.warnings.Do(func() {
 			c.logger.Warn("the drive's cache is unavailable, so files are read from the bucket", "error", err)
 		})
 	}
+	return value
 }
 
 // get returns an empty version if it has nothing.
 func (c *cache) get(ctx context.Context, key string) (version scope.Version, content []byte) {
-	c.try(ctx, func(ctx context.Context, client *redis.Client) error {
-		value, err := client.Get(ctx, c.prefix+key).Bytes()
-		if before, after, found := bytes.Cut(value, []byte("\n")); found && err == nil {
-			version, content = scope.Version(before), after
-		}
-		return err
-	})
-	return version, content
+	if before, after, found := bytes.Cut(c.try(ctx, "GET", key), []byte("\n")); found {
+		return scope.Version(before), after
+	}
+	return "", nil
 }
 
 func (c *cache) fill(ctx context.Context, key string, version scope.Version, content []byte) {
-	c.try(ctx, func(ctx context.Context, client *redis.Client) error {
-		return client.Set(ctx, c.prefix+key, append([]byte(version+"\n"), content...), lifetime(key)).Err()
-	})
+	if c != nil {
+		c.try(ctx, "SET", key, append([]byte(version+"\n"), content...), "PX", lifetime(key).Milliseconds())
+	}
 }
 
-func (c *cache) invalidate(ctx context.Context, key string) {
-	c.try(ctx, func(ctx context.Context, client *redis.Client) error { return client.Del(ctx, c.prefix+key).Err() })
-}
+func (c *cache) invalidate(ctx context.Context, key string) { c.try(ctx, "DEL", key) }
 
 func (c *cache) close() {
-	if c != nil && c.used.Load() {
-		_ = c.client().Close() // nothing in it is of value
+	if c != nil {
+		_ = c.pool.Close() // nothing in it is of value
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	redigo "github.com/gomodule/redigo/redis"
+
 	"parley/channels/channeltest"
 	"parley/internal/drivetest"
 )
@@ -32,11 +34,18 @@ func (r *rig) withRedis() *drivetest.Redis {
 	return redis
 }
 
+// lifetime is negative for a key that Redis lacks.
+func (r *rig) lifetime(redis *drivetest.Redis, key string) time.Duration {
+	seconds, err := redigo.Int(redis.Do("TTL", "parley:"+r.bucket.Name+":"+key))
+	r.must(err)
+	return time.Duration(seconds) * time.Second
+}
+
 // cached reads until Redis has a key, since a busy machine can make a node pass it over, and returns its lifetime.
 func (r *rig) cached(redis *drivetest.Redis, key string, read func()) (left time.Duration) {
 	channeltest.Until(r, key+" is cached", func() bool {
 		read()
-		left = redis.Client.TTL(r.Context(), "parley:"+r.bucket.Name+":"+key).Val()
+		left = r.lifetime(redis, key)
 		return left > 0
 	})
 	return left
@@ -62,7 +71,7 @@ func cacheLifetimes(r *rig) {
 	})
 	channeltest.Until(r, "a write invalidates", func() bool {
 		two.write("f", "new")
-		return redis.Client.Exists(r.Context(), "parley:"+r.bucket.Name+":"+home+"f").Val() == 0
+		return r.lifetime(redis, home+"f") < 0
 	})
 	r.equal(one.read("f"), "new")
 }

@@ -219,5 +219,8 @@ func (d *Drive) CheckCache(ctx context.Context) error {
 	if d.cache == nil {
 		return nil
 	}
-	return d.cache.client().Set(ctx, d.cache.prefix+ownFolder, "", cachePause).Err()
+	ctx, cancel := context.WithTimeout(ctx, cachePause)
+	defer cancel()
+	_, err := d.cache.do(ctx, "SET", ownFolder, "", "PX", cachePause.Milliseconds())
+	return err
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/minio/minio-go/v7/pkg/s3utils"
-	"github.com/redis/go-redis/v9"
 )
 
 // Backend is where the files of people, rooms and sessions are.
@@ -67,18 +66,4 @@ func (s S3Settings) endpoint() (*url.URL, error) {
 		return nil, errors.New("endpoint must be an http:// or https:// URL, with no user, password or query")
 	}
 	return address, nil
-}
-
-// CheckRedisURL says what is wrong with a URL, without quoting it.
-func CheckRedisURL(address string) error {
-	_, err := redisOptions(address)
-	return err
-}
-
-func redisOptions(address string) (*redis.Options, error) {
-	options, err := redis.ParseURL(address)
-	if err != nil {
-		return nil, errors.New("is not a Redis address; write one such as redis://:password@host:6379/0, or rediss:// for TLS, with the password percent-encoded")
-	}
-	return options, nil
 }

@@ -7,12 +7,12 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-
-	"github.com/xuri/excelize/v2"
 )
 
 const (
 	maxSheets = 1000
+	// These are Excel's own limits.
+	maxStyles, lastColumn = 65_430, 16_384
 	// maxSharedBytes bounds the strings that cells refer to, each of which costs stringOverhead besides its text.
 	maxSharedBytes = 32 << 20
 	stringOverhead = 16
@@ -24,8 +24,8 @@ const (
 
 // workbook is what the sheets of an .xlsx have in common.
 //
-// Its parts are streamed here, and excelize is given only single values. Its own reader unpacks the
-// whole archive, cannot be stopped, and copies a shared string into each of a row's 16,384 cells.
+// Its parts are streamed here. The usual library, excelize, unpacks the whole archive, cannot be
+// stopped, and copies a shared string into each of a row's 16,384 cells.
 type workbook struct {
 	file   *officeFile
 	sheets []sheet
@@ -107,7 +107,7 @@ func (b *workbook) readStyles(ctx context.Context, part string) error {
 			if code := attribute(element, "formatCode"); len(code) <= maxFormatBytes {
 				custom[id] = code
 			}
-		case name == "xf" && list == "cellXfs" && len(b.styles) < excelize.MaxCellStyles:
+		case name == "xf" && list == "cellXfs" && len(b.styles) < maxStyles:
 			code, ok := custom[id]
 			if !ok {
 				code = builtInFormat(id)
@@ -228,7 +228,7 @@ func (s *sheetBody) start(element xml.StartElement) (err error) {
 		s.cell, s.kind, s.style = &cellContent{}, attribute(element, "t"), attribute(element, "s")
 		s.column++
 		if name := attribute(element, "r"); name != "" {
-			s.column, _, err = excelize.CellNameToCoordinates(name)
+			s.column, err = columnOf(name)
 		}
 	case "col":
 		if isSet(element, "hidden") {
@@ -242,8 +242,24 @@ func (s *sheetBody) start(element xml.StartElement) (err error) {
 	return err
 }
 
-func columnName(number int) string {
-	name, _ := excelize.ColumnNumberToName(number) // one that Excel does not have stays unnamed
+// columnOf returns 28 for the cell AB7.
+func columnOf(cell string) (number int, err error) {
+	for _, letter := range strings.ToUpper(strings.Trim(strings.TrimRight(cell, "0123456789"), "$")) {
+		if number = number*26 + int(letter-'A') + 1; letter < 'A' || letter > 'Z' || number > lastColumn {
+			return 0, ErrDamaged
+		}
+	}
+	if number == 0 {
+		return 0, ErrDamaged
+	}
+	return number, nil
+}
+
+// columnName leaves one that Excel does not have unnamed.
+func columnName(number int) (name string) {
+	for ; number > 0 && number <= lastColumn; number = (number - 1) / 26 {
+		name = string(rune('A'+(number-1)%26)) + name
+	}
 	return name
 }
 

@@ -2,6 +2,7 @@ package document
 
 import (
 	"bytes"
+	"errors"
 	"runtime"
 	"strings"
 	"testing"
@@ -75,6 +76,14 @@ func TestNumbersKeepTheirDigitsAndTheirMeaning(t *testing.T) {
 		{"-5", `"$"0;[Red]"$"0`, "$5 [-5]"},
 		{"19.9", `#,##0.00\ [$€-407]`, "19.90 €"},
 		{"3", `0 "days"`, "3 days"},
+		{"0", accounting, "$- [0]"},
+		{"1.005", "$0.00", "$1.01 [1.005]"},
+		{"0.5", "$#.0#", "$.5"},
+		{"12.25", "$.000", "$12.250"},
+		{"-42", `General "kg"`, "-42 kg"},
+		{"1500", `0.00E+00 "m"`, "1500 m"},
+		{"2", "dddd", "Monday [2]"},
+		{"-2", "yyyy-mm-dd", "-2"},
 		{"42", "000-0000", "000-0042"},
 		{"45323", `yyyy"年"m"月"d"日"`, "2024-02-01"},
 		{"45323", `[$-F800]dddd\,\ mmmm\ dd\,\ yyyy`, "2024-02-01"},
@@ -92,6 +101,31 @@ func TestNumbersKeepTheirDigitsAndTheirMeaning(t *testing.T) {
 	}
 }
 
+func TestFormatsShowWhatExcelizeShows(t *testing.T) {
+	t.Parallel()
+	book, numbers := excelize.NewFile(), numberFormats{}
+	amounts := []string{"0", "0.5", "0.07", "1.006", "42", "-42", "999.999", "1234.5678", "-1234567.891", "123456789012"}
+	for code, values := range map[string][]string{
+		`0%`: amounts, `0.00%`: amounts, `"$"#,##0.00`: amounts, `$#,##0_);[Red]\($#,##0\)`: amounts, `00000`: amounts,
+		`#,##0.00\ [$€-407];\-#,##0.00\ [$€-407]`: amounts, `[$USD] 0.0`: amounts,
+		`_("$"* #,##0.00_);_("$"* \(#,##0.00\);_("$"* "-"??_);_(@_)`: amounts[1:], `+0.0;-0.0`: amounts,
+		`000-0000`: amounts, `(000) 000-0000`: amounts, `#\ ##0\ "kr"`: amounts,
+		`dddd`: {"1", "2", "7", "100"}, `d mmm yyyy hh:mm`: {"1.5", "31", "59", "61.25", "365"},
+	} {
+		style, err := book.NewStyle(&excelize.Style{CustomNumFmt: &code})
+		for _, stored := range values {
+			err = errors.Join(err, book.SetCellDefault("Sheet1", "A1", stored), book.SetCellStyle("Sheet1", "A1", "A1", style))
+			want, readErr := book.GetCellValue("Sheet1", "A1")
+			if err != nil || readErr != nil {
+				t.Fatal(err, readErr)
+			}
+			if got, _, _ := strings.Cut(numbers.text(stored, code), " ["); got != strings.TrimSpace(want) {
+				t.Errorf("%s as %s is %q, want %q", stored, code, got, want)
+			}
+		}
+	}
+}
+
 func TestCellMarkup(t *testing.T) {
 	t.Parallel()
 	shared := "<si><r><t>東</t></r><r><t>京</t></r><rPh><t>トウキョウ</t></rPh></si><si/>"
@@ -105,6 +139,9 @@ func TestCellMarkup(t *testing.T) {
 	}
 	wantRefusal(t, xlsxOf(t, `<row><c s="1"/></row>`, ""), ErrEmpty)
 	wantRefusal(t, xlsxOf(t, `<row><c t="s"><v>2</v></c></row>`, shared), ErrDamaged)
+	for _, cell := range []string{"7", "XFE1", "A-1", strings.Repeat("Z", 20) + "1"} {
+		wantRefusal(t, xlsxOf(t, `<row><c r="`+cell+`"><v>1</v></c></row>`, ""), ErrDamaged)
+	}
 	wantRefusal(t, xlsxOf(t, `<row><c><v>1</v></c></row><row><c <`, ""), ErrDamaged)
 }
 

@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/xuri/excelize/v2"
 )
 
 const (
@@ -81,17 +79,8 @@ func builtInFormat(id int) string {
 // numberFormats writes the numbers of one file.
 type numberFormats struct {
 	from1904 bool
-	known    map[string]numberFormat
-	// scratch has a cell for each format, since excelize formats only what is in a workbook.
-	scratch *excelize.File
+	kinds    map[string]formatKind
 }
-
-type numberFormat struct {
-	kind formatKind
-	cell string
-}
-
-const scratchSheet = "Sheet1"
 
 // text returns a stored number with all its digits, and with what its format adds to them. Dates are
 // in ISO 8601, since 01/02/03 is another day in each country.
@@ -100,54 +89,37 @@ func (n *numberFormats) text(stored, code string) string {
 	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
 		return stored
 	}
-	format := n.format(code)
+	kind := n.kind(code)
 	switch {
-	case (format.kind == date || format.kind == clock) && value >= firstDate && value <= lastDate:
+	case (kind == date || kind == clock) && value >= firstDate && value <= lastDate:
 		return n.dateText(value)
-	case (format.kind == elapsed || format.kind == clock) && math.Abs(value) <= lastDate:
+	case (kind == elapsed || kind == clock) && math.Abs(value) <= lastDate:
 		return durationText(value)
 	}
 	exact := exactText(stored, value)
-	if format.kind == plain {
+	if kind == plain {
 		return exact
 	}
-	switch shown := n.shown(format, exact); {
+	switch shown := n.shown(code, kind, value, exact); {
 	case shown == "":
 		return exact
-	case format.kind == decorated && (value >= 0 || strings.Contains(shown, "-")) && strings.Contains(digitsOf(shown), significant(exact)):
+	case kind == decorated && (value >= 0 || strings.Contains(shown, "-")) && strings.Contains(digitsOf(shown), significant(exact)):
 		return shown
 	default:
 		return shown + " [" + exact + "]"
 	}
 }
 
-func (n *numberFormats) format(code string) numberFormat {
-	format, ok := n.known[code]
-	if ok || code == "" || len(code) > maxFormatBytes || len(n.known) >= maxFormats {
-		return format
+func (n *numberFormats) kind(code string) formatKind {
+	kind, ok := n.kinds[code]
+	if ok || code == "" || len(code) > maxFormatBytes || len(n.kinds) >= maxFormats {
+		return kind
 	}
-	if n.known == nil {
-		n.known, n.scratch = make(map[string]numberFormat), excelize.NewFile()
+	if n.kinds == nil {
+		n.kinds = make(map[string]formatKind)
 	}
-	format = numberFormat{kind: kindOf(code), cell: "A" + strconv.Itoa(len(n.known)+1)}
-	if style, err := n.scratch.NewStyle(&excelize.Style{CustomNumFmt: &code}); err != nil || n.scratch.SetCellStyle(scratchSheet, format.cell, format.cell, style) != nil {
-		format.kind = plain
-	}
-	n.known[code] = format
-	return format
-}
-
-// shown returns what Excel would show of a number, or "".
-func (n *numberFormats) shown(format numberFormat, number string) (text string) {
-	defer func() {
-		if recover() != nil { // the code is a stranger's, and the workbook may have been left locked
-			n.known, text = nil, ""
-		}
-	}()
-	if n.scratch.SetCellDefault(scratchSheet, format.cell, number) == nil {
-		text, _ = n.scratch.GetCellValue(scratchSheet, format.cell)
-	}
-	return inCell(text)
+	n.kinds[code] = kindOf(code)
+	return n.kinds[code]
 }
 
 func exactText(stored string, value float64) string {
@@ -176,10 +148,7 @@ func significant(number string) string { return cmp.Or(strings.Trim(digitsOf(num
 const millisecondsPerDay = 24 * 60 * 60 * 1000
 
 func (n *numberFormats) dateText(days float64) string {
-	whole, fraction := math.Modf(days)
-	moment, _ := excelize.ExcelDateToTime(whole, n.from1904) // only a negative number fails
-	moment = moment.Add(time.Duration(math.Round(fraction*millisecondsPerDay)) * time.Millisecond)
-	return strings.TrimSuffix(moment.Format("2006-01-02 15:04:05.999"), " 00:00:00")
+	return strings.TrimSuffix(n.moment(days).Format("2006-01-02 15:04:05.999"), " 00:00:00")
 }
 
 func durationText(days float64) string {

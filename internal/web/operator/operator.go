@@ -68,7 +68,7 @@ func Routes(running *gateway.Gateway) []route.Route {
 }
 
 func (a api) metrics(w http.ResponseWriter, r *http.Request, _ route.Caller) error {
-	a.Metrics.Handler().ServeHTTP(w, r)
+	a.Metrics.ServeHTTP(w, r)
 	return nil
 }
 
