@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	tgbotapi "github.com/go-telegram-bot-api/telegram-bot-api/v5"
 )
@@ -30,11 +31,13 @@ type contact struct {
 	VCard     string `json:"vcard"`
 }
 
-var vCardLine = regexp.MustCompile(`(?im)^(?:\w+\.)?(?:TEL|EMAIL|ORG|TITLE|ADR|URL|BDAY|NOTE)(?:;[^:\n]*)?:(.+)$`)
+var vCardLine = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?im)^(?:\w+\.)?(?:TEL|EMAIL|ORG|TITLE|ADR|URL|BDAY|NOTE)(?:;[^:\n]*)?:(.+)$`)
+})
 
 func (c contact) details() []string {
 	details := []string{joinPresent(" ", c.FirstName, c.LastName), c.Phone}
-	for _, line := range vCardLine.FindAllStringSubmatch(c.VCard, -1) {
+	for _, line := range vCardLine().FindAllStringSubmatch(c.VCard, -1) {
 		if value := strings.Trim(line[1], "; \r"); !slices.Contains(details, value) {
 			details = append(details, value)
 		}

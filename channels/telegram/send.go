@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"regexp"
 	"strconv"
+	"sync"
 
 	tgbotapi "github.com/go-telegram-bot-api/telegram-bot-api/v5"
 
@@ -90,7 +91,9 @@ func sentID(result json.RawMessage) string {
 }
 
 // markupComplaint matches the refusals that plain text may get past.
-var markupComplaint = regexp.MustCompile(`(?i)entit(y|ies)|\burl\b|too[ _]long|(text|message).*empty`)
+var markupComplaint = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)entit(y|ies)|\burl\b|too[ _]long|(text|message).*empty`)
+})
 
 // classify makes a [*channels.SendError] of each failure that certainly posted nothing.
 func classify(err error, hadMarkup bool) error {
@@ -113,7 +116,7 @@ func classify(err error, hadMarkup bool) error {
 		refused.Refusal = channels.Unauthorized
 	case failure.movedTo != 0:
 		refused.Refusal, refused.MovedTo = channels.Moved, formatID(failure.movedTo)
-	case hadMarkup && says(err, markupComplaint):
+	case hadMarkup && says(err, markupComplaint()):
 		refused.Refusal = channels.BadMarkup
 	}
 	return refused

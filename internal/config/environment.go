@@ -5,6 +5,7 @@ import (
 	"os"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/joho/godotenv"
 )
@@ -34,7 +35,7 @@ func (e *environment) placeOf(name string) place {
 	return e.places[name]
 }
 
-var assignment = regexp.MustCompile(`^(?:export\s+)?([A-Za-z_][\w.]*)\s*[=:](\s*)(.*)$`)
+var assignment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:export\s+)?([A-Za-z_][\w.]*)\s*[=:](\s*)(.*)$`) })
 
 // readEnvironment reads .env one assignment at a time. Given a whole file, godotenv names no line and
 // quotes the secrets that follow a mistake.
@@ -51,7 +52,7 @@ func readEnvironment(src source, getenv func(string) (string, bool), found *repo
 		if line == "" || line[0] == '#' {
 			continue
 		}
-		parts := assignment.FindStringSubmatch(line)
+		parts := assignment().FindStringSubmatch(line)
 		if parts == nil {
 			found.failAt(place{file: name, line: i + 1}, "this line sets no variable; write NAME=value, or start it with #")
 			continue

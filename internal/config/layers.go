@@ -25,7 +25,7 @@ var overrides = []struct{ key, variable string }{{"stateDir", "PARLEY_HOME"}, {"
 // nor the caller's environment.
 func layer(file tree, in *reader) (*document, error) {
 	v := viper.New()
-	defaults, err := readDefaults(in.env, in.platforms)
+	defaults, err := readDefaults(in)
 	if err != nil {
 		return nil, err
 	}
@@ -51,16 +51,18 @@ func layer(file tree, in *reader) (*document, error) {
 	return &doc, nil
 }
 
-func readDefaults(env *environment, platforms channels.Platforms) (tree, error) {
+// readDefaults borrows the schema of the file's reader, which is slow to build.
+func readDefaults(file *reader) (tree, error) {
 	text := defaultsYAML
-	for _, p := range platforms {
+	for _, p := range file.platforms {
 		text += fmt.Sprintf("  %s: {apiUrl: %q, <<: *account}\n", p.Name, p.APIURL)
 	}
 	documents, err := parseYAML(text)
 	if err != nil {
 		return nil, fmt.Errorf("read the built-in settings: %w", err)
 	}
-	in := newReader(env, newReport("built-in settings"), platforms)
+	in := *file
+	in.report = newReport("built-in settings")
 	defaults := in.readFile(documents[0])
 	return defaults, in.err()
 }

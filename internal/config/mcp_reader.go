@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -81,14 +82,14 @@ func (r *reader) naturalized(entry *yaml.Node, s *shape, path string) *yaml.Node
 var foreignKeys = strings.Fields("dev envfile inittimeout connecttimeout requesttimeout startuptimeout")
 
 // The variables of Cursor, VS Code and Windsurf.
-var editorVariable = regexp.MustCompile(`\$\$\{|\$\{(?:env:|userHome\}|workspaceFolder\})`)
+var editorVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\$\{|\$\{(?:env:|userHome\}|workspaceFolder\})`) })
 
 // secretVariable finds the keys that stand where nothing else marks them, as in a URL's path.
-var secretVariable = regexp.MustCompile(`(?i)\$\{?(\w*(?:key|token|secret|password)\w*)`)
+var secretVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\$\{?(\w*(?:key|token|secret|password)\w*)`) })
 
 func (r *reader) respelled(node *yaml.Node) *yaml.Node {
 	copied := *node
-	copied.Value = editorVariable.ReplaceAllStringFunc(node.Value, func(written string) string {
+	copied.Value = editorVariable().ReplaceAllStringFunc(node.Value, func(written string) string {
 		switch written {
 		case "${env:":
 			return "${"
@@ -100,7 +101,7 @@ func (r *reader) respelled(node *yaml.Node) *yaml.Node {
 		}
 		return written
 	})
-	for _, name := range secretVariable.FindAllStringSubmatch(copied.Value, -1) {
+	for _, name := range secretVariable().FindAllStringSubmatch(copied.Value, -1) {
 		value, _ := r.env.lookup(name[1])
 		r.secrets = append(r.secrets, value)
 	}

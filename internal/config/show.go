@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -23,7 +24,7 @@ func (c *Config) Show(w io.Writer) error {
 	if err := errors.Join(encoder.Encode(c.node(newSchema(c.Platforms), reflect.ValueOf(c.resolved))), encoder.Close()); err != nil {
 		return fmt.Errorf("encode the settings: %w", err)
 	}
-	_, err := io.WriteString(w, escapedEmoji.ReplaceAllStringFunc(text.String(), func(escape string) string {
+	_, err := io.WriteString(w, escapedEmoji().ReplaceAllStringFunc(text.String(), func(escape string) string {
 		emoji, _ := strconv.Unquote(`"` + escape + `"`)
 		return emoji
 	}))
@@ -31,7 +32,7 @@ func (c *Config) Show(w io.Writer) error {
 }
 
 // The encoder takes emoji for unprintable, and writes their numbers.
-var escapedEmoji = regexp.MustCompile(`\\U0001F[0-9A-F]{3}`)
+var escapedEmoji = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\U0001F[0-9A-F]{3}`) })
 
 // node returns nil for a value that is not set.
 func (c *Config) node(s *shape, value reflect.Value) *yaml.Node {

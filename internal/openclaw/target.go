@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -43,11 +44,11 @@ func (s section) put(path string, value *yaml.Node) *yaml.Node {
 	return value
 }
 
-var plainValue = regexp.MustCompile(`^(?:true|false|\d{1,7}(?:\.\d+)?)$`)
+var plainValue = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:true|false|\d{1,7}(?:\.\d+)?)$`) })
 
 // scalar quotes whatever YAML could take for something other than the text, as it could a long id.
 func scalar(text string) *yaml.Node {
-	if plainValue.MatchString(text) {
+	if plainValue().MatchString(text) {
 		return &yaml.Node{Kind: yaml.ScalarNode, Value: text}
 	}
 	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}

@@ -13,6 +13,17 @@ import (
 //go:embed migrations
 var migrations embed.FS
 
+// isCurrent spares the usual start goose's own connection, which would read the whole schema again.
+// The migrations are numbered from 1.
+func isCurrent(conn *sqliteConn) bool {
+	var stored int64
+	known, err := migrations.ReadDir("migrations/sqlite")
+	if err == nil {
+		err = conn.query(`SELECT max(version_id) FROM goose_db_version`, nil, func(r row) error { return r.Scan(&stored) })
+	}
+	return err == nil && stored == int64(len(known))
+}
+
 func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect) error {
 	folder := "migrations/sqlite"
 	if dialect == goose.DialectPostgres {

@@ -68,12 +68,14 @@ func openWriter(ctx context.Context, uri url.URL, pragmas ...string) (*Store, er
 	if err != nil {
 		return nil, err
 	}
-	db, err := openDriver(uri)
-	if err == nil {
-		err = errors.Join(migrate(ctx, db, goose.DialectSQLite3), db.Close())
-	}
-	if err != nil {
-		return nil, errors.Join(err, conn.close())
+	if !isCurrent(conn) {
+		db, err := openDriver(uri)
+		if err == nil {
+			err = errors.Join(migrate(ctx, db, goose.DialectSQLite3), db.Close())
+		}
+		if err != nil {
+			return nil, errors.Join(err, conn.close())
+		}
 	}
 	return &Store{writer: startWriter(&sqliteWriter{sqliteConn: conn})}, nil
 }

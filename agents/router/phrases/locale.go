@@ -40,6 +40,9 @@ func languagesIn(folder fs.FS) map[string]func() (messages, error) {
 	return found
 }
 
+// Preload parses the English file, which takes a millisecond, so that a start can do that beside other work.
+func Preload() { _, _ = languages[string(english)]() } // a test checks the file
+
 // Choices lists the values that a config file may use.
 func (Locale) Choices() []string { return slices.Sorted(maps.Keys(languages)) }
 

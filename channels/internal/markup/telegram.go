@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 const (
@@ -62,14 +63,14 @@ func adaptToTelegram(s span) span {
 	return s
 }
 
-var username = regexp.MustCompile(`(?:^|[^\w/])(@[A-Za-z]\w{3,31})\b`)
+var username = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[^\w/])(@[A-Za-z]\w{3,31})\b`) })
 
 // usernamesAsCode keeps Telegram from notifying whomever a text names.
 func usernamesAsCode(spans []span) (split []span) {
 	for _, s := range spans {
 		text, done := s.text, 0
 		if s.role != link && s.role != inlineCode && s.role != codeBlock && strings.Contains(text, "@") {
-			for _, at := range username.FindAllStringSubmatchIndex(text, -1) {
+			for _, at := range username().FindAllStringSubmatchIndex(text, -1) {
 				if slices.Contains([]string{"@everyone", "@here", "@channel"}, text[at[2]:at[3]]) { // which are nobody there
 					continue
 				} else if at[2] > done {

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"parley/internal/custom"
@@ -15,7 +16,7 @@ import (
 	"parley/scope"
 )
 
-var threadID = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
+var threadID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`) })
 
 // metadata is the client's own, and is kept as it came.
 type metadata = map[string]json.RawMessage
@@ -99,7 +100,7 @@ func create(c *call) error {
 
 // create makes the thread the call's. A nil id is made up.
 func (c *call) create(id *string, assistant string, settings threads.Settings) (created bool, err error) {
-	if id != nil && !threadID.MatchString(*id) {
+	if id != nil && !threadID().MatchString(*id) {
 		return false, invalid("thread_id must be 1 to 64 letters, digits, hyphens and underscores")
 	}
 	agent, err := c.agent(assistant)

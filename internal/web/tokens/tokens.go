@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
 	"parley/agents/router/state"
 	"parley/agents/router/txn"
@@ -25,7 +26,7 @@ var (
 )
 
 // A user's name is also a folder's. With no colon, it is never the id of a person in chat.
-var userPattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$`)
+var userPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$`) })
 
 // Holder is a user who has a token.
 type Holder struct {
@@ -43,7 +44,7 @@ type Issued struct {
 func Issue(ctx context.Context, db *store.Store, to Holder) (Issued, error) {
 	user := store.APIUser{Name: strings.ToLower(to.User)}
 	switch {
-	case !userPattern.MatchString(to.User):
+	case !userPattern().MatchString(to.User):
 		return Issued{}, fmt.Errorf("%w: a user's name is up to 64 letters, digits, - and _, and starts with a letter or digit", ErrInvalid)
 	case user.Name == route.OperatorUser:
 		return Issued{}, fmt.Errorf("%w: the user %s has the admin token, which `parley token show` prints", ErrInvalid, user.Name)
