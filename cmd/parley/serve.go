@@ -14,10 +14,12 @@ import (
 
 	"parley/agents/router"
 	"parley/agents/router/gate"
+	"parley/agents/router/phrases"
 	"parley/internal/config"
 	"parley/internal/database"
 	"parley/internal/gateway"
 	"parley/internal/logging"
+	"parley/internal/resident"
 	"parley/internal/store"
 	"parley/internal/web"
 )
@@ -30,6 +32,12 @@ const drainTime = 25 * time.Second
 const gcPercent = 200
 
 func (c *cli) serve(command *cobra.Command, _ []string) (err error) {
+	if _, chosen := c.getenv("GOGC"); !chosen { // first, which spares the start a collection
+		debug.SetGCPercent(gcPercent)
+	}
+	var loading sync.WaitGroup
+	defer loading.Wait()
+	loading.Go(phrases.Preload)
 	ctx, stopListening := untilInterrupted(command.Context())
 	defer stopListening()
 	cfg, err := c.loadConfig()
@@ -37,9 +45,6 @@ func (c *cli) serve(command *cobra.Command, _ []string) (err error) {
 		return err
 	}
 	c.printWarnings(cfg)
-	if _, chosen := c.getenv("GOGC"); !chosen {
-		debug.SetGCPercent(gcPercent)
-	}
 	if !cfg.Database.InMemory && !cfg.Database.OnPostgres {
 		release, err := store.Claim(cfg.Database.Path)
 		if err != nil {
@@ -99,6 +104,7 @@ func (c *cli) runGateway(ctx context.Context, cfg *config.Config, db *store.Stor
 	intake.Go(func() { running.TendDrive(ctx) })
 	intake.Go(func() { db.KeepTidy(ctx, logger.Logger) })
 	c.printf("%s", summary) // only now, since it waits for the sandbox's trial run
+	intake.Go(resident.Trim)
 	err = server.Serve(ctx, listener)
 	stopIntake()
 	drain(context.WithoutCancel(ctx), running.Router, &intake, logger.Logger)
