@@ -17,7 +17,8 @@ test:
 race:
 	go test -race -timeout 50m ./...
 
-FUZZTIME ?= 20s
+# A count, since Go 1.26 can report the end of a time as a failure.
+FUZZTIME ?= 100000x
 FUZZ ?= .
 
 fuzz: ## each target whose name matches FUZZ, for FUZZTIME; a finding is saved under testdata/fuzz
@@ -29,8 +30,12 @@ fuzz: ## each target whose name matches FUZZ, for FUZZTIME; a finding is saved u
 bench: ## Parley beside a bare relay; flags and scenarios go in ARGS
 	@go run ./internal/bench $(ARGS)
 
-faults: ## the long fault run; SEED=N repeats a plan
-	go test ./cmd/parley -run 'TestFaults$$' -v -parallel 10 -timeout 1h -kills 200 -seed $(or $(SEED),$$(date +%s))
+KILLS ?= 200
+NODES ?= 0
+ROUNDS ?= $(if $(filter 0,$(NODES)),8,4)
+
+faults: ## the long fault run, ROUNDS at a time; NODES=3 runs it on a cluster, and SEED=N repeats a plan
+	go test ./cmd/parley -run 'TestFaults$$' -v -parallel $(ROUNDS) -timeout 3h -kills $(KILLS) -nodes $(NODES) -seed $(or $(SEED),$$(date +%s))
 
 soak: ## 100,000 turns, watching memory and goroutines
 	go test ./cmd/parley -run 'TestSoak$$' -v -timeout 2h -turns 100000

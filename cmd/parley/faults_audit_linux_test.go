@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -16,17 +18,19 @@ import (
 	"parley/internal/store"
 )
 
-// modelAttempts is how often a call must fail before its turn may.
+// modelAttempts is how often a call must fail before its turn waits.
 const modelAttempts = 3
 
-// logbook is what a round's session logs say.
+// logbook is what a round's session logs and receipts say.
 type logbook struct {
 	requests map[string]bool // by hash
-	// failed holds the questions of the turns whose model gave out, and failedTurns counts those turns by chat.
-	failed      map[query]bool
-	failedTurns map[string]int
+	// waits counts, by chat, the people who may have been told that their turn waits for a model.
+	waits map[string]int
 	// succeeded holds the marks of the calls that the model was told had worked.
 	succeeded map[string]bool
+	// tasks counts the sessions of each task's mark. A task is awaited if a result's turn has started it.
+	tasks   map[string]int
+	awaited map[string]bool
 	// commands counts, by chat, those that the gateway took and whose answer the audit has yet to see.
 	commands map[string]int
 }
@@ -49,16 +53,13 @@ func (r *faultRun) audit() {
 	for _, service := range r.services {
 		r.auditPosts(service, logs, shown)
 	}
-	for q := range logs.failed {
-		if refused := r.refused.of(string(q)); refused < modelAttempts {
-			r.t.Errorf("GAVE UP: the turn of %s failed after %d refusals", q, refused)
-		}
-	}
 	for _, a := range r.asked {
 		r.total.add("messages", 1)
 		r.auditAnswer(a, logs, shown)
 		r.auditEffect(a, logs, shown)
 	}
+	r.auditStorm()
+	r.auditDeadlocks()
 	for chat, unanswered := range logs.commands {
 		// Without the bot in the channel, only a secret that a kill takes from memory can answer.
 		if unanswered != 0 && chat != r.slack.RoomID(unjoinedRoom) {
@@ -69,15 +70,14 @@ func (r *faultRun) audit() {
 
 func (r *faultRun) readLogs() logbook {
 	logs := logbook{
-		requests: map[string]bool{}, failed: map[query]bool{}, failedTurns: map[string]int{},
-		succeeded: map[string]bool{}, commands: map[string]int{},
+		requests: map[string]bool{}, waits: map[string]int{}, succeeded: map[string]bool{},
+		tasks: map[string]int{}, awaited: map[string]bool{}, commands: map[string]int{},
 	}
-	db, err := store.Open(r.t.Context(), r.path("state/parley.db"))
-	r.must(err)
-	defer func() { r.must(db.Close()) }()
+	db, done := r.openStore()
+	defer done()
 	r.must(db.View(r.t.Context(), func(tx store.Tx) error {
-		decisions, err := tx.Receipts().Recent(state.ReceiptFilter{Limit: len(r.asked) * 2})
-		if err != nil {
+		decisions, err := tx.Receipts().Recent(state.ReceiptFilter{})
+		if err = cmp.Or(err, r.auditGuests(tx, decisions)); err != nil {
 			return err
 		}
 		for _, decision := range decisions {
@@ -92,7 +92,8 @@ func (r *faultRun) readLogs() logbook {
 				return err
 			}
 			r.replay(record.ID, events)
-			logs.read(record.Place.Chat, events)
+			logs.readCalls(events)
+			r.readTurns(logs, record, events)
 		}
 		return err
 	}))
@@ -110,43 +111,71 @@ func (r *faultRun) replay(id session.ID, events []session.Event) {
 	}
 }
 
-func (l logbook) read(chat string, events []session.Event) {
-	var inTurn []query
+func (l logbook) readCalls(events []session.Event) {
+	var (
+		opener   session.InputID
+		ofResult bool
+	)
 	marks := map[string]string{}
 	for _, event := range events {
 		switch data := event.Data.(type) {
+		case session.TurnStart:
+			opener = data.Input
 		case session.StepStart:
 			l.requests[data.Hash] = true
 		case session.UserMessage:
-			inTurn = append(inTurn, questionsIn(data.Text)...)
+			if data.Input == opener {
+				ofResult = strings.HasPrefix(data.Text, "(The background task has ended")
+			}
+			if data.Text != "" && markWord.FindString(data.Text) == data.Text {
+				l.tasks[data.Text]++
+			}
 		case session.AssistantMessage:
 			for _, call := range data.Calls {
 				marks[call.ID] = markWord.FindString(call.Arguments)
-			}
-			if len(data.Calls) == 0 {
-				inTurn = nil
+				l.awaited[marks[call.ID]] = ofResult
 			}
 		case session.ToolResult:
-			if data.Text == "The file is on its way." || strings.HasPrefix(data.Text, "[Exit status 0]") {
+			if data.Text == "The file is on its way." || strings.HasPrefix(data.Text, "[Exit status 0]") || strings.HasPrefix(data.Text, "It has started") && !data.Failed {
 				l.succeeded[marks[data.CallID]] = true
 			}
-		case session.TurnEnd:
-			if data.Reason == session.ModelFailed {
-				l.failedTurns[chat]++
-				for _, q := range inTurn {
-					l.failed[q] = true
-				}
-			}
-			inTurn = nil
 		}
 	}
 }
 
-// auditPosts notes where each mark shows. Any other post must be the notice of a failed turn.
+// readTurns fails on a turn that has given up, since no outage of the run is long enough for that.
+func (r *faultRun) readTurns(logs logbook, record state.Session, events []session.Event) {
+	failures, people := 0, len(faultPeople)
+	if record.Place.Direct {
+		people = 1
+	}
+	for _, event := range events {
+		switch data := event.Data.(type) {
+		case session.StepEnd:
+			if data.Failure != "" {
+				failures++
+			}
+		case session.TurnEnd:
+			if failures >= modelAttempts {
+				logs.waits[record.Place.Chat] += people
+			}
+			if failures = 0; data.Reason == session.ModelFailed && record.Parent == "" {
+				r.t.Errorf("GAVE UP: a turn of session %s: %s", record.ID, data.Failure)
+			}
+		}
+	}
+}
+
+// noticesAllowed returns how often a chat may have each of the gateway's own sentences.
+func (r *faultRun) noticesAllowed(chat string, logs logbook) map[string]int {
+	hours := 1 + int(time.Since(r.began.Truncate(time.Hour))/time.Hour)
+	return map[string]int{askersNotice: logs.waits[chat], adminsNotice: hours, "limit is used": 1, "limit is reached": 1, "A request was refused": 1}
+}
+
+// auditPosts notes where each mark shows. Any other post must be a notice that was due.
 func (r *faultRun) auditPosts(service channeltest.Service, logs logbook, shown map[string][]showing) {
-	onTelegram, position := service.Platform() == channels.Telegram, 0
-	notices, placeholders, cutOff := map[string]int{}, map[string]int{}, map[string]int{}
-	posts := service.Posts()
+	posts := slices.DeleteFunc(service.Posts(), func(post channeltest.Post) bool { return r.guests.chats[post.Chat] || r.isOfStorm(service, post) })
+	others, cutOff, position := map[string][]channeltest.Post{}, map[string]int{}, 0
 	for i, post := range posts {
 		marks := markWord.FindAllString(post.Text+" "+post.FileName, -1)
 		for _, mark := range marks {
@@ -156,46 +185,45 @@ func (r *faultRun) auditPosts(service channeltest.Service, logs logbook, shown m
 		if len(post.Versions) > 1 {
 			r.total.add("replies that were previewed", 1)
 		}
-		if len(marks) == 0 && r.lastBeforeRestart(post, posts[i+1:]) {
+		if len(marks) > 0 {
+			continue
+		}
+		if others[post.Chat] = append(others[post.Chat], post); r.lastBeforeKill(post, posts[i+1:]) {
 			cutOff[post.Chat]++
 		}
+	}
+	for chat, posts := range others {
+		extra, doubts := r.surplus(posts, r.noticesAllowed(chat, logs)), r.lostAnswers.of(chat)+cutOff[chat]
+		if len(extra) > 0 && (service.Platform() != channels.Telegram || len(extra) > doubts) {
+			r.t.Errorf("TWICE: after %d doubts, %s on %s has too many of %+v", doubts, chat, service.Platform(), extra)
+		}
+		r.total.add("twice: Telegram notices and placeholders", len(extra))
+	}
+}
+
+// surplus returns the placeholders, and the notices beyond those allowed.
+func (r *faultRun) surplus(posts []channeltest.Post, allowed map[string]int) (extra []channeltest.Post) {
+	notices := slices.Collect(maps.Keys(allowed))
+	for _, post := range posts {
+		at := slices.IndexFunc(notices, func(notice string) bool { return strings.Contains(post.Text, notice) })
 		switch {
-		case len(marks) > 0:
-		case strings.Contains(post.Text, "so please try again"):
-			notices[post.Chat]++
-		case onTelegram && isPlaceholder(post):
-			placeholders[post.Chat]++
+		case at >= 0 && allowed[notices[at]] > 0:
+			if allowed[notices[at]]--; notices[at] == askersNotice {
+				r.total.add("people told that their turn waits for a model", 1)
+			}
+		case at >= 0, isPlaceholder(post):
+			extra = append(extra, post)
 		default:
-			r.t.Errorf("STRAY: %s shows %+v", service.Platform(), post)
+			r.t.Errorf("STRAY: %+v", post)
 		}
 	}
-	chats := map[string]bool{}
-	for _, a := range r.asked {
-		chats[a.chat] = chats[a.chat] || a.service == service
-	}
-	for chat, here := range chats {
-		failed := logs.failedTurns[chat]
-		switch extra, doubts := notices[chat]-failed, r.lostAnswers.of(chat)+cutOff[chat]; {
-		case !here:
-		case extra < 0, extra > 0 && (!onTelegram || failed == 0):
-			r.t.Errorf("NOTICES: %s has %d for %d failed turns", chat, notices[chat], failed)
-		case extra+placeholders[chat] > doubts:
-			r.t.Errorf("TWICE: %s has %d notices and %d placeholders too many, after %d doubts", chat, extra, placeholders[chat], doubts)
-		default:
-			r.total.add("twice: Telegram messages", extra)
-			r.total.add("twice: Telegram placeholders", placeholders[chat])
-		}
-	}
+	return extra
 }
 
-// lastBeforeRestart reports whether a kill can have left a post in doubt. A place's sends go out one at a time.
-func (r *faultRun) lastBeforeRestart(post channeltest.Post, later []channeltest.Post) bool {
+// lastBeforeKill reports whether a kill can have left a post in doubt. A place's sends go out one at a time.
+func (r *faultRun) lastBeforeKill(post channeltest.Post, later []channeltest.Post) bool {
 	next := slices.IndexFunc(later, func(other channeltest.Post) bool { return other.Chat == post.Chat && other.Thread == post.Thread })
-	return next >= 0 && r.startsBetween(post.At, later[next].At) > 0
-}
-
-func (r *faultRun) startsBetween(from, to time.Time) int {
-	return len(slices.DeleteFunc(slices.Clone(r.starts), func(start time.Time) bool { return start.Before(from) || start.After(to) }))
+	return next >= 0 && r.killsBetween(post.At, later[next].At) > 0
 }
 
 func (r *faultRun) auditAnswer(a asking, logs logbook, shown map[string][]showing) {
@@ -214,12 +242,14 @@ func (r *faultRun) auditAnswer(a asking, logs logbook, shown map[string][]showin
 		r.auditCopies(a, mark, copies)
 	}
 	switch {
+	case a.withdrawn && r.heard.of(string(a.query)) > 0:
+		r.t.Errorf("NOT WITHDRAWN: the model has read %s", a.query)
+	case a.withdrawn, a.is(goneQuestion) && r.heard.of(string(a.query)) == 0:
+		r.total.add("messages edited or deleted before their turn, and rightly unanswered", 1)
 	case len(missing) == 0:
 		if r.total.add("messages answered in full", 1); a.is(commandQuestion) {
 			logs.commands[a.chat]--
 		}
-	case len(missing) == len(marks) && logs.failed[a.query]:
-		r.total.add("messages answered by a notice, the model's retries being spent", 1)
 	case r.slack.Acknowledged(a.commandLine()) && a.chat == r.slack.RoomID(unjoinedRoom):
 		r.total.add("slash commands lost: in a Slack channel without the bot, and killed before their answer", 1)
 	case a.is(commandQuestion) && a.service.Platform() != channels.Telegram && !r.slack.Acknowledged(a.commandLine()) && !r.discord.Acknowledged(a.commandLine()):
@@ -235,7 +265,7 @@ func (r *faultRun) auditCopies(a asking, mark string, copies []showing) {
 	if extra < 1 {
 		return
 	}
-	doubts := r.lostAnswers.of(mark) + r.startsBetween(copies[0].At, copies[extra].At)
+	doubts := r.lostAnswers.of(mark) + r.killsBetween(copies[0].At, copies[extra].At)
 	switch {
 	case extra <= doubts && a.service.Platform() == channels.Telegram:
 		if firstMark := markWord.FindString(copies[extra].Text + copies[extra].FileName); mark == firstMark {
@@ -256,6 +286,9 @@ func (r *faultRun) auditEffect(a asking, logs logbook, shown map[string][]showin
 	if a.is(fileQuestion) {
 		r.auditCopies(a, a.mark(0), shown[a.mark(0)])
 		effects = min(len(shown[a.mark(0)]), 1)
+	} else if a.is(taskQuestion) {
+		effects = logs.tasks[a.mark(0)]
+		r.auditReport(a, logs, shown)
 	}
 	switch {
 	case effects > 1:
@@ -266,5 +299,17 @@ func (r *faultRun) auditEffect(a asking, logs logbook, shown map[string][]showin
 		r.total.add("tool calls without an effect, and not reported as done", 1)
 	default:
 		r.total.add("tool calls with one effect", 1)
+	}
+}
+
+// auditReport wants the result of a task in the background where it was asked for, and no other.
+func (r *faultRun) auditReport(a asking, logs logbook, shown map[string][]showing) {
+	inBackground := logs.tasks[a.mark(0)] > 0 && !logs.awaited[a.mark(0)]
+	if a.query = a.result(); inBackground {
+		r.total.add("background tasks", 1)
+		r.total.add("messages", 1)
+		r.auditAnswer(a, logs, shown)
+	} else if len(shown[a.mark(1)]) > 0 {
+		r.t.Errorf("STRAY: %s is the result of no task", a.mark(1))
 	}
 }

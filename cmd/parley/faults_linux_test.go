@@ -4,8 +4,8 @@ import (
 	"flag"
 	"fmt"
 	"maps"
+	"net/http"
 	"net/url"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -19,13 +19,14 @@ import (
 )
 
 var (
-	faultKills = flag.Int("kills", 6, "how often the fault run kills the gateway")
+	faultKills = flag.Int("kills", len(moments), "how often the fault run kills a gateway")
 	faultSeed  = flag.Uint64("seed", 1, "the seed of the fault run's first round; each further round adds one")
+	faultNodes = flag.Int("nodes", 0, "run the fault run on a cluster of this many nodes, in place of on SQLite")
 )
 
 const (
 	// Each round has a fresh state folder, so that catching up does not outgrow the gateway's short lives.
-	killsPerRound = 20
+	killsPerRound = 25
 	// One call in so many goes wrong.
 	platformOdds, modelOdds = 10, 6
 	// recoveryTime is spent only by a run that fails. It covers a second attempt at catching up.
@@ -34,12 +35,15 @@ const (
 	unjoinedRoom = 3
 )
 
-var faultPeople = []channeltest.Person{ada, mia, gus}
+var (
+	faultPeople = []channeltest.Person{ada, mia, gus}
+	faultAdmins = slices.Concat(faultPeople, []channeltest.Person{quietPerson, patientPerson})
+)
 
 // TestFaults is the fault run of docs/reliability.md.
 func TestFaults(t *testing.T) {
 	if sharedPostgres != nil {
-		t.Skip("a full disk and a restart at once are a single node's")
+		t.Skip("its flag for a cluster is -nodes")
 	}
 	t.Parallel()
 	total := &tally{}
@@ -47,15 +51,15 @@ func TestFaults(t *testing.T) {
 	for done, seed := 0, *faultSeed; done < *faultKills; done, seed = done+killsPerRound, seed+1 {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			t.Parallel()
-			r := newFaultRun(t, seed, total)
+			r := newFaultRun(t, seed, min(killsPerRound, *faultKills-done), total)
 			r.warmUp()
-			for range min(killsPerRound, *faultKills-done) {
-				r.live()
+			for life := 0; len(r.deaths) < r.kills; life++ {
+				r.live(life)
 			}
-			r.begin()
 			r.suffer()
 			r.recover()
-			r.stop()
+			r.awaitSummary()
+			r.stopAll()
 			r.until("Slack shows the last uploads", func() bool { return r.slack.Sharing() == 0 })
 			r.audit()
 		})
@@ -97,65 +101,109 @@ type asking struct {
 	query
 	service channeltest.Service
 	chat    string
+	// withdrawn says that the gateway has stored its edit or deletion while it waited.
+	withdrawn bool
 }
 
 func (a asking) answered() bool {
 	return slices.ContainsFunc(a.service.Posts(), func(post channeltest.Post) bool { return strings.Contains(post.Text, a.mark(1)) })
 }
 
-// faultRun is one round: people ask, things go wrong, and the gateway is killed and started again.
+// faultRun is one round: people ask, things go wrong, and a gateway is killed and started again.
 type faultRun struct {
 	*wideWorld
+	fleet
 	total *tally
+	kills int
 	// plan decides what happens, and fate which calls go wrong. The calls' order is up to the machine.
 	plan, fate *dice
 	stormy     atomic.Bool
-	// victim is killed when the next part of an answer reaches a platform.
-	victim atomic.Pointer[os.Process]
-	// heard counts the requests that hold each question, and refused those of them that went wrong.
-	heard, refused tally
+	// victim is killed when the next part of an answer reaches its platform.
+	victim atomic.Pointer[victim]
+	// struck is its node, at a moment that has one.
+	struck *node
+	// outageEnds is until when a downQuestion is refused, and hold keeps back the answer to a heldQuestion.
+	outageEnds atomic.Pointer[time.Time]
+	hold       atomic.Pointer[chan struct{}]
+	// heard counts the requests that hold each question, or the mark of its task.
+	heard tally
 	// lostAnswers counts the unconfirmed sends of each mark. Telegram's sends without one count under their chat.
 	lostAnswers tally
 
+	guests guests
+	hooks  hookSender
+	docs   docs
+
+	began   time.Time
 	threads map[channels.Platform]string
 	asked   []asking
-	starts  []time.Time
 	// askedBefore counts what was asked before the last start.
 	askedBefore int
+	// waitsTold counts the notices of a wait for the model from before the last outage.
+	waitsTold int
+	// edits are still to be made.
+	edits []func()
 }
 
-func newFaultRun(t *testing.T, seed uint64, total *tally) *faultRun {
-	r := &faultRun{wideWorld: onAllPlatforms(t), total: total, plan: newDice(seed, 1), fate: newDice(seed, 2), threads: map[channels.Platform]string{}}
+func newFaultRun(t *testing.T, seed uint64, kills int, total *tally) *faultRun {
+	r := &faultRun{
+		wideWorld: onAllPlatforms(t), total: total, kills: kills, plan: newDice(seed, 1), fate: newDice(seed, 2),
+		began: time.Now(), threads: map[channels.Platform]string{},
+	}
+	r.prepareNodes()
+	r.prepareDocs()
 	r.model.Script(r.answer)
 	for _, service := range r.services {
-		service.Befall(r.mishap)
+		service.Befall(func(call channeltest.Call) channeltest.Mishap { return r.mishap(service, call) })
 	}
 	r.slack.Kick(unjoinedRoom)
 	r.slack.DelayShares(500 * time.Millisecond)
 	return r
 }
 
-func (r *faultRun) answer(request llmtest.Request) llmtest.Reply {
-	spoil := r.stormy.Load() && r.fate.oneIn(modelOdds)
-	for _, q := range openQuestions(request) {
-		if r.heard.add(string(q), 1); spoil {
-			r.refused.add(string(q), 1)
-		}
-	}
-	if spoil {
-		r.total.add("faults: model calls refused or broken off", 1)
-		return spoiled(soundReply(request), r.fate)
-	}
-	return soundReply(request)
+// noon is a zone in which the day's budgets and notices outlast a round.
+func (r *faultRun) noon() string { return fmt.Sprintf("Etc/GMT%+d", r.began.UTC().Hour()-12) }
+
+// reconfigure writes settings that may differ from the last ones.
+func (r *faultRun) reconfigure() {
+	r.configure(r.settings(func() bool { return r.plan.oneIn(2) }, faultAdmins...) + r.guestSettings() + r.hookSettings() + fmt.Sprintf(`
+timezone: %s
+queue: {mode: %s}
+agents: {defaults: {model: priced/one, contextWindow: 1000000, sandbox: {mode: "off"}, tools: {autoRun: true}, knowledge: [{path: docs, refresh: 1s}]}}`,
+		r.noon(), pick(r.plan, "steer", "followup", "collect")))
 }
 
-func (r *faultRun) mishap(call channeltest.Call) channeltest.Mishap {
-	marks := markWord.FindAllString(string(call.Body), -1)
-	if len(marks) > 0 {
-		if victim := r.victim.Swap(nil); victim != nil {
-			_ = victim.Kill() // it may have ended already
-			return 0
+func (r *faultRun) answer(request llmtest.Request) llmtest.Reply {
+	reply, open := soundReply(request), openQuestions(request)
+	if task, isTask := taskOf(request); isTask {
+		r.heard.add(task.mark(0), 1)
+	}
+	for _, q := range open {
+		r.heard.add(string(q), 1)
+	}
+	for _, q := range open {
+		switch {
+		case q.is(guestQuestion):
+			return r.guests.bill(q, reply)
+		case q.is(downQuestion) && time.Now().Before(*r.outageEnds.Load()):
+			r.total.add("faults: model calls refused in an outage", 1)
+			return llmtest.Reply{Status: http.StatusServiceUnavailable}
+		case q.is(heldQuestion):
+			reply.Hold = *r.hold.Load()
 		}
+	}
+	if r.stormy.Load() && r.fate.oneIn(modelOdds) {
+		r.total.add("faults: model calls refused or broken off", 1)
+		return spoiled(reply, r.fate)
+	}
+	return reply
+}
+
+func (r *faultRun) mishap(service channeltest.Service, call channeltest.Call) channeltest.Mishap {
+	marks := markWord.FindAllString(string(call.Body), -1)
+	if v := r.victim.Load(); len(marks) > 0 && v != nil && v.service == service && r.victim.CompareAndSwap(v, nil) {
+		_ = v.process.Kill() // it may have ended already
+		return 0
 	}
 	if !r.stormy.Load() || !r.fate.oneIn(platformOdds) {
 		return 0
@@ -175,58 +223,45 @@ func (r *faultRun) mishap(call channeltest.Call) channeltest.Mishap {
 	return mishap
 }
 
-// begin starts a gateway, with settings that may differ from the last one's.
-func (r *faultRun) begin() {
-	r.until("the platforms have dealt with the last calls", func() bool {
-		return !slices.ContainsFunc(r.services, func(s channeltest.Service) bool { return s.Connected() || !s.Deserted() })
-	})
-	r.configure(r.settings(func() bool { return r.plan.oneIn(2) }, faultPeople...) + fmt.Sprintf(`
-queue: {mode: %s}
-agents: {defaults: {model: %s, contextWindow: 1000000, sandbox: {mode: "off"}, tools: {autoRun: true}}}`,
-		pick(r.plan, "steer", "followup", "collect"), pick(r.plan, "test/two", "other/three")))
-	r.starts, r.askedBefore = append(r.starts, time.Now()), len(r.asked)
-	r.launch()
-}
-
 // warmUp makes each chat known, since a first DM during a downtime is beyond any gateway's reach.
 func (r *faultRun) warmUp() {
-	r.begin()
+	r.revive()
+	r.awaitNodes()
 	r.until("all platforms are connected", r.allConnected)
 	for _, service := range r.services {
 		r.threads[service.Platform()] = service.StartThread(1)
-		for _, person := range faultPeople {
+		for _, person := range faultAdmins {
 			r.put(service, plainQuestion, saying{From: person})
 		}
 		r.put(service, plainQuestion, saying{From: ada, Room: 1, Mention: true})
 		r.put(service, plainQuestion, saying{From: ada, Room: 2, Mention: true})
 		r.put(service, commandQuestion, saying{From: ada})
 	}
-	r.until("each platform's command is answered", func() bool {
-		return !slices.ContainsFunc(r.asked, func(a asking) bool { return a.is(commandQuestion) && !a.answered() })
+	r.sendGuest()
+	r.until("each platform's command is answered, and the guest heard", func() bool {
+		return r.guests.billed.of(r.guests.name(0)) > 0 && !slices.ContainsFunc(r.asked, func(a asking) bool { return a.is(commandQuestion) && !a.answered() })
 	})
 	r.recover()
-	r.stop()
 }
 
-// live is one gateway from its start to its kill, and the downtime after it.
-func (r *faultRun) live() {
-	r.begin()
-	if r.plan.oneIn(10) {
-		r.total.add("kills: while starting", 1)
-		time.Sleep(r.plan.upTo(100 * time.Millisecond))
-	} else {
-		// A restart would hide a gateway that is stuck, so some must get over their faults by themselves.
-		if r.suffer(); r.plan.oneIn(10) {
-			r.recover()
-			r.suffer()
-		}
-		r.awaitMoment()
+// live goes from one start to the next: through faults, a kill, and the downtime after it.
+func (r *faultRun) live(life int) {
+	moment := moments[life%len(moments)]
+	if moment.prepare != nil {
+		moment.prepare(r)
 	}
-	gateway := r.gateway
-	if r.kill(); gateway.ProcessState.Exited() {
-		r.t.Errorf("the gateway ended by itself: %s", gateway.ProcessState)
+	// A restart would hide a gateway that is stuck, so some must get over their faults by themselves.
+	if r.suffer(); moment.prepare == nil && life >= len(moments) && r.plan.oneIn(12) {
+		r.recover()
+		r.suffer()
 	}
-	r.victim.Store(nil)
+	if life%2 == 1 {
+		r.sendGuest()
+	}
+	r.killAt(moment)
+	if !r.checkIndex() {
+		r.total.add("knowledge: kills that left the index whole, but behind", 1)
+	}
 	for range r.plan.roll(3) {
 		r.askAnything()
 	}
@@ -234,84 +269,100 @@ func (r *faultRun) live() {
 		r.total.add("faults: Slack gives up on its retries", 1)
 		r.slack.Forget()
 	}
+	if started := r.revive(); life >= len(moments) && len(r.deaths) < r.kills && r.plan.oneIn(8) {
+		time.Sleep(r.plan.upTo(100 * time.Millisecond))
+		r.killNodes("while starting", time.Now(), started...)
+		r.revive()
+	}
 }
 
-// suffer is a second or so of questions and faults. Its sleeps place them in time, and wait for nothing.
+// suffer is most of a second of questions and faults. Its sleeps place them in time, and wait for nothing.
 func (r *faultRun) suffer() {
 	r.stormy.Store(true)
-	r.until("the gateway is up", func() bool { return slices.ContainsFunc(r.services, channeltest.Service.Connected) })
-	for range 4 + r.plan.roll(10) {
-		switch r.plan.roll(12) {
-		case 0:
+	r.awaitNodes()
+	for range 3 + r.plan.roll(8) {
+		switch roll := r.plan.roll(16); {
+		case roll == 0:
 			r.total.add("faults: dropped sockets and polls", 1)
 			pick(r.plan, r.services...).Disconnect()
-		case 1:
+		case roll == 1 && r.postgres == nil:
 			r.fillDisk()
+		case roll == 2:
+			r.changePage(r.plan.roll(docPages))
+		case roll == 3:
+			r.callHook()
 		default:
 			r.askAnything()
 		}
-		time.Sleep(r.plan.upTo(250 * time.Millisecond))
+		time.Sleep(r.plan.upTo(160 * time.Millisecond))
 	}
 }
 
-// awaitMoment returns at once, or at one of the two moments that chance alone would seldom hit.
-func (r *faultRun) awaitMoment() {
-	moment, hasCome := "at a random moment", func() bool { return true }
-	switch service, who := pick(r.plan, r.services...), (saying{From: pick(r.plan, faultPeople...)}); r.plan.roll(3) {
-	case 0:
-		r.victim.Store(r.gateway.Process)
-		r.put(service, pick(r.plan, plainQuestion, longQuestion), who)
-		moment, hasCome = "between a send and its answer", func() bool { return r.victim.Load() == nil }
-	case 1:
-		before := r.read("work/" + ledger)
-		r.put(service, toolQuestion, who)
-		moment, hasCome = "between a tool's effect and its result", func() bool { return r.read("work/"+ledger) != before }
-	}
-	if !comesWithin(3*time.Second, 2*time.Millisecond, hasCome) {
-		moment = "at a random moment"
-	}
-	r.total.add("kills: "+moment, 1)
-}
-
-// recover ends the faults, and waits until the running gateway has dealt with all that was asked.
+// recover ends the faults, and waits until the running gateways have dealt with all that was asked.
 func (r *faultRun) recover() {
 	r.stormy.Store(false)
-	unheard := func(a asking) bool { return !a.is(commandQuestion) && r.heard.of(string(a.query)) == 0 }
-	// Only a kill may lose a command that has been acknowledged.
+	r.makeEdits()
+	unheard := func(a asking) bool {
+		return !a.is(commandQuestion) && !a.is(goneQuestion) && !a.withdrawn && r.heard.of(string(a.query)) == 0
+	}
+	// Only a kill may lose a command that has been acknowledged, or else an account's move in a channel without the bot.
 	owed := func(a asking) bool {
-		return (r.discord.Acknowledged(a.commandLine()) || r.slack.Acknowledged(a.commandLine())) && !a.answered()
+		return (r.discord.Acknowledged(a.commandLine()) || r.slack.Acknowledged(a.commandLine())) && !a.answered() &&
+			(r.postgres == nil || a.chat != r.slack.RoomID(unjoinedRoom))
 	}
 	if !comesWithin(recoveryTime, 50*time.Millisecond, func() bool {
-		return r.allConnected() && !slices.ContainsFunc(r.asked, unheard) && !slices.ContainsFunc(r.asked[r.askedBefore:], owed) && r.atRest()
+		return r.allConnected() && r.hooks.underWay.Load() == 0 && !slices.ContainsFunc(r.asked, unheard) &&
+			!slices.ContainsFunc(r.asked[r.askedBefore:], owed) && r.atRest(r.nodes[0].metrics)
 	}) {
 		r.t.Error("the gateway has not come to rest with every question heard and every command answered")
 	}
+	r.awaitIndex()
 }
 
 func (r *faultRun) askAnything() {
+	if r.plan.oneIn(3) {
+		r.makeEdits()
+	}
 	service, said := pick(r.plan, r.services...), saying{From: pick(r.plan, faultPeople...), Room: pick(r.plan, 0, 0, 0, 1, 1, 2)}
-	kind := pick(r.plan, plainQuestion, longQuestion, longQuestion, slowQuestion, slowQuestion, toolQuestion, toolQuestion, fileQuestion, commandQuestion)
+	kind := pick(r.plan, plainQuestion, longQuestion, longQuestion, slowQuestion, slowQuestion, toolQuestion, toolQuestion, fileQuestion, commandQuestion,
+		taskQuestion, lateQuestion, goneQuestion)
 	if said.Mention = said.Room != 0; said.Room == 1 && r.plan.oneIn(2) {
 		said.Thread = r.threads[service.Platform()]
 	}
-	if kind == commandQuestion && said.Room == 2 && service == r.slack {
-		said.Room = unjoinedRoom
+	switch {
+	case kind == commandQuestion && said.Room == 2 && service == r.slack:
+		r.put(service, kind, saying{From: said.From, Room: unjoinedRoom})
+	case kind == lateQuestion:
+		r.mentionLater(service, said.From)
+	case kind == goneQuestion:
+		_, message := r.put(service, kind, saying{From: said.From})
+		service.Delete(message)
+	case kind != commandQuestion && r.plan.oneIn(6):
+		r.askAndTouchUp(service, kind, said)
+	default:
+		r.put(service, kind, said)
 	}
-	r.put(service, kind, said)
 }
 
-func (r *faultRun) put(service channeltest.Service, kind string, said saying) {
-	a := asking{query(fmt.Sprint(kind, len(r.asked))), service, service.DirectID(said.From)}
+// expect notes a new question, which is to be answered where it is said.
+func (r *faultRun) expect(service channeltest.Service, kind string, said saying) query {
+	a := asking{query: query(fmt.Sprint(kind, len(r.asked))), service: service, chat: service.DirectID(said.From)}
 	if said.Room != 0 {
 		a.chat = service.RoomID(said.Room)
 	}
 	r.asked = append(r.asked, a)
-	if kind == fileQuestion {
-		r.write("work/"+a.fileName(), string(a.query))
+	return a.query
+}
+
+func (r *faultRun) put(service channeltest.Service, kind string, said saying) (query, channeltest.Said) {
+	q := r.expect(service, kind, said)
+	switch kind {
+	case commandQuestion:
+		service.Invoke(said.From, said.Room, q.commandLine())
+		return q, channeltest.Said{}
+	case fileQuestion:
+		r.write("work/"+q.fileName(), string(q))
 	}
-	if said.Text = string(a.query); kind == commandQuestion {
-		service.Invoke(said.From, said.Room, a.commandLine())
-	} else {
-		service.Say(said)
-	}
+	said.Text = string(q)
+	return q, service.Say(said)
 }

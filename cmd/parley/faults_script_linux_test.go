@@ -45,16 +45,26 @@ const (
 	slowQuestion  = "slow" // takes long enough for a preview
 	toolQuestion  = "tool" // adds a line to the ledger
 	fileQuestion  = "file" // has a file sent
+	downQuestion  = "down" // is refused for as long as an outage lasts
+	heldQuestion  = "held" // gets its answer only after the next kill
+	lateQuestion  = "late" // mentions the bot only after an edit
+	goneQuestion  = "gone" // is deleted at once, which may be too late
+	taskQuestion  = "task" // starts a background task
+	guestQuestion = "guest"
+	// These two reach the model as quotations: a task's result, and a hook's text.
+	foundQuestion = "found"
+	hookQuestion  = "hook"
 	// A command is answered by the gateway itself.
 	commandQuestion = "command"
 
-	ledger = "ledger"
+	ledger   = "ledger"
+	taskTime = 200 * time.Millisecond
 )
 
 var (
-	questionLine = regexp.MustCompile(`(?m)^(plain|long|slow|tool|file)\d+$`)
+	questionLine = regexp.MustCompile(`(?m)^(plain|long|slow|tool|file|down|held|late|gone|task|guest)\d+$|"(found|hook)\d+"`)
 	// A mark is a word that only one part of one answer holds.
-	markWord = regexp.MustCompile(`(plain|long|slow|tool|file|command)\d+part\d+z`)
+	markWord = regexp.MustCompile(`(plain|long|slow|tool|file|down|held|late|gone|task|guest|found|hook|command)\d+part\d+z`)
 )
 
 func (q query) is(kind string) bool { return strings.HasPrefix(string(q), kind) }
@@ -72,9 +82,15 @@ func (q query) marks() []string {
 // commandLine is refused in words that repeat the mark.
 func (q query) commandLine() string { return "model " + q.mark(1) + "/any" }
 
+// result is what the task of this question finds.
+func (q query) result() query { return foundQuestion + q[len(taskQuestion):] }
+
 func (q query) fileName() string { return q.mark(0) + ".txt" }
 
 func (q query) call() (call llm.ToolCall, has bool) {
+	if q.is(taskQuestion) {
+		return llm.ToolCall{Name: "spawn_agent", Arguments: fmt.Sprintf(`{"task":%q,"background":true}`, q.mark(0))}, true
+	}
 	if q.is(fileQuestion) {
 		return llm.ToolCall{Name: "send_file", Arguments: fmt.Sprintf(`{"path":%q}`, q.fileName())}, true
 	}
@@ -84,7 +100,7 @@ func (q query) call() (call llm.ToolCall, has bool) {
 
 func questionsIn(text string) (found []query) {
 	for _, line := range questionLine.FindAllString(text, -1) {
-		found = append(found, query(line))
+		found = append(found, query(strings.Trim(line, `"`)))
 	}
 	return found
 }
@@ -101,8 +117,17 @@ func openQuestions(request llmtest.Request) (open []query) {
 	return open
 }
 
+// taskOf returns the question whose task a sub-agent's request is about.
+func taskOf(request llmtest.Request) (q query, isTask bool) {
+	name, isTask := strings.CutSuffix(request.LastLine(), q.mark(0))
+	return query(name), isTask
+}
+
 // soundReply goes by the request alone. So if the gateway forgets a call, the model makes it again.
 func soundReply(request llmtest.Request) (reply llmtest.Reply) {
+	if task, isTask := taskOf(request); isTask {
+		return llmtest.Reply{Text: string(task.result()), Pause: taskTime}
+	}
 	open := openQuestions(request)
 	for _, q := range open {
 		call, has := q.call()

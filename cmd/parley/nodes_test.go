@@ -59,17 +59,28 @@ type node struct {
 // startNode starts one more gateway on the config, and returns when it serves.
 func (w *world) startNode(args ...string) *node {
 	w.t.Helper()
+	n := w.launchNode(w.t.TempDir(), args...)
+	n.awaitServing()
+	return n
+}
+
+func (w *world) launchNode(stateDir string, args ...string) *node {
+	w.t.Helper()
 	n := &node{w: w, process: w.command(args...)}
-	n.process.Env = append(slices.Clone(n.process.Env), "PARLEY_HOME="+w.t.TempDir())
+	n.process.Env = append(slices.Clone(n.process.Env), "PARLEY_HOME="+stateDir)
 	n.process.Stdout, n.process.Stderr = &n.output, &n.output
 	w.must(n.process.Start())
 	w.t.Cleanup(func() {
 		n.kill()
 		_, _ = fmt.Fprintf(&w.output, "--- a node:\n%s", n.output.String()) // a buffer does not fail
 	})
+	return n
+}
+
+func (n *node) awaitServing() {
+	n.w.t.Helper()
 	n.awaitOutput("/healthz")
 	n.url = healthAddress.FindStringSubmatch(n.output.String())[1]
-	return n
 }
 
 func (n *node) printed(text string) bool { return strings.Contains(n.output.String(), text) }

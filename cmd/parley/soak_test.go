@@ -83,7 +83,7 @@ func (w *wideWorld) wave(offset int) {
 		}
 	}
 	w.model.DropRequests()
-	w.patiently("the gateway is at rest", w.atRest)
+	w.patiently("the gateway is at rest", func() bool { return w.atRest(w.metrics) })
 }
 
 // patiently is until for a run so long that the machine may well stall during it.

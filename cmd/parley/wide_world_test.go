@@ -78,11 +78,11 @@ func (s scrape) value(name string) float64 {
 }
 
 // atRest reports whether all that the platforms offer is taken, and no turn or send is left.
-func (w *wideWorld) atRest() bool {
+func (w *wideWorld) atRest(ask func() scrape) bool {
 	if slices.ContainsFunc(w.services, func(s channeltest.Service) bool { return s.Unacknowledged() > 0 }) {
 		return false
 	}
-	metrics := w.metrics()
+	metrics := ask()
 	return metrics.value("parley_inbox_depth") == 0 && metrics.value("parley_outbox_depth") == 0
 }
 

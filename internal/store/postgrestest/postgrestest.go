@@ -114,10 +114,15 @@ func (s *Server) run(program string, args ...string) error {
 	command := exec.Command(filepath.Join(s.programs, program), append([]string{"-D", filepath.Join(s.dir, "data")}, args...)...)
 	command.Dir, command.SysProcAttr = s.dir, &syscall.SysProcAttr{Credential: s.owner}
 	if output, err := command.CombinedOutput(); err != nil {
-		log, _ := os.ReadFile(filepath.Join(s.dir, "log")) // there is none before the first start
-		return fmt.Errorf("%s: %w: %s%s", program, err, output, log)
+		return fmt.Errorf("%s: %w: %s%s", program, err, output, s.Log())
 	}
 	return nil
+}
+
+// Log returns all that the server has logged.
+func (s *Server) Log() string {
+	log, _ := os.ReadFile(filepath.Join(s.dir, "log")) // there is none before the first start
+	return string(log)
 }
 
 // Resume starts the server, and returns when it takes connections.
