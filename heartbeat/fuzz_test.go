@@ -48,3 +48,22 @@ func FuzzAChecklistWithATaskIsNotEmpty(f *testing.F) {
 		}
 	})
 }
+
+func FuzzATimeOrADurationReadsBackTheSame(f *testing.F) {
+	f.Add("2030-01-31 09:00+01:00")
+	f.Add("1.5D 12h")
+	zone := time.FixedZone("", 5*60*60)
+	f.Fuzz(func(t *testing.T, text string) {
+		if at, err := ParseTime(text, zone); err == nil {
+			if again, err := ParseTime(at.Format(time.RFC3339Nano), time.UTC); !again.Equal(at) {
+				t.Fatalf("%v reads back as %v: %v", at, again, err)
+			}
+		}
+		got, err := ParseDuration(text)
+		if want, plainErr := time.ParseDuration(text); plainErr == nil && (err != nil || got != want) {
+			t.Fatalf("it is %v, and not %v: %v", got, want, err)
+		} else if again, _ := ParseDuration(got.String()); again != got {
+			t.Fatalf("%v reads back as %v", got, again)
+		}
+	})
+}

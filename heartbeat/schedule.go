@@ -137,3 +137,13 @@ func ParseDuration(text string) (time.Duration, error) {
 	}
 	return time.ParseDuration(text)
 }
+
+// ParseTime reads a date with a time, as in "2030-01-31 09:00". Without an offset it is in the zone.
+func ParseTime(text string, zone *time.Location) (time.Time, error) {
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04"} {
+		if at, err := time.ParseInLocation(layout, strings.Replace(text, " ", "T", 1), zone); err == nil && !at.IsZero() {
+			return at, nil
+		}
+	}
+	return time.Time{}, fmt.Errorf("%.60q is not a time such as 2030-01-31T09:00:00+01:00", text)
+}

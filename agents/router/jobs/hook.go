@@ -94,18 +94,19 @@ func (j *Jobs) trigger(c Change, id string, hook Hook) error {
 	if err = cmp.Or(err, inboxErr); err != nil {
 		return err
 	}
-	switch passes, err := e.passes(hook.Name); {
-	case err != nil:
-		return err
-	case hook.Name == "" && len(waiting) >= maxWaitingHooks:
+	crowded := len(waiting) >= maxWaitingHooks
+	if hook.Name == "" && crowded {
 		return ErrTooManyHooks
-	case hook.Name == "":
+	} else if hook.Name == "" {
 		e.job.Settings.Prompt = text
-	case !passes || hook.Prompt != "" && len(waiting) >= maxWaitingHooks:
-		return errors.Join(save(c, e.job), e.holdBack(hook, text))
-	default:
-		e.job.Events = &state.HookEvents{Hook: hook.Name, Prompt: hook.Prompt, Texts: []string{text}, Count: 1}
+		return e.runHook(to)
 	}
+	if passes, err := e.passes(hook.Name); err != nil {
+		return err
+	} else if !passes || hook.Prompt != "" && crowded {
+		return errors.Join(save(c, e.job), e.holdBack(hook, text))
+	}
+	e.job.Events = &state.HookEvents{Hook: hook.Name, Prompt: hook.Prompt, Texts: []string{text}, Count: 1}
 	return e.runHook(to)
 }
 

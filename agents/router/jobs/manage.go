@@ -264,13 +264,9 @@ func (w When) Apply(job *state.Job, fallback *time.Location) (err error) {
 
 // parseAt keeps an offset other than UTC as the best hint of the person's zone, unless they have named one.
 func parseAt(text string, zone *time.Location, named bool) (time.Time, error) {
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04"} {
-		if at, err := time.ParseInLocation(layout, strings.Replace(text, " ", "T", 1), zone); err == nil && !at.IsZero() {
-			if _, offset := at.Zone(); named || offset == 0 {
-				at = at.In(zone)
-			}
-			return at, nil
-		}
+	at, err := heartbeat.ParseTime(text, zone)
+	if _, offset := at.Zone(); err == nil && (named || offset == 0) {
+		at = at.In(zone)
 	}
-	return time.Time{}, fmt.Errorf("%.60q is not a time such as 2030-01-31T09:00:00+01:00", text)
+	return at, err
 }

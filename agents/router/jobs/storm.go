@@ -22,9 +22,7 @@ const (
 
 // passes reports whether a hook's next event runs by itself.
 func (e *entry) passes(name string) (bool, error) {
-	if name == "" {
-		return true, nil
-	} else if taken, err := e.take(name, time.Minute, eventsPerMinute); !taken {
+	if taken, err := e.take(name, time.Minute, eventsPerMinute); !taken {
 		return false, err
 	}
 	return e.take(name, time.Hour, eventsPerHour)
