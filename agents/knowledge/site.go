@@ -3,13 +3,10 @@ package knowledge
 import (
 	"bytes"
 	"cmp"
-	"compress/gzip"
 	"context"
 	"crypto/sha256"
-	"encoding/xml"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"net/http"
 	"net/url"
@@ -28,6 +25,9 @@ const (
 	maxLinksDeep               = 20
 	maxSitemaps                = 50
 	maxFailuresInARow          = 8
+	maxAddressBytes            = 2048
+	// RFC 9309 asks that this much of a robots.txt be read.
+	maxRobotsBytes = 500 << 10
 )
 
 // crawler reads the pages below one address. A page's name is its address from there on.
@@ -99,6 +99,8 @@ func (c *crawler) readRobots(ctx context.Context) (sitemaps []string, err error)
 		return nil, fmt.Errorf("robots.txt answers %s, so the site may not be crawled now", answer.Status)
 	case answer.StatusCode != http.StatusOK:
 		answer.body = nil
+	case len(answer.body) > maxRobotsBytes:
+		answer.body = answer.body[:bytes.LastIndexByte(answer.body[:maxRobotsBytes], '\n')+1]
 	}
 	robots, err := robotstxt.FromBytes(answer.body)
 	if err != nil {
@@ -125,24 +127,18 @@ func (c *crawler) getMoved(ctx context.Context, address string) (a answer, err e
 }
 
 func (c *crawler) readSitemaps(ctx context.Context, sitemaps []string) error {
-	for i := 0; i < min(len(sitemaps), maxSitemaps); i++ {
+	for i := 0; i < min(len(sitemaps), maxSitemaps) && len(c.queue) < maxAddresses; i++ {
 		answer, err := c.getMoved(ctx, sitemaps[i])
 		if err != nil || answer.StatusCode != http.StatusOK {
 			continue // links find the pages too
 		}
-		var source io.Reader = bytes.NewReader(answer.body)
-		if unpacked, err := gzip.NewReader(bytes.NewReader(answer.body)); err == nil {
-			source = io.LimitReader(unpacked, format.Binary.MaxBytes())
+		for address, isSitemap := range sitemapEntries(answer.body) {
+			if !isSitemap {
+				c.follow(c.base, address, 1)
+			} else if len(sitemaps) < maxSitemaps {
+				sitemaps = append(sitemaps, address)
+			}
 		}
-		var sitemap struct {
-			Pages []string `xml:"url>loc"`
-			More  []string `xml:"sitemap>loc"`
-		}
-		_ = xml.NewDecoder(source).Decode(&sitemap) // many sites answer any address with a page
-		for _, page := range sitemap.Pages {
-			c.follow(c.base, page, 1)
-		}
-		sitemaps = append(sitemaps, sitemap.More...)
 	}
 	return ctx.Err()
 }
@@ -168,7 +164,7 @@ func (c *crawler) follow(from *url.URL, address string, depth int) bool {
 	}
 	switch {
 	case c.seen[name], depth > 0 && c.excludes(name), format.IsAsset(target.Path):
-	case len(c.queue) >= maxAddresses, depth > maxLinksDeep, len(query) > 0 && c.withQuery >= maxWithQuery:
+	case len(c.queue) >= maxAddresses, len(name) > maxAddressBytes, depth > maxLinksDeep, len(query) > 0 && c.withQuery >= maxWithQuery:
 		c.beyond++
 	default:
 		c.seen[name], c.withQuery = true, c.withQuery+min(len(query), 1)
@@ -231,7 +227,7 @@ func (c *crawler) take(ctx context.Context, l link, a answer) error {
 	if kind == format.HTML {
 		a.body = format.InUTF8(a.body, a.Header.Get("Content-Type"))
 		outline, from := format.OutlineOf(a.body), a.Request.URL
-		if base, err := from.Parse(outline.Base); err == nil {
+		if base, err := from.Parse(outline.Base); err == nil && len(outline.Base) <= maxAddressBytes {
 			from = base
 		}
 		for _, target := range outline.Links {

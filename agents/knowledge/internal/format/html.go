@@ -40,9 +40,10 @@ const (
 )
 
 func fromHTML(content []byte) (title, text string, err error) {
-	root, err := html.Parse(bytes.NewReader(InUTF8(content, "")))
-	if err != nil {
-		return "", "", errHTML
+	content = InUTF8(content, "")
+	root := ordinaryTree(content)
+	if root == nil {
+		return "", plainText(content), nil
 	}
 	title = textOf(cascadia.Query(root, cascadia.MustCompile("title")))
 	remove(root, furniture)

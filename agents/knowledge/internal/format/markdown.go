@@ -70,10 +70,12 @@ func outsideListings(text string, change func(prose string) string) string {
 }
 
 var (
-	// Each of these begins with a literal, which lets the search skip ahead.
-	unseen     = pattern(`<(?s:!--.*?--|script\b.*?</script|style\b.*?</style|nav\b.*?</nav|a (?:name|id)="[^"]*"></a|/?(?:div|span|img|details|summary|p)(?:\s[^<>]*)?/?)>`)
-	statements = pattern(`(?m)^(?:import\s+(?:[\w{*][^;'"]*\sfrom\s+)?['"].*|export\s+(?:const|default|function|let)\b.*(?:\n.+)*)\n?`)
-	components = pattern(`\{/\*(?s:.*?)\*/\}|</?[A-Z][\w.]*(?:\s(?:[^<>{]|\{[^}]*\})*)?/?>`)
+	// These two also match what is never closed, or each such opening would have the rest searched again.
+	unseen = pattern(`^<(?s:!--.*?(?:-->|$)|script\b.*?(?:</script>|$)|style\b.*?(?:</style>|$)|nav\b.*?(?:</nav>|$)|` +
+		`a (?:name|id)="[^"]*"></a>|/?(?:div|span|img|details|summary|p)(?:\s[^<>]*)?/?>)`)
+	components = pattern(`^(?:\{/\*(?s:.*?)(?:\*/\}|$)|</?[A-Z][\w.]*(?:\s(?:[^<>{]|\{[^}]*\}?)*)?/?>?)`)
+	// No statement goes on after an empty line.
+	statements = pattern(`(?m)^(?:import\s+(?:[\w{*](?:\n?[^;'"\n])*\sfrom\s+)?['"].*|export\s+(?:const|default|function|let)\b.*(?:\n.+)*)\n?`)
 	labels     = pattern(`\b(?:title|label)="([^"]*)"`)
 	// Converters escape these without need, and each backslash costs a token.
 	escapes = strings.NewReplacer(`\\`, `\\`, `\.`, ".", `\-`, "-", `\(`, "(", `\)`, ")", `\_`, "_", `\+`, "+")
@@ -85,14 +87,14 @@ func tidyMarkdown(text string, mdx bool) string {
 		if mdx || strings.Contains(prose, "@theme/") || strings.Contains(prose, "@site/") {
 			prose = statements().ReplaceAllString(prose, "")
 		}
-		prose = outsideCode(prose, unseen(), func(string) string { return "" })
+		prose = outsideCode(prose, "<", unseen(), func(tag string) string {
+			if !strings.HasSuffix(tag, ">") {
+				return tag
+			}
+			return ""
+		})
 		if mdx {
-			prose = outsideCode(prose, components(), func(tag string) string {
-				if label := labels().FindStringSubmatch(tag); label != nil {
-					return label[1] + "\n"
-				}
-				return ""
-			})
+			prose = outsideCode(prose, "<{", components(), labelOf)
 		}
 		if !strings.Contains(prose, `\`) {
 			return prose
@@ -105,34 +107,48 @@ func tidyMarkdown(text string, mdx bool) string {
 	})
 }
 
-// outsideCode replaces the matches that do not begin between backticks.
-func outsideCode(prose string, wanted *regexp.Regexp, replace func(match string) string) string {
+// labelOf returns what shows of a component's tag or of a comment.
+func labelOf(tag string) string {
+	if !strings.HasSuffix(tag, ">") && !strings.HasSuffix(tag, "*/}") {
+		return tag
+	} else if label := labels().FindStringSubmatch(tag); label != nil {
+		return label[1] + "\n"
+	}
+	return ""
+}
+
+// outsideCode tries an anchored pattern at each of some characters, except between backticks, and replaces
+// its matches. The pattern sees a line break before and after the prose, which replace must keep.
+func outsideCode(prose, starts string, wanted *regexp.Regexp, replace func(match string) string) string {
 	var out strings.Builder
-	inCode := false
-	for {
-		at := wanted.FindStringIndex(prose)
-		if at == nil {
-			return out.String() + prose
+	starts += "`"
+	for rest := "\n" + prose + "\n"; ; {
+		at := strings.IndexAny(rest, starts)
+		if at < 0 {
+			out.WriteString(rest)
+			return out.String()[1 : out.Len()-1]
 		}
-		before := prose[:at[0]]
-		lineStart := strings.LastIndexByte(before, '\n') + 1
-		inCode = (inCode && lineStart == 0) != (strings.Count(before[lineStart:], "`")%2 == 1)
-		if inCode {
-			out.WriteString(prose[:at[0]+1])
-			prose = prose[at[0]+1:]
+		out.WriteString(rest[:at])
+		piece := rest[at : at+1]
+		if piece == "`" {
+			piece = strings.TrimSuffix(rest[at:at+2+strings.IndexAny(rest[at+1:], "`\n")], "\n")
+			out.WriteString(piece)
+		} else if match := wanted.FindString(rest[at:]); match != "" {
+			piece = match
+			out.WriteString(replace(match))
 		} else {
-			out.WriteString(before + replace(prose[at[0]:at[1]]))
-			prose = prose[at[1]:]
+			out.WriteString(piece)
 		}
+		rest = rest[at+len(piece):]
 	}
 }
 
-var linkTarget = pattern(`(?m)\]\([^()\s]+|^\[[^\]^]+\]: +\S+`)
+var linkTarget = pattern(`^(?:\]\([^()\s]+|\n\[[^\]^\n]+\]: +\S+)`)
 
 // Relink replaces the target of each link in a passage.
 func Relink(markdown string, replace func(target string) string) string {
 	return outsideListings(markdown, func(prose string) string {
-		return outsideCode(prose, linkTarget(), func(link string) string {
+		return outsideCode(prose, "]\n", linkTarget(), func(link string) string {
 			start := strings.LastIndexAny(link, "( ") + 1
 			return link[:start] + replace(link[start:])
 		})

@@ -54,24 +54,23 @@ func fromRST(text string) string {
 
 // rstBlock converts a directive or a comment, and says how many lines it took after the first.
 func rstBlock(lines []string) (out []string, taken int) {
-	for taken+1 < len(lines) && (lines[taken+1] == "" || indentOf(lines[taken+1]) > indentOf(lines[0])) {
-		taken++
-	}
-	directive := rstDirective().FindStringSubmatch(lines[0])
-	if directive == nil {
-		return []string{""}, taken
-	}
-	options := 0
-	for options < taken && rstOption().MatchString(lines[options+1]) {
+	indent := indentOf(lines[0])
+	inBlock := func(i int) bool { return i < len(lines) && (lines[i] == "" || indentOf(lines[i]) > indent) }
+	directive, options := rstDirective().FindStringSubmatch(lines[0]), 0
+	for inBlock(options+1) && rstOption().MatchString(lines[options+1]) {
 		options++
 	}
-	switch directive[1] {
-	case "toctree", "contents", "raw", "meta", "index", "image", "include", "highlight":
-		return []string{""}, taken
-	case "code", "code-block", "sourcecode":
+	isCode := directive != nil && slices.Contains([]string{"code", "code-block", "sourcecode"}, directive[1])
+	if directive != nil && !isCode && !slices.Contains([]string{"toctree", "contents", "raw", "meta", "index", "image", "include", "highlight"}, directive[1]) {
+		return []string{directive[1] + ": " + rstInline(directive[2])}, options
+	}
+	for inBlock(taken + 1) {
+		taken++
+	}
+	if isCode {
 		return slices.Concat([]string{"```" + directive[2]}, lines[options+1:taken+1], []string{"```", ""}), taken
 	}
-	return []string{directive[1] + ": " + rstInline(directive[2])}, options
+	return []string{""}, taken
 }
 
 func rstInline(line string) string {

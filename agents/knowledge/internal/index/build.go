@@ -148,8 +148,13 @@ func (a analyzer) spellings() map[rune][]string {
 		}
 	}
 	byInitial := map[rune][]string{}
-	for _, w := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) }) {
-		byInitial[initial(w)] = append(byInitial[initial(w)], w)
+	all := make([]word, 0, len(counts))
+	for folded, count := range counts {
+		all = append(all, word{folded: folded, count: count})
+	}
+	slices.SortFunc(all, func(a, b word) int { return cmp.Or(b.count-a.count, strings.Compare(a.folded, b.folded)) })
+	for _, w := range all {
+		byInitial[initial(w.folded)] = append(byInitial[initial(w.folded)], w.folded)
 	}
 	return byInitial
 }
