@@ -89,9 +89,10 @@ type Addressees struct {
 }
 
 // writtenMention matches code too, so that nothing in it is taken. An id has a digit, which "<@here>" has not.
+// No label holds another's opening, or each of those would have the rest of its line searched again.
 var writtenMention = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile("(?s:```.*?(?:```|$))|`[^`\n]*`|https?://\\S+|" +
-		`<([@#])!?(?:([a-z]+):)?(-?[A-Z\d]*\d[A-Z\d]*)(?:\|[^>\n]*)?>|\[[^\]\n]*\]\(tg://user\?id=(\d+)\)|\B[@#]`)
+		`<([@#])!?(?:([a-z]+):)?(-?[A-Z\d]*\d[A-Z\d]*)(?:\|[^<>\n]*)?>|\[[^[\]\n]*\]\(tg://user\?id=(\d+)\)|\B[@#]`)
 })
 
 // Mark puts a [MentionMark] in the place of each mention that a model has written and may make.

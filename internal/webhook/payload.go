@@ -2,6 +2,7 @@ package webhook
 
 import (
 	"encoding/json"
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,43 +19,47 @@ type Payload []byte
 // IsJSON reports whether it can be read at all.
 func (p Payload) IsJSON() bool { return json.Valid(p) }
 
-// values returns what stands at a path of keys with dots between. In a list, a number picks one item, and
+// values yields what stands at a path of keys with dots between. In a list, a number picks one item, and
 // any other key is looked up in each.
-func (p Payload) values(path string) (texts []string) {
-	found := []gjson.Result{gjson.ParseBytes(p)}
-	for key := range strings.SplitSeq(path, ".") {
-		if strings.Trim(key, "0123456789") != "" {
-			found = items(found)
-		}
-		for i := range found {
-			found[i] = found[i].Get(gjson.Escape(key))
-		}
-	}
-	for _, value := range items(found) {
-		if value.Type != gjson.Null {
-			texts = append(texts, value.String())
-		}
-	}
-	return texts
+func (p Payload) values(path string) iter.Seq[string] {
+	return func(yield func(string) bool) { walk(gjson.ParseBytes(p), strings.Split(path, "."), yield) }
 }
 
-func items(values []gjson.Result) (all []gjson.Result) {
-	for _, value := range values {
-		all = append(all, value.Array()...)
+// walk makes no slice of a list, which would take a hundred times the payload's size.
+func walk(value gjson.Result, keys []string, yield func(string) bool) (more bool) {
+	step := func(_, item gjson.Result) bool {
+		if len(keys) > 0 {
+			more = walk(item.Get(gjson.Escape(keys[0])), keys[1:], yield)
+		} else {
+			more = item.Type == gjson.Null || yield(item.String())
+		}
+		return more
 	}
-	return all
+	if picks := len(keys) > 0 && strings.Trim(keys[0], "0123456789") == ""; picks || !value.IsArray() {
+		return step(value, value)
+	}
+	more = true
+	value.ForEach(step)
+	return more
 }
 
 // Passes reports whether each of a filter's paths has one of its values, in any letter case.
 func (p Payload) Passes(filter Filter) bool {
 	for path, wanted := range filter {
-		if !slices.ContainsFunc(p.values(path), func(value string) bool {
-			return slices.ContainsFunc(wanted, func(text string) bool { return strings.EqualFold(text, value) })
-		}) {
+		if !p.has(path, wanted) {
 			return false
 		}
 	}
 	return true
+}
+
+func (p Payload) has(path string, wanted []string) bool {
+	for value := range p.values(path) {
+		if slices.ContainsFunc(wanted, func(text string) bool { return strings.EqualFold(text, value) }) {
+			return true
+		}
+	}
+	return false
 }
 
 var (
@@ -67,7 +72,14 @@ var (
 func (p Payload) Fill(message string) string {
 	const maxValueBytes = 1000
 	return blank.ReplaceAllStringFunc(message, func(written string) string {
-		values := slices.Compact(p.values(strings.Trim(written, "{} \t\n")))
+		var values []string
+		for value := range p.values(strings.Trim(written, "{} \t\n")) {
+			if len(values) > maxValueBytes {
+				break
+			} else if len(values) == 0 || value != values[len(values)-1] {
+				values = append(values, value)
+			}
+		}
 		text := strings.Join(strings.Fields(session.Clip(strings.Join(values, ", "), maxValueBytes)), " ")
 		if text == "" {
 			return "–"

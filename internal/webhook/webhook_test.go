@@ -4,12 +4,16 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base64"
+	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/url"
+	"runtime"
+	"strings"
 	"testing"
 	"time"
+	"unicode/utf8"
 
 	"parley/channels"
 	"parley/internal/webhook"
@@ -98,4 +102,61 @@ func FuzzALeanPayloadIsJSONAndNoLonger(f *testing.F) {
 			t.Errorf("%q is filled with %d bytes", path, len(filled))
 		}
 	})
+}
+
+func FuzzOnlyTheSignedBodyPasses(f *testing.F) {
+	f.Add("payload=%7B%7D", "{}", "sha256=00")
+	f.Fuzz(func(t *testing.T, body, other, forged string) {
+		const secret = "whsec_c2VjcmV0IG9mIHRoZSBob29r"
+		mac := hmac.New(sha256.New, []byte(secret))
+		mac.Write([]byte(body))
+		signature := hex.EncodeToString(mac.Sum(nil))
+		passes := func(hook webhook.Settings, body, proof string) bool {
+			header := http.Header{"Webhook-Id": {other}, "Webhook-Timestamp": {other}}
+			for _, name := range []string{"X-Hub-Signature-256", "Sentry-Hook-Signature", "Webhook-Signature", "Authorization"} {
+				header.Set(name, proof)
+			}
+			hook.Secret = secret
+			_, err := hook.Open(header, []byte(body))
+			return err == nil
+		}
+		for proof, hook := range map[string]webhook.Settings{"sha256=" + signature: {Verify: webhook.GitHub}, signature: {Verify: webhook.Sentry}} {
+			if !passes(hook, body, proof) || passes(hook, other, proof) != (other == body) {
+				t.Fatalf("%s is mistaken", hook.Verify)
+			}
+		}
+		for _, hook := range []webhook.Settings{{Verify: webhook.GitHub}, {Verify: webhook.Sentry}, {Verify: webhook.Standard}, {Verify: webhook.Bearer}} {
+			if passes(hook, body, forged) && !strings.Contains(forged, secret) && !strings.Contains(strings.ToLower(forged), signature) {
+				t.Fatalf("%s takes the forgery", hook.Verify)
+			}
+		}
+	})
+}
+
+func FuzzAValuePassesItsFilterAndFillsInAsText(f *testing.F) {
+	f.Add("a*|@b", "**c** <!here>\n[d](e)")
+	f.Fuzz(func(t *testing.T, key, value string) {
+		if strings.Trim(key, "0123456789") == "" || strings.Contains(key, ".") || !utf8.ValidString(key+" "+value) {
+			return
+		}
+		body, _ := json.Marshal(map[string][]map[string]string{"list": {{}, {key: value}}, "one": {{"text": value}}})
+		payload := webhook.Payload(body)
+		if !payload.Passes(webhook.Filter{"list." + key: {value}, "list.1." + key: {value}}) || payload.Passes(webhook.Filter{"list.0." + key: {value}}) {
+			t.Fatalf("%s is filtered wrongly", body)
+		}
+		if filled := payload.Fill("{{one.text}}"); strings.ContainsAny(filled, "\n*`[<") {
+			t.Fatalf("it fills in %q", filled)
+		}
+	})
+}
+
+func TestALongListIsNotHeldInMemory(t *testing.T) {
+	payload := webhook.Payload(`{"a": [` + strings.Repeat("1,", 200_000) + `2]}`)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	passes, filled := payload.Passes(webhook.Filter{"a": {"2"}}), payload.Fill("{{a}}")
+	runtime.ReadMemStats(&after)
+	if grown := after.TotalAlloc - before.TotalAlloc; !passes || channels.Unescape(filled) != "1, 2" || grown > 8<<20 {
+		t.Errorf("it passes: %t, fills in %q, and takes %d bytes", passes, filled, grown)
+	}
 }

@@ -33,11 +33,12 @@ func IsThanks(text string) bool {
 		return false
 	}
 	thanks, wordless := false, true
+	objections, thankful := strings.Fields("but not no still t doesnt didnt"), strings.Fields(Fold(thankYous))
 	for run := range Runs(Fold(text)) {
-		if slices.Contains(strings.Fields("but not no still t doesnt didnt"), run) {
+		if slices.Contains(objections, run) {
 			return false
 		}
-		thanks, wordless = thanks || slices.Contains(strings.Fields(Fold(thankYous)), run), false
+		thanks, wordless = thanks || slices.Contains(thankful, run), false
 	}
 	return thanks || wordless
 }

@@ -16,35 +16,34 @@ import (
 
 const byteOrderMark = "\uFEFF"
 
-// table is a file of delimited text.
+// table is the start of a file of delimited text.
 type table struct {
 	Rows [][]string `json:"rows"`
 	// More says that the file goes on after the rows.
-	More  bool `json:"more"`
-	comma rune
+	More bool `json:"more"`
 }
 
-// readTable keeps the bytes of a file whose encoding is not known.
-func readTable(file io.Reader, maxBytes int) (table, error) {
+// readText keeps the bytes of a file whose encoding is not known.
+func readText(file io.Reader, maxBytes int) (text string, more bool, err error) {
 	content, err := io.ReadAll(io.LimitReader(file, int64(maxBytes)+1))
 	if err != nil {
-		return table{}, err
+		return "", false, err
 	}
-	text, _, err := textfile.Decode(bytes.NewReader(content), 2*maxBytes)
-	if err != nil {
+	if text, _, err = textfile.Decode(bytes.NewReader(content), 2*maxBytes); err != nil {
 		text = strings.TrimPrefix(string(content), byteOrderMark)
 	}
-	t := table{More: len(content) > maxBytes, comma: delimiter(text)}
-	if t.Rows = records(text, t.comma); t.More {
-		t.Rows = t.Rows[:max(len(t.Rows)-1, 0)]
-	}
-	return t, nil
+	return text, len(content) > maxBytes, nil
+}
+
+// lenientReader takes any text.
+func lenientReader(text io.Reader, comma rune) *csv.Reader {
+	reader := csv.NewReader(text)
+	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes = comma, -1, true
+	return reader
 }
 
 func records(text string, comma rune) [][]string {
-	reader := csv.NewReader(strings.NewReader(text))
-	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes = comma, -1, true
-	rows, _ := reader.ReadAll() // so lenient, it takes any text
+	rows, _ := lenientReader(strings.NewReader(text), comma).ReadAll()
 	return append([][]string{}, rows...)
 }
 
@@ -68,44 +67,58 @@ func delimiter(text string) (best rune) {
 
 func showRows(w http.ResponseWriter, file io.Reader) error {
 	const maxBytes, maxRows = 512 << 10, 501
-	t, err := readTable(file, maxBytes)
+	text, more, err := readText(file, maxBytes)
 	if err != nil {
 		return err
-	} else if len(t.Rows) > maxRows {
+	}
+	t := table{Rows: records(text, delimiter(text)), More: more}
+	if more {
+		t.Rows = t.Rows[:max(len(t.Rows)-1, 0)]
+	}
+	if len(t.Rows) > maxRows {
 		t.Rows, t.More = t.Rows[:maxRows], true
 	}
 	return route.Respond(w, http.StatusOK, t)
 }
 
+const formulaStarts = "-=+@＝＋－＠"
+
 var (
 	figure = regexp.MustCompile(`^[-+]?[$€£¥]?[\d.,]*(?:[eE][-+]?\d+|-)? ?[%kKMB€]?$`)
 	// A spreadsheet may split at another delimiter than the file's.
-	formula = regexp.MustCompile(`((?:^|[;\t\r\n])[ "]*|,)([=+\-@＝＋－＠])`)
+	formula = regexp.MustCompile(`((?:^|[;\t\r\n])[ "]*|,)([` + formulaStarts + `])`)
 )
 
 // forSpreadsheets keeps a cell from running as a formula, and marks the file as UTF-8 where Excel needs that.
 func forSpreadsheets(file io.Reader) (io.Reader, error) {
-	const maxBytes = 20 << 20
-	t, err := readTable(file, maxBytes)
+	// A cell takes some 50 bytes of memory, so only one row is held at a time.
+	const maxBytes, maxRowBytes = 20 << 20, 1 << 20
+	text, more, err := readText(file, maxBytes)
 	if err != nil {
 		return nil, err
-	} else if t.More {
+	} else if more {
 		return nil, invalid("a table of over %d MiB can only be downloaded as it is", maxBytes>>20)
 	}
-	for _, row := range t.Rows {
+	var safe strings.Builder
+	if utf8.ValidString(text) && utf8.RuneCountInString(text) < len(text) {
+		safe.WriteString(byteOrderMark)
+	}
+	source := &io.LimitedReader{R: strings.NewReader(text)}
+	reader, writer := lenientReader(source, delimiter(text)), csv.NewWriter(&safe)
+	for writer.Comma, reader.ReuseRecord = reader.Comma, true; ; {
+		source.N = maxRowBytes + 1
+		row, err := reader.Read()
+		if source.N == 0 {
+			return nil, invalid("a table with a row of over %d MiB can only be downloaded as it is", maxRowBytes>>20)
+		} else if err != nil { // its end
+			writer.Flush()
+			return strings.NewReader(safe.String()), writer.Error()
+		}
 		for i, cell := range row {
-			if !figure.MatchString(cell) {
+			if strings.ContainsAny(cell, formulaStarts) && !figure.MatchString(cell) {
 				row[i] = formula.ReplaceAllString(cell, "$1'$2")
 			}
 		}
+		_ = writer.Write(row) // its Error tells
 	}
-	var safe strings.Builder
-	writer := csv.NewWriter(&safe)
-	writer.Comma = t.comma
-	err = writer.WriteAll(t.Rows)
-	text := safe.String()
-	if utf8.ValidString(text) && utf8.RuneCountInString(text) < len(text) {
-		text = byteOrderMark + text
-	}
-	return strings.NewReader(text), err
 }

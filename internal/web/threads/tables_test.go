@@ -29,3 +29,32 @@ func TestATableForSpreadsheetsHasNoFormula(t *testing.T) {
 		}
 	}
 }
+
+func TestARowForSpreadsheetsMayHaveOneMiB(t *testing.T) {
+	for cells, fits := range map[int]bool{1<<20 - 8<<10: true, 1<<20 + 8<<10: false} {
+		_, err := forSpreadsheets(strings.NewReader("a,b\n" + strings.Repeat("x", cells) + "\nc,d\n"))
+		if fits != (err == nil) || !fits && !strings.Contains(err.Error(), "row of over 1 MiB") {
+			t.Errorf("with %d bytes: %v", cells, err)
+		}
+	}
+}
+
+func FuzzNoCellBecomesAFormula(f *testing.F) {
+	f.Add("a;b\n-1,5;\"x,=1\n@y\"\n\t+A1")
+	f.Fuzz(func(t *testing.T, given string) {
+		safe, err := forSpreadsheets(strings.NewReader(given))
+		if err != nil {
+			t.Fatal(err)
+		}
+		text, _ := io.ReadAll(safe)
+		for _, comma := range "\t;," {
+			for _, row := range records(strings.TrimPrefix(string(text), byteOrderMark), comma) {
+				for _, cell := range row {
+					if strings.HasPrefix(cell, "=") || strings.HasPrefix(cell, "@") {
+						t.Fatalf("split at %q, %q has the cell %q", comma, text, cell)
+					}
+				}
+			}
+		}
+	})
+}
