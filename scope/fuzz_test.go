@@ -77,3 +77,13 @@ func FuzzAnUploadGetsAHarmlessName(f *testing.F) {
 		}
 	})
 }
+
+func FuzzOtherKeysHideNoNeed(f *testing.F) {
+	f.Add("metadata: '{\"openclaw\": {\"emoji\": \"\\ud83d\", \"requires\": {\"env\": \"A, B\"}}}'\nos: [macos, all]\nalways: [")
+	f.Fuzz(func(t *testing.T, front string) {
+		declared, _ := readDeclared(front + "\nprerequisites: {commands: [git]}\n")
+		if needs, _ := declared.needs(); !slices.Contains(needs.Programs, "git") || !needs.Commands || slices.Contains(needs.Systems, "") {
+			t.Fatalf("it needs %+v", needs)
+		}
+	})
+}

@@ -37,3 +37,18 @@ func TestAFloodOfTagsIsReadInOnePass(t *testing.T) {
 		}
 	}
 }
+
+func FuzzACallWrittenAsTextNeverShows(f *testing.F) {
+	f.Add("Let me look.", `{"name": "ls", "arguments": {}}`, uint8(0))
+	f.Fuzz(func(t *testing.T, prose, rest string, kind uint8) {
+		openings := []string{"<tool_call>{", "<function=ls", `<invoke name="`, "[TOOL_CALLS]", "<｜tool▁call"}
+		text := prose + "\n" + openings[int(kind)%len(openings)] + "zebrafish" + rest
+		if strings.ContainsAny(prose, "`~<") || strings.Contains(prose, "zebrafish") {
+			return
+		}
+		visible, _ := Visible(text)
+		if shown := visible + VisibleSoFar(text); strings.Contains(shown, "zebrafish") && !strings.Contains(rest, "zebrafish") {
+			t.Fatalf("it shows %q", shown)
+		}
+	})
+}

@@ -23,3 +23,20 @@ func FuzzAnyMessageCanBeRead(f *testing.F) {
 		readable(lenient[post]([]byte(message)).content().text, byID)
 	})
 }
+
+func FuzzSectionsFitAndLoseNothing(f *testing.F) {
+	f.Add("a 🌧\n```\nb\n```\n", uint16(900))
+	f.Fuzz(func(t *testing.T, piece string, times uint16) {
+		text := strings.Repeat(piece, min(int(times), 4*longestSection/(len(piece)+1)))
+		sections, fits := splitMrkdwn(text)
+		for _, section := range append(splitPlain(text), sections...) {
+			if units(section) > longestSection {
+				t.Fatalf("a section has %d units", units(section))
+			}
+		}
+		bare := strings.NewReplacer("`", "", "\n", "")
+		if fits && bare.Replace(strings.Join(sections, "")) != bare.Replace(text) {
+			t.Fatalf("it splits into %q", sections)
+		}
+	})
+}

@@ -23,3 +23,14 @@ func FuzzAWordDocumentIsReadOrRefused(f *testing.F) {
 		}
 	})
 }
+
+func FuzzSlidesAreReadOrRefused(f *testing.F) {
+	f.Add(`<p:sp><p:ph type="title"/><p:txBody>` + para(`<a:pPr lvl="2"/><a:r><a:hlinkClick r:id="d"/></a:r>`, run("a")) +
+		`</p:txBody></p:sp><a:tbl>` + row("b", "c") + `</a:tbl><c:chart r:id="d"/><dgm:relIds r:dm="d"/>`)
+	f.Fuzz(func(t *testing.T, slide string) {
+		text, _, err := Start(t.Context(), pptxOf(t, para(run("first")), slide), maxTextBytes)
+		if err == nil && (!strings.HasPrefix(text, "[Slide 1]\nfirst") || !utf8.ValidString(text)) {
+			t.Fatalf("it reads as %q", text)
+		}
+	})
+}

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -29,6 +30,20 @@ func FuzzASavedNoteCannotForgeAnother(f *testing.F) {
 		notes := notesIn("notes.md", []byte(strings.Repeat(noteLine(time.Now(), author, text), 2)))
 		if len(notes) != 2 || notes[1].Author != author || notes[1].Text != text {
 			t.Fatalf("it reads as %+v", notes)
+		}
+	})
+}
+
+func FuzzSplittingANoteLosesNoWord(f *testing.F) {
+	f.Add("One. Two\n\n三。四，five six", uint8(7))
+	f.Fuzz(func(t *testing.T, text string, room uint8) {
+		if !utf8.ValidString(text) {
+			return
+		}
+		limit, ink := 1+int(room), func(text string) string { return strings.Join(strings.Fields(text), "") }
+		pieces := split(text, limit)
+		if ink(strings.Join(pieces, "")) != ink(text) || slices.ContainsFunc(pieces, func(piece string) bool { return utf8.RuneCountInString(piece) > limit }) {
+			t.Fatalf("it splits into %q", pieces)
 		}
 	})
 }

@@ -34,3 +34,21 @@ func FuzzAPageKeepsItsTextAndNoScript(f *testing.F) {
 		}
 	})
 }
+
+func FuzzAListedHostOpensOnlyItself(f *testing.F) {
+	for _, entry := range []string{"Wiki.Corp.Example.:08443", "*.bücher.example", "[::ffff:10.0.0.5]:80"} {
+		f.Add(entry)
+	}
+	f.Fuzz(func(t *testing.T, entry string) {
+		var host, again Host
+		if host.UnmarshalText([]byte(entry)) != nil {
+			return
+		}
+		if err := again.UnmarshalText([]byte(host)); again != host {
+			t.Fatalf("%q reads back as %q: %v", host, again, err)
+		}
+		if reachOf([]Host{host}, &url.URL{Scheme: "https", Host: "zebrafish.example.com"}) != internet && !strings.Contains(string(host), "example.com") {
+			t.Fatalf("%q opens another host", host)
+		}
+	})
+}
