@@ -107,7 +107,7 @@ func (t *Turn) send(ctx context.Context, model llm.Model, step session.StepStart
 		return llm.Response{}, fmt.Errorf("encode the request for %s: %w", step.Model.Name(), err)
 	}
 	step.Hash = hash(body)
-	if err := t.journal.commitStep(ctx, step); err != nil {
+	if err := t.journal.try(ctx, session.Batch{}, step); err != nil {
 		return llm.Response{}, err
 	}
 	response, err := t.stream(ctx, model, body, summary == nil)

@@ -45,20 +45,23 @@ func (j *journal) commit(ctx context.Context, answer *session.Answer) error {
 	if len(j.staged) == 0 {
 		return nil
 	}
-	if err := j.log.Append(ctx, session.Batch{Events: j.staged, Claims: j.claims, Answer: answer}); err != nil {
-		return storageError{err}
-	}
-	j.staged, j.claims = nil, nil
-	return nil
+	return j.try(ctx, session.Batch{Answer: answer})
 }
 
-// commitStep commits a step's start after what is staged. If that fails, the step leaves no trace.
-func (j *journal) commitStep(ctx context.Context, step session.StepStart) error {
-	event := j.next(step)
-	if err := j.log.Append(ctx, session.Batch{Events: append(slices.Clip(j.staged), event), Claims: j.claims}); err != nil {
+// try commits further events after those that are staged. If that fails, they leave no trace.
+func (j *journal) try(ctx context.Context, batch session.Batch, payloads ...session.Payload) error {
+	batch.Events, batch.Claims = slices.Clip(j.staged), j.claims
+	for i, payload := range payloads {
+		event := j.next(payload)
+		event.Seq += int64(i)
+		batch.Events = append(batch.Events, event)
+	}
+	if err := j.log.Append(ctx, batch); err != nil {
 		return storageError{err}
 	}
-	j.state.Apply(event)
+	for _, event := range batch.Events[len(j.staged):] {
+		j.state.Apply(event)
+	}
 	j.staged, j.claims = nil, nil
 	return nil
 }

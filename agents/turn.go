@@ -191,7 +191,9 @@ func (t *Turn) step(ctx context.Context, models *llm.Failover) (ended bool, err 
 	if t.options.Mode == scope.PlanMode {
 		answer.Plan = turn.Todos
 	}
-	if err := t.readInbox(ctx); err != nil {
+	if err := t.tryEnd(ctx, answer, true); !errors.Is(err, session.ErrSteered) {
+		return true, err
+	} else if err := t.readInbox(ctx); err != nil {
 		return false, err
 	}
 	// Only a steer that is next in line keeps the turn open, or one person could hold a room for ever.
@@ -226,14 +228,18 @@ func (t *Turn) take(inputs ...session.Input) {
 }
 
 func (t *Turn) end(ctx context.Context, answer session.Answer) error {
+	return t.tryEnd(ctx, answer, false)
+}
+
+func (t *Turn) tryEnd(ctx context.Context, answer session.Answer, unlessSteered bool) error {
 	turn := t.journal.turn()
 	if answer.To = turn.ReplyTo; answer.Reason != session.Answered && answer.Reason != session.Stopped {
 		answer.Asides = turn.Asides // a failure takes nothing from what was said before it
 	}
 	answer.Holds = t.journal.state.Exposure()
 	t.answer = answer
-	t.journal.stage(t.journal.state.Close(session.TurnEnd{Reason: answer.Reason, Failure: answer.Failure})...)
-	return t.journal.commit(ctx, &answer)
+	closing := t.journal.state.Close(session.TurnEnd{Reason: answer.Reason, Failure: answer.Failure})
+	return t.journal.try(ctx, session.Batch{Answer: &answer, UnlessSteered: unlessSteered}, closing...)
 }
 
 func (t *Turn) emit(kind LiveType, text string) {

@@ -53,14 +53,19 @@ func (in *incoming) conversation() (state.Conversation, error) {
 	return in.router.conversations.Of(in.tx, in.Arrival)
 }
 
-// findConversation reads ahead for a message that is to be answered.
-func (in *incoming) findConversation(verdict gate.Verdict) error {
-	if verdict.Action != gate.Answer {
-		return nil
-	}
-	found, err := in.router.conversations.In(in.tx, in.Arrival, in.answerAddress().Thread)
-	in.answering = &found
-	return err
+// destination is what is stored for the thread in which a message is to be answered.
+type destination struct {
+	conversation state.Conversation
+	alerts       []state.Alert
+}
+
+func (in *incoming) findDestination(thread string) error {
+	d := &destination{}
+	in.destination = d
+	return in.tx.Together(
+		txn.Into(&d.conversation, func() (state.Conversation, error) { return in.router.conversations.In(in.tx, in.Arrival, thread) }),
+		txn.Into(&d.alerts, func() ([]state.Alert, error) { return history.Alerts(in.tx, in.Arrival, thread) }),
+	)
 }
 
 // answerAddress also decides the session: an answer that opens a thread belongs to that thread's.
@@ -89,16 +94,14 @@ func (in *incoming) answersUnderQuestion() bool {
 
 // newEntry makes an input from the sender for the conversation that answers at an address.
 func (in *incoming) newEntry(kind session.Kind, text string, to channels.Address) (*entry, error) {
-	conversations := in.router.conversations
-	if in.answering == nil {
-		found, err := conversations.In(in.tx, in.Arrival, to.Thread)
-		if in.answering = &found; err != nil {
+	if in.destination == nil {
+		if err := in.findDestination(to.Thread); err != nil {
 			return nil, err
 		}
 	}
-	found := *in.answering
-	in.answering = nil
-	opened, first, err := conversations.Open(in.tx, in.Arrival, found, to)
+	conversations, found := in.router.conversations, in.destination
+	in.destination = nil
+	opened, first, err := conversations.Open(in.tx, in.Arrival, found.conversation, to)
 	if err != nil {
 		return nil, err
 	}
@@ -108,10 +111,10 @@ func (in *incoming) newEntry(kind session.Kind, text string, to channels.Address
 		approvals    []state.Approval
 	)
 	steps := []func() error{
-		func() error { return history.InjectAlerts(in.tx, in.Arrival, opened, to.Thread, first) },
+		func() error { return history.InjectAlerts(in.tx, in.Arrival, opened, to.Thread, first, found.alerts) },
 		txn.Into(&conversation, func() (state.Conversation, error) { return conversations.Choices(in.tx, in.Arrival, opened) }),
 	}
-	if id := opened.Session; id == found.Session { // a new one has neither
+	if id := opened.Session; id == found.conversation.Session { // a new one has neither
 		steps = append(steps,
 			txn.Into(&earlier, func() ([]state.Item, error) { return in.tx.Inbox().From(in.Who.ID, id) }),
 			txn.Into(&approvals, func() ([]state.Approval, error) { return in.tx.Approvals().Of(id) }))
@@ -192,6 +195,9 @@ func (in *incoming) queueUp(e *entry) error {
 	// Files are fetched, and options settled, when a turn opens.
 	case e.conversation.Queue == rules.QueueSteer && len(e.Attachments) == 0 && reflect.DeepEqual(running.Input.Options, e.Input.Options):
 		e.Input.Kind = session.Steer
+	}
+	if len(e.earlier)+len(e.Attachments) == 0 && e.NotBefore.IsZero() {
+		in.opens = e.Session
 	}
 	return txn.Enqueue(in.tx, e.Item)
 }

@@ -34,7 +34,7 @@ const (
 // the platform delivers the message again, so one that can never be handled is set aside instead.
 func (r *Router) Handle(ctx context.Context, message channels.Message) error {
 	for try := 1; ; try++ {
-		in := &incoming{router: r.current.Load(), refusals: r.refusals, menus: r.menus}
+		in := &incoming{router: r.current.Load(), headStart: r.headStart, refusals: r.refusals, menus: r.menus}
 		err := txn.Guard(func() error { return in.receive(ctx, message) })
 		if err == nil || ctx.Err() != nil || txn.IsUnavailable(err) || errors.Is(err, gate.ErrNoAccount) {
 			return err
@@ -47,17 +47,19 @@ func (r *Router) Handle(ctx context.Context, message channels.Message) error {
 // incoming is one message on its way into an inbox, or to a command.
 type incoming struct {
 	gate.Arrival
-	router   *routing
-	refusals *refusalLimiter
-	menus    menus
-	command  invocation
+	router    *routing
+	headStart *headStart
+	refusals  *refusalLimiter
+	menus     menus
+	command   invocation
 
 	// tx is the view or the transaction under way.
 	tx Change
 	// receipt is set once the message is recorded.
 	receipt state.ReceiptID
-	// answering is the conversation that is to answer it, if that has been looked up.
-	answering *state.Conversation
+	// destination is set if that has been read ahead. opens is the session whose turn may begin at once.
+	destination *destination
+	opens       session.ID
 	// album is the waiting item that has the other parts of the message's album.
 	album state.Item
 	// forHelpDesk says that it is taken up without having addressed the bot.
@@ -89,34 +91,49 @@ func (in *incoming) receive(ctx context.Context, message channels.Message) (err 
 			return err
 		}
 	}
-	before := *in
-	return txn.Update(ctx, db, func(c Change) error {
+	before, hasHeadStart := *in, false
+	err = txn.Update(ctx, db, func(c Change) (err error) {
 		*in = before // in case this runs again
 		in.tx = c
-		if isNew, err := in.takeRevision(); err != nil || !isNew {
-			return err
-		}
-		verdict, err := in.judge()
-		if err != nil {
-			return err
-		}
-		record := txn.Into(&in.receipt, func() (state.ReceiptID, error) { return in.record(verdict) })
-		if err := c.Together(record, func() error { return in.findConversation(verdict) }); err != nil || in.receipt == 0 {
-			return err // it is a second delivery
-		}
-		if err := in.keepRoomName(verdict); err != nil {
-			return err
-		}
-		if err = in.act(verdict); errors.Is(err, errTooManyWaiting) {
-			in.refuse(in.text(phrases.TooManyWait))
-			err = c.Receipts().SetEnding(in.receipt, "too-many-waiting")
-		}
-		for _, answer := range in.answers {
-			answer.Answers = in.receipt
-			c.Post(answer)
+		if err = in.store(); err == nil && in.opens != "" {
+			hasHeadStart, err = in.headStart.give(c, in.opens, in.Who.Rank)
 		}
 		return err
 	})
+	if hasHeadStart {
+		in.headStart.end(in.opens, err)
+	}
+	return err
+}
+
+// store records the message with the gate's verdict, and acts on that.
+func (in *incoming) store() error {
+	if isNew, err := in.takeRevision(); err != nil || !isNew {
+		return err
+	}
+	verdict, err := in.judge()
+	if err != nil {
+		return err
+	}
+	steps := []func() error{txn.Into(&in.receipt, func() (state.ReceiptID, error) { return in.record(verdict) })}
+	if verdict.Action == gate.Answer {
+		steps = append(steps, func() error { return in.findDestination(in.answerAddress().Thread) })
+	}
+	if err := in.tx.Together(steps...); err != nil || in.receipt == 0 {
+		return err // it is a second delivery
+	}
+	if err := in.keepRoomName(verdict); err != nil {
+		return err
+	}
+	if err = in.act(verdict); errors.Is(err, errTooManyWaiting) {
+		in.refuse(in.text(phrases.TooManyWait))
+		err = in.tx.Receipts().SetEnding(in.receipt, "too-many-waiting")
+	}
+	for _, answer := range in.answers {
+		answer.Answers = in.receipt
+		in.tx.Post(answer)
+	}
+	return err
 }
 
 // judge gathers the facts, on which the gate decides.

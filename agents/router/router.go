@@ -57,6 +57,7 @@ type Router struct {
 	db           *txn.DB
 	courier      *delivery.Courier
 	eraser       *sessions.Eraser
+	headStart    *headStart
 	refusals     *refusalLimiter
 	menus        menus
 	connections  connections
@@ -127,7 +128,7 @@ func StartTrial(ctx context.Context, gateway setup.Gateway, spend func() *budget
 	}
 	r.db = &txn.DB{Store: gateway.Store, Registry: agents.NewRegistry(r.lifetime, 1, turn, gateway.Logger), Clustered: gateway.Cluster != nil}
 	r.courier = delivery.New(r.lifetime, r.db, gateway.Cluster, gateway.Logger)
-	r.db.Courier = r.courier
+	r.db.Courier, r.headStart = r.courier, &headStart{registry: r.db.Registry}
 	r.courier.Reported = func(ctx context.Context, job string, failure error) { r.Jobs().NoteDelivery(ctx, job, failure) }
 	r.eraser = sessions.NewEraser(r.db, gateway.Storage, r.answerErasure)
 	err := r.Reload(gateway)

@@ -165,7 +165,7 @@ func (h *host) Append(ctx context.Context, batch session.Batch) error {
 		}
 		return h.meter.Join(h.router.db, c)
 	}); err != nil {
-		h.models = models // after [agents.ErrTight] the same events come again
+		h.models = models // after [agents.ErrTight] or [session.ErrSteered] the same events come again
 		return err
 	}
 	h.notices, h.question, h.ended = nil, state.Question{}, ends
@@ -206,6 +206,11 @@ func (h *host) store(c Change, batch session.Batch, ends bool) error {
 	// A /stop or /pause that came after the turn last looked still holds its answer back.
 	if batch.Answer != nil && batch.Answer.Reason == session.Answered {
 		if err := c.Inbox().Move(h.record.ID, h.opener.Input.ID, session.Claimed, session.Claimed); err != nil {
+			return err
+		}
+	}
+	if batch.UnlessSteered {
+		if err := c.Inbox().Unsteered(h.record.ID); err != nil {
 			return err
 		}
 	}

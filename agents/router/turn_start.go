@@ -25,13 +25,11 @@ import (
 
 // load finds the item whose turn is open or next, and reads what that turn needs.
 func (h *host) load(tx Change, id session.ID) error {
-	if err := tx.Together(
-		txn.Into(&h.record, func() (state.Session, error) { return tx.Sessions().Get(id) }),
-		txn.Into(&h.items, func() ([]state.Item, error) { return tx.Inbox().Of(id) }),
-	); err != nil {
+	found, err := h.owner.headStart.read(tx, id)
+	if err != nil {
 		return err
 	}
-	h.items = h.passOverStranded(h.items)
+	h.record, h.items = found.record, h.passOverStranded(found.items)
 	at := slices.IndexFunc(h.items, func(item state.Item) bool {
 		return item.Input.Status == session.Claimed || item.Input.Status == session.Halted
 	})

@@ -9,6 +9,9 @@ import (
 // that it claims is gone. Nothing of it was stored.
 var ErrConflict = errors.New("the session changed meanwhile")
 
+// ErrSteered means that a batch was not stored because of its UnlessSteered.
+var ErrSteered = errors.New("a steer is waiting")
+
 // Log is one session's storage.
 type Log interface {
 	// Waiting returns the inputs that no turn has claimed.
@@ -25,4 +28,6 @@ type Batch struct {
 	Claims []InputID
 	// Answer, if it is not nil, is owed to someone from the moment the events are stored.
 	Answer *Answer
+	// UnlessSteered makes it fail with [ErrSteered] if the inbox has a [Steer] waiting.
+	UnlessSteered bool
 }

@@ -84,6 +84,11 @@ func (t inbox) Move(in session.ID, id session.InputID, from, to session.Status) 
 	return t.require(session.ErrConflict, `UPDATE inbox SET status = ? WHERE id = ? AND status = ?`, to, id, from)
 }
 
+func (t inbox) Unsteered(id session.ID) error {
+	t.lockSession(id)
+	return t.require(session.ErrSteered, `SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM inbox WHERE session = ? AND kind = ? AND status = ?)`, id, session.Steer, session.Waiting)
+}
+
 func (t inbox) Remove(id session.InputID) error {
 	return t.exec(`DELETE FROM inbox WHERE id = ?`, id)
 }

@@ -80,9 +80,9 @@ func (t alerts) Add(alert state.Alert, keep int) error {
 	return t.exec(`DELETE FROM alerts WHERE id IN (SELECT id FROM alerts WHERE audience = ? ORDER BY id DESC LIMIT ? OFFSET ?)`, alert.Audience, noLimit, keep)
 }
 
-func (t alerts) After(id int64, audiences [4]string) ([]state.Alert, error) {
-	return all(t.tx, scanAlert, `SELECT id, audience, at, text FROM alerts WHERE audience IN (?, ?, ?, ?) AND id > ? ORDER BY id`,
-		audiences[0], audiences[1], audiences[2], audiences[3], id)
+func (t alerts) Of(audiences [4]string) ([]state.Alert, error) {
+	return all(t.tx, scanAlert, `SELECT id, audience, at, text FROM alerts WHERE audience IN (?, ?, ?, ?) ORDER BY id`,
+		audiences[0], audiences[1], audiences[2], audiences[3])
 }
 
 func scanAlert(r row) (alert state.Alert, err error) {

@@ -181,7 +181,7 @@ func postgresScans(t *testing.T, db *Store) func(query string) []string {
 	conn, err := pgx.ConnectConfig(t.Context(), db.postgres.pool.Config().ConnConfig)
 	must(t, err)
 	t.Cleanup(func() { must(t, conn.Close(context.WithoutCancel(t.Context()))) })
-	_, err = conn.Exec(t.Context(), `ANALYZE known_places, sessions, decisions, events, inbox, history; SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off; SET plan_cache_mode = force_generic_plan`)
+	_, err = conn.Exec(t.Context(), `ANALYZE known_places, sessions, decisions, events, inbox, history; SET enable_seqscan = off; SET enable_bitmapscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off; SET plan_cache_mode = force_generic_plan`)
 	must(t, err)
 	return func(query string) []string {
 		if _, err := conn.PgConn().Exec(t.Context(), "DEALLOCATE ALL; PREPARE planned AS "+withDollars(query)).ReadAll(); err != nil {

@@ -94,11 +94,13 @@ func (p *Postgres) close() error {
 
 // configure sets by statement what a connection pooler would refuse as a start-up parameter. A statement
 // is planned once, and by its index even while its table is empty, which the inbox is until a burst.
+// A bitmap scan would visit a queue's deleted rows again and again.
 func configure(ctx context.Context, conn *pgx.Conn) error {
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
 	_, err := conn.Exec(ctx, fmt.Sprintf(`SET idle_in_transaction_session_timeout = %d; SET tcp_user_timeout = %d;
-		SET default_transaction_isolation = 'read committed'; SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off; SET jit = off`,
+		SET default_transaction_isolation = 'read committed'; SET plan_cache_mode = force_generic_plan; 
+		SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off`,
 		silentWriter.Milliseconds(), Lease.Milliseconds()))
 	return err
 }

@@ -329,7 +329,7 @@ func TestJobs(t *testing.T) {
 			c.do(c.Alerts().Add(state.Alert{Audience: text[:1], Text: text}, 2))
 		}
 		c.do(c.Alerts().Remove("c"))
-		pluck(got(c.Alerts().After(0, [4]string{"a", "b", "c", "a"})), func(a state.Alert) string { return a.Text }).is(c, []string{"b2", "a1", "b3"})
+		pluck(got(c.Alerts().Of([4]string{"a", "b", "c", "a"})), func(a state.Alert) string { return a.Text }).is(c, []string{"b2", "a1", "b3"})
 	})
 }
 

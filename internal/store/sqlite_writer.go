@@ -14,6 +14,8 @@ import (
 const (
 	maxGroup     = 256
 	longestGroup = 100 * time.Millisecond
+	// longestWait is for a change that is only expected: see [Tx.AwaitNext].
+	longestWait = 3 * time.Millisecond
 )
 
 // quietAfter is longer than the gaps between one turn's commits, unless it waits for a model.
@@ -70,12 +72,14 @@ func (w *sqliteWriter) close() error {
 func (w *sqliteWriter) run() {
 	quiet := time.NewTimer(quietAfter)
 	defer quiet.Stop()
-	for {
+	for idle := false; ; {
 		select {
 		case first := <-w.requests:
-			w.commitGroup(first)
+			w.commitGroup(first, idle)
+			idle = false
 			quiet.Reset(quietAfter)
 		case <-quiet.C:
+			idle = true
 			w.tidy()
 		case <-w.closing:
 			return
@@ -83,19 +87,16 @@ func (w *sqliteWriter) run() {
 	}
 }
 
-func (w *sqliteWriter) commitGroup(first *request) {
+func (w *sqliteWriter) commitGroup(first *request, idle bool) {
 	group := []*request{first}
 	err := w.exec("BEGIN IMMEDIATE", nil)
-	t, began := tx{sql: w, after: &commitActions{}}, time.Now()
+	t, began := tx{sql: w, after: &commitActions{mayWait: idle}}, time.Now()
 	for next := 0; err == nil && next < len(group); next++ {
 		err = w.apply(t, group[next])
 		if len(group) < maxGroup && time.Since(began) < longestGroup {
-			select {
-			case r := <-w.requests:
-				group = append(group, r)
-			default:
-			}
+			group = w.addNext(group, t.after.waits)
 		}
+		t.after.mayWait, t.after.waits = false, false
 	}
 	if err == nil {
 		err = w.commit(*t.after)
@@ -108,6 +109,22 @@ func (w *sqliteWriter) commitGroup(first *request) {
 			r.err = txn.Unavailable(cmp.Or(r.err, err))
 		}
 		close(r.done)
+	}
+}
+
+func (w *sqliteWriter) addNext(group []*request, wait bool) []*request {
+	if wait {
+		select {
+		case r := <-w.requests:
+			return append(group, r)
+		case <-time.After(longestWait):
+		}
+	}
+	select {
+	case r := <-w.requests:
+		return append(group, r)
+	default:
+		return group
 	}
 }
 

@@ -79,3 +79,10 @@ func (s *Store) Close() error {
 	}
 	return errors.Join(err, s.writer.close())
 }
+
+// AwaitNext implements [txn.Tx].
+func (t Tx) AwaitNext() bool {
+	after := t.tx.after
+	after.waits, after.mayWait = after.mayWait, false
+	return after.waits
+}

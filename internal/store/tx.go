@@ -43,6 +43,8 @@ type tx struct {
 type commitActions struct {
 	// erased is set when something is removed of which no trace may stay.
 	erased bool
+	// mayWait says that the writer has been idle, and waits that a change has asked it to wait for the next.
+	mayWait, waits bool
 }
 
 func (t tx) exec(query string, args ...any) error { return t.sql.exec(query, args) }

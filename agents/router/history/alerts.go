@@ -66,20 +66,21 @@ func ForgetAlerts(tx Tx, a gate.Arrival) error {
 	return nil
 }
 
-// InjectAlerts gives a conversation those that it has not had.
-func InjectAlerts(tx Tx, a gate.Arrival, c state.Conversation, thread string, first bool) error {
-	home := a.Where.Home
-	own := placeAudience(a.Via, home.Chat, thread)
-	audiences := [4]string{own}
-	if first || thread == "" {
-		copy(audiences[1:], chatAudiences(a))
-	}
-	alerts, err := tx.Alerts().After(c.LastAlert, audiences)
+// Alerts returns those that were posted in a thread of the message's chat, or in the chat itself.
+func Alerts(tx Tx, a gate.Arrival, thread string) ([]state.Alert, error) {
+	audiences := [4]string{placeAudience(a.Via, a.Where.Home.Chat, thread)}
+	copy(audiences[1:], chatAudiences(a))
+	return tx.Alerts().Of(audiences)
+}
+
+// InjectAlerts gives a conversation those of its thread's [Alerts] that it has not had. The chat's are only for a thread that begins.
+func InjectAlerts(tx Tx, a gate.Arrival, c state.Conversation, thread string, first bool, alerts []state.Alert) error {
+	own := placeAudience(a.Via, a.Where.Home.Chat, thread)
 	alerts = slices.DeleteFunc(alerts, func(alert state.Alert) bool {
-		return thread != "" && alert.Audience != own && a.Now.Sub(alert.Time) > alertTopical
+		return alert.ID <= c.LastAlert || thread != "" && alert.Audience != own && (!first || a.Now.Sub(alert.Time) > alertTopical)
 	})
 	if len(alerts) == 0 {
-		return err
+		return nil
 	}
 	for _, alert := range alerts[max(len(alerts)-alertsKept, 0):] {
 		c.LastAlert = alert.ID

@@ -166,7 +166,7 @@ type Alert struct {
 type Alerts interface {
 	// Add drops all but the audience's newest keep alerts.
 	Add(alert Alert, keep int) error
-	// After returns the audiences' alerts with a higher id, oldest first.
-	After(id int64, audiences [4]string) ([]Alert, error)
+	// Of returns the audiences' alerts, oldest first.
+	Of(audiences [4]string) ([]Alert, error)
 	Remove(audience string) error
 }

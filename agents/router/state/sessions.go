@@ -183,6 +183,8 @@ type Inbox interface {
 	Replace(Item) error
 	// Move makes its change fail with [session.ErrConflict] unless the input exists with the status from.
 	Move(in session.ID, id session.InputID, from, to session.Status) error
+	// Unsteered makes its change fail with [session.ErrSteered] if a steer is waiting.
+	Unsteered(session.ID) error
 	Remove(session.InputID) error
 	// Release removes a session's inputs that are not waiting.
 	Release(session.ID) error

@@ -33,6 +33,9 @@ type Tx interface {
 	Outbox() state.Outbox
 	Peers() state.Peers
 	Collected() *Effects
+	// AwaitNext asks that the commit wait a moment for the next change, which then shares its sync.
+	// Only a store that has nothing else to do agrees.
+	AwaitNext() bool
 }
 
 // Change is a write transaction, with what is to follow its commit.

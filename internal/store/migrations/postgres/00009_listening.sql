@@ -75,6 +75,8 @@ END $$;
 -- +goose StatementEnd
 
 CREATE TRIGGER place_of_decision AFTER INSERT ON decisions FOR EACH ROW EXECUTE FUNCTION place_of_decision();
-CREATE TRIGGER place_of_new_session AFTER INSERT ON sessions FOR EACH ROW EXECUTE FUNCTION place_of_session();
+-- A DM is known from its messages.
+CREATE TRIGGER place_of_new_session AFTER INSERT ON sessions FOR EACH ROW
+    WHEN (NOT NEW.direct OR NEW.thread != '') EXECUTE FUNCTION place_of_session();
 CREATE TRIGGER place_of_session AFTER UPDATE OF updated ON sessions FOR EACH ROW
     WHEN (NEW.updated / 600000 > OLD.updated / 600000) EXECUTE FUNCTION place_of_session();

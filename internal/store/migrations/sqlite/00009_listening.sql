@@ -65,7 +65,7 @@ END;
 -- +goose StatementEnd
 
 -- +goose StatementBegin
-CREATE TRIGGER place_of_new_session AFTER INSERT ON sessions BEGIN
+CREATE TRIGGER place_of_new_session AFTER INSERT ON sessions WHEN NOT NEW.direct OR NEW.thread != '' BEGIN
     INSERT INTO note_place VALUES (NEW.platform, NEW.account, NEW.chat, NEW.thread, NEW.direct, '', NEW.updated),
         (NEW.platform, NEW.account, NEW.chat, '', NEW.direct, '', NEW.updated);
 END;
