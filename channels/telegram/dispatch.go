@@ -73,6 +73,10 @@ func (d dispatcher) prepare(ctx context.Context, raw json.RawMessage) job {
 }
 
 func (d dispatcher) handleAll(ctx context.Context, jobs []job) {
+	if len(jobs) == 1 && jobs[0].message != nil { // as most polls bring, and a new goroutine would first have to grow its stack
+		jobs[0].err = d.handler.Handle(ctx, *jobs[0].message)
+		return
+	}
 	// A group that has become a supergroup is still one chat, whose messages must stay in order.
 	formerChats := map[string]string{}
 	for _, job := range jobs {

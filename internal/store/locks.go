@@ -128,16 +128,3 @@ func (t tx) atEnd(stage stage, key string, statements func() error) error {
 	pending.statements = before
 	return err
 }
-
-// Together implements [txn.Tx].
-func (t Tx) Together(steps ...func() error) error {
-	if t.tx.pipeline != nil {
-		return t.tx.pipeline.together(steps)
-	}
-	for _, step := range steps {
-		if err := step(); err != nil {
-			return err
-		}
-	}
-	return nil
-}

@@ -1,9 +1,12 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"net/url"
 	"sync"
+
+	"parley/agents/router/txn"
 )
 
 const readerConnections = 4
@@ -29,14 +32,44 @@ func (*sqliteReaders) exec(string, []any) error           { return errReadOnly }
 func (*sqliteReaders) change(string, []any) (bool, error) { return false, errReadOnly }
 
 func (r *sqliteReaders) query(query string, args []any, each func(row) error) error {
+	return r.use(func(conn *sqliteConn) error { return conn.query(query, args, each) })
+}
+
+func (r *sqliteReaders) use(read func(*sqliteConn) error) error {
 	r.inUse <- struct{}{}
 	defer func() { <-r.inUse }()
 	conn, err := r.take()
 	if err != nil {
-		return err
+		return txn.Unavailable(err)
 	}
 	defer r.giveBack(conn)
-	return conn.query(query, args, each)
+	return read(conn)
+}
+
+// sqliteView is the [executor] of one view.
+type sqliteView struct {
+	*sqliteReaders
+	// conn is set within together.
+	conn *sqliteConn
+}
+
+func (v *sqliteView) query(query string, args []any, each func(row) error) error {
+	if v.conn != nil {
+		return v.conn.query(query, args, each)
+	}
+	return v.sqliteReaders.query(query, args, each)
+}
+
+// together reads in one transaction. Each statement would otherwise lock the log anew, and drop its cache if that has grown.
+func (v *sqliteView) together(steps []func() error) error {
+	if v.conn != nil {
+		return inTurn(steps)
+	}
+	return v.use(func(conn *sqliteConn) error {
+		v.conn = conn
+		defer func() { v.conn, _ = nil, conn.exec("ROLLBACK", nil) }() // it has written nothing
+		return cmp.Or(txn.Unavailable(conn.exec("BEGIN", nil)), inTurn(steps))
+	})
 }
 
 func (r *sqliteReaders) take() (*sqliteConn, error) {

@@ -45,7 +45,9 @@ func (s *Store) View(ctx context.Context, read func(Tx) error) error {
 		return err
 	}
 	t := tx{sql: s.readers, tails: &s.tails}
-	if s.postgres != nil {
+	if readers, inFile := s.readers.(*sqliteReaders); inFile {
+		t.sql = &sqliteView{sqliteReaders: readers}
+	} else {
 		t.pipeline = &pipeline{postgres: s.postgres}
 		t.sql = t.pipeline
 		defer t.pipeline.close()
@@ -85,4 +87,21 @@ func (t Tx) AwaitNext() bool {
 	after := t.tx.after
 	after.waits, after.mayWait = after.mayWait, false
 	return after.waits
+}
+
+// Together implements [txn.Change].
+func (t Tx) Together(steps ...func() error) error {
+	if sql, can := t.tx.sql.(interface{ together([]func() error) error }); can {
+		return sql.together(steps)
+	}
+	return inTurn(steps)
+}
+
+func inTurn(steps []func() error) error {
+	for _, step := range steps {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
