@@ -39,6 +39,8 @@ var (
 	// A fraction, a scale of thousands or a condition can make a cell show another number than it holds.
 	distortingFormat = regexp.MustCompile(`/|,(?:[^#0?]|$)`)
 	formatCondition  = regexp.MustCompile(`\[[<>=]`)
+	// An exponent or General shows the stored number, which fits neither a percent sign nor the placeholders after "E-".
+	unshowableFormat = regexp.MustCompile(`e-[0#]|(?:e\+|general|@)[^;]*%|%[^;]*(?:e\+|general|@)`)
 	digitPlaceholder = regexp.MustCompile(`[#?]|(?:^|[^.0])0`)
 )
 
@@ -53,7 +55,8 @@ func kindOf(code string) formatKind {
 		return clock
 	case timely && strings.ContainsAny(bare, "ymd"):
 		return date
-	case plainFormat.MatchString(formatLayout.ReplaceAllString(code, "")), distortingFormat.MatchString(bare), formatCondition.MatchString(code):
+	case plainFormat.MatchString(formatLayout.ReplaceAllString(code, "")), distortingFormat.MatchString(bare), formatCondition.MatchString(code),
+		unshowableFormat.MatchString(bare):
 		return plain
 	}
 	return decorated
@@ -100,10 +103,10 @@ func (n *numberFormats) text(stored, code string) string {
 	if kind == plain {
 		return exact
 	}
-	switch shown := n.shown(code, kind, value, exact); {
+	switch shown, ownDigits := n.shown(code, kind, value, exact); {
 	case shown == "":
 		return exact
-	case kind == decorated && (value >= 0 || strings.Contains(shown, "-")) && strings.Contains(digitsOf(shown), significant(exact)):
+	case ownDigits && (value >= 0 || strings.Contains(shown, "-")) && strings.Contains(digitsOf(shown), significant(exact)):
 		return shown
 	default:
 		return shown + " [" + exact + "]"

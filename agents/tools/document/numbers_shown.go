@@ -3,6 +3,7 @@ package document
 import (
 	"math"
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -11,7 +12,8 @@ import (
 )
 
 // shown returns what Excel would show of a number, or "". The code has no condition, fraction or scale.
-func (n *numberFormats) shown(code string, kind formatKind, value float64, exact string) (text string) {
+// ownDigits says that each digit is the number's, unlike the 2 of "5 m2".
+func (n *numberFormats) shown(code string, kind formatKind, value float64, exact string) (text string, ownDigits bool) {
 	defer func() {
 		if recover() != nil { // the code is a stranger's
 			text = ""
@@ -20,11 +22,12 @@ func (n *numberFormats) shown(code string, kind formatKind, value float64, exact
 	tokens, sign := sectionFor(code, value)
 	switch {
 	case kind == decorated:
-		return inCell(sign + numberShown(tokens, math.Abs(value), strings.TrimPrefix(exact, "-")))
+		ownDigits = !slices.ContainsFunc(tokens, func(token nfp.Token) bool { return digitsOf(literalOf(token)) != "" })
+		return inCell(sign + numberShown(tokens, math.Abs(value), strings.TrimPrefix(exact, "-"))), ownDigits
 	case value >= 0 && value < firstDate:
-		return inCell(n.earlyDateShown(tokens, value))
+		return inCell(n.earlyDateShown(tokens, value)), false
 	}
-	return ""
+	return "", false
 }
 
 // sectionFor returns the part of a code that applies to a value, and the sign that this part leaves unsaid.
