@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/gomodule/redigo/redis"
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 
 	"parley/scope"
@@ -26,7 +27,9 @@ const (
 // cache holds contents in Redis, each with its version. Whoever reads one has that version from the
 // bucket, so neither a late fill nor a missed invalidation can make anything stale. A nil cache holds nothing.
 type cache struct {
-	pool   *redis.Pool
+	pool *redis.Pool
+	// inUse bounds the connections. The pool's own waiting panics at a context that has ended, once the pool is closed.
+	inUse  *semaphore.Weighted
 	prefix string
 	// pausedUntil is in Unix nanoseconds.
 	pausedUntil atomic.Int64
@@ -39,7 +42,10 @@ func newCache(address, bucket string, logger *slog.Logger) (*cache, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &cache{pool: pool, prefix: "parley:" + bucket + ":", logger: logger, warnings: rate.Sometimes{Interval: 10 * time.Minute}}, nil
+	return &cache{
+		pool: pool, inUse: semaphore.NewWeighted(redisConnections), prefix: "parley:" + bucket + ":",
+		logger: logger, warnings: rate.Sometimes{Interval: 10 * time.Minute},
+	}, nil
 }
 
 func lifetime(key string) time.Duration {
@@ -51,6 +57,10 @@ func lifetime(key string) time.Duration {
 
 // do runs a command on a key, and returns its reply if that is a value.
 func (c *cache) do(ctx context.Context, command, key string, args ...any) ([]byte, error) {
+	if err := c.inUse.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer c.inUse.Release(1)
 	conn, err := c.pool.GetContext(ctx)
 	if err != nil {
 		return nil, err

@@ -38,7 +38,7 @@ func newRedisPool(text string) (*redis.Pool, error) {
 		return nil, errRedisURL
 	}
 	database, err := strconv.Atoi(cmp.Or(query.Get("db"), number, "0"))
-	if err != nil {
+	if err != nil || database < 0 {
 		return nil, errRedisURL
 	}
 	password, _ := address.User.Password()
@@ -49,7 +49,7 @@ func newRedisPool(text string) (*redis.Pool, error) {
 		redis.DialConnectTimeout(cacheTimeout), redis.DialTLSHandshakeTimeout(cacheTimeout),
 	}
 	return &redis.Pool{
-		MaxActive: redisConnections, MaxIdle: redisConnections, Wait: true, IdleTimeout: 30 * time.Minute,
+		MaxIdle: redisConnections, IdleTimeout: 30 * time.Minute,
 		DialContext: func(ctx context.Context) (redis.Conn, error) {
 			return redis.DialContext(ctx, network, server, options...)
 		},

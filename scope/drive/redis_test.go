@@ -1,11 +1,17 @@
 package drive
 
 import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"log/slog"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
 	"github.com/gomodule/redigo/redis"
 
+	"parley/channels/channeltest"
 	"parley/internal/drivetest"
 )
 
@@ -34,5 +40,47 @@ func TestARedisURLNamesServerUserAndDatabase(t *testing.T) {
 				t.Errorf("%s lacks %s: %s %v", address, want, info, err)
 			}
 		}
+	}
+}
+
+func TestANegativeRedisDatabaseIsRefused(t *testing.T) {
+	if CheckRedisURL("redis://localhost/-1") == nil {
+		t.Error("it passes")
+	}
+}
+
+func TestRedisOverTLSChecksTheCertificate(t *testing.T) {
+	t.Parallel()
+	server := httptest.NewUnstartedServer(nil)
+	server.Config.ErrorLog = slog.NewLogLogger(slog.DiscardHandler, slog.LevelError)
+	server.StartTLS() // only the handshake matters
+	defer server.Close()
+	for query, accepted := range map[string]bool{"": false, "?skip_verify=true": true} {
+		pool, err := newRedisPool("rediss://" + server.Listener.Addr().String() + query)
+		if err != nil {
+			t.Fatal(err)
+		}
+		channeltest.Until(t, "the handshake ends as it should with the query "+query, func() bool { // a busy machine may miss its time limit
+			conn, err := pool.GetContext(t.Context())
+			_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+			_ = conn.Close()
+			return accepted && err == nil || !accepted && untrusted
+		})
+		_ = pool.Close()
+	}
+}
+
+func TestAClosedCacheHoldsNothingForACallerThatHasGone(t *testing.T) {
+	c, err := newCache("unix://"+t.TempDir()+"/none", "bucket", slog.New(slog.DiscardHandler))
+	if err != nil {
+		t.Fatal(err)
+	}
+	gone, cancel := context.WithCancel(t.Context())
+	cancel()
+	for range 50 { // a select picks at random
+		if version, _ := c.get(gone, "key"); version != "" {
+			t.Errorf("it has %q", version)
+		}
+		c.close()
 	}
 }
