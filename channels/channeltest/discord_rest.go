@@ -37,6 +37,9 @@ func (d *Discord) routes() http.Handler {
 	on := func(route string, handle func(discordCall) discordAnswer) {
 		mux.HandleFunc(strings.Replace(route, " ", " /api/v9", 1), d.serveREST(handle))
 	}
+	on("GET /gateway", func(discordCall) discordAnswer {
+		return discordAnswer{http.StatusOK, map[string]string{"url": d.socketURL()}}
+	})
 	on("GET /gateway/bot", d.getGateway)
 	on("GET /users/@me", func(discordCall) discordAnswer { return discordAnswer{http.StatusOK, discordBot} })
 	on("GET /applications/@me", d.getApplication)
@@ -101,6 +104,8 @@ func (d *Discord) malformed(call discordCall) discordAnswer {
 	return discordRefusal(http.StatusBadRequest, 50035, "Invalid Form Body")
 }
 
+func (d *Discord) socketURL() string { return "ws://" + d.server.Listener.Addr().String() + "/socket" }
+
 func (d *Discord) getGateway(discordCall) discordAnswer {
 	type limit struct {
 		Total          int `json:"total"`
@@ -112,7 +117,7 @@ func (d *Discord) getGateway(discordCall) discordAnswer {
 		URL    string `json:"url"`
 		Shards int    `json:"shards"`
 		Limit  limit  `json:"session_start_limit"`
-	}{"ws://" + d.server.Listener.Addr().String() + "/socket", d.size.advisedShards(), limit{perDay, perDay - d.identifies, max(d.size.MaxConcurrency, 1)}}}
+	}{d.socketURL(), d.size.advisedShards(), limit{perDay, perDay - d.identifies, max(d.size.MaxConcurrency, 1)}}}
 }
 
 func (d *Discord) setAvatar(call discordCall) discordAnswer {

@@ -2,6 +2,7 @@ package discord
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"sync/atomic"
@@ -92,6 +93,20 @@ func (g *gateway) ask(ctx context.Context) (answer discordgo.GatewayBotResponse,
 	return answer, nil
 }
 
+// locate is ask, but makes do with the address alone if Discord, or a proxy before it, gives no advice.
+func (g *gateway) locate(ctx context.Context) (discordgo.GatewayBotResponse, error) {
+	answer, err := g.ask(ctx)
+	if _, fatal := errors.AsType[*channels.FatalError](err); err == nil || fatal {
+		return answer, err
+	}
+	plain := discordgo.GatewayBotResponse{Shards: g.shard.count()}
+	if g.api.get(ctx, "/gateway", &plain) != nil {
+		return answer, err
+	}
+	g.logger.Warn("connecting without Discord's advice on shards and on the day's connections", "error", err)
+	return plain, nil
+}
+
 // ended classifies the reason why a connection has ended.
 func (g *gateway) ended(ctx context.Context, reason error) error {
 	if code := closeCode(reason); code == closeInvalidShard || code == closeShardingRequired {
@@ -106,7 +121,7 @@ func (g *gateway) ended(ctx context.Context, reason error) error {
 
 // newSession returns when the shard may identify.
 func (g *gateway) newSession(ctx context.Context) (*session, error) {
-	answer, err := g.fleet.recall(func() (discordgo.GatewayBotResponse, error) { return g.ask(ctx) })
+	answer, err := g.fleet.recall(func() (discordgo.GatewayBotResponse, error) { return g.locate(ctx) })
 	if err != nil {
 		return nil, err
 	}

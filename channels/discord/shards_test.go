@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -96,8 +97,25 @@ func TestShardsShareBucketsAndAskOnce(t *testing.T) {
 	if !slices.Equal(shared.claims, []string{"identify 0", "identify 1", "identify 0"}) || b.asked("GET", "/gateway/bot") != 1 {
 		t.Errorf("the claims are %q after %q", shared.claims, b.requests)
 	}
-	b.override("GET", "/gateway/bot", answering(200, `{"shards":1000000000}`))
-	wantRetryable(t, b.become(0, shared).Listen(t.Context(), b.receiver), "cannot be right")
+}
+
+func TestABotConnectsWithoutDiscordsAdvice(t *testing.T) {
+	t.Parallel()
+	for status, body := range map[int]string{404: `{}`, 502: ``, 200: `{"shards":1000000000}`} {
+		t.Run(strconv.Itoa(status), func(t *testing.T) {
+			b := newBench(t)
+			b.override("GET", "/gateway/bot", answering(status, body))
+			stop := b.listen()
+			b.hear(channeltest.Saying{Text: "hello"})
+			stop()
+
+			b.become(2, &notes{}) // as was stored for a larger bot
+			b.listen()
+			if shards := b.Shards(); !slices.Contains(shards, [2]int{2, 3}) {
+				t.Errorf("the shards are %v", shards)
+			}
+		})
+	}
 }
 
 func TestAShardCatchesUpOnItsOwnRooms(t *testing.T) {

@@ -51,6 +51,12 @@ func TestAGrowingBotShardsAndMissesNothing(t *testing.T) {
 	w.stop()
 	equal(t, "posts", len(w.Posts()), 16)
 	equal(t, "reshardings, with none at the restart", strings.Count(w.output.String(), "account resharded"), 1)
+
+	discord.Resize(channeltest.DiscordSize{}) // as with a small bot's token
+	missed = w.askEverywhere("swapped")
+	w.restart()
+	missed()
+	equal(t, "shards", fmt.Sprint(discord.Shards()), "[[0 1]]")
 }
 
 func TestShardsSpreadOverTheNodesAndOutlastOne(t *testing.T) {
