@@ -124,10 +124,21 @@ func (c *connection) Keep(ctx context.Context, connected func()) {
 	_ = channels.Supervise(ctx, c, c.handler, c.logger) // it logs a fatal error, and the health shows it
 }
 
+// StandBy leaves a stopped account so, since its remedy is still needed.
 func (c *connection) StandBy() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.enter(Standby)
+	if c.health.State != Stopped {
+		c.enter(Standby)
+	}
+}
+
+// HasFailed goes by attempts that have ended, so a shard's wait for its turn to connect does not count.
+func (c *connection) HasFailed() bool {
+	const inVainFor = 10 * time.Second
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.health.State == Stopped || c.health.State == Reconnecting && c.health.LastErrorAt.Sub(c.health.Since) >= inVainFor
 }
 
 func (c *connection) Listen(ctx context.Context, receiver channels.Receiver) (err error) {

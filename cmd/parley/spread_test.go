@@ -74,3 +74,16 @@ func TestAccountsSpreadInTheFewestMoves(t *testing.T) {
 		t.Error("5 moves are needed")
 	}
 }
+
+func TestANodeWithAWrongTokenKeepsNoAccount(t *testing.T) {
+	w := onTelegram(t)
+	w.inCluster(moreAccounts(t, 1))
+	w.write("wrong.yaml", strings.NewReplacer(w.Tokens()[0], "4999:wrong", "another-token", "wrong").Replace(w.read("config.yaml")))
+	healthy := w.startNode()
+	w.awaitLoads([]*node{healthy}, 2)
+	wrong := w.startNode("--config", "wrong.yaml")
+	w.afterFailover("it has tried and given back both", func() bool { return strings.Count(wrong.output.String(), "this node cannot connect") >= 2 })
+	w.awaitLoads([]*node{wrong, healthy}, 0, 2)
+	has(t, w.askInDM(mia, "hello"), "re: hello")
+	equal(t, "accounts that it shows as stopped", strings.Count(wrong.operator().get("channels"), `"stopped"`), 2)
+}

@@ -24,8 +24,8 @@ type candidate struct {
 
 	mu sync.Mutex
 	// standsIn is the term in which the others know of it, or nil.
-	standsIn  *term
-	withdrawn bool
+	standsIn         *term
+	unfit, withdrawn bool
 }
 
 // Candidate implements [setup.Cluster].
@@ -46,15 +46,16 @@ func (c *candidate) TryLease(ctx context.Context, nudge func()) (setup.Lease, er
 
 func (c *candidate) try(polite bool) (lease setup.Lease, othersFirst bool, err error) {
 	t, err := c.node.termFor(c.duty)
-	if err == nil {
-		err = c.stand(t)
+	if err != nil {
+		return lease, false, err
 	}
+	fit, err := c.declare(t)
 	if err != nil {
 		return lease, false, err
 	}
 	duty := t.Duty(c.duty)
 	err = t.withRoster(func(r roster) (err error) {
-		if r.own(duty).Taken {
+		if r.own(duty).Taken || !fit && r.hasCandidate(duty) {
 			c.node.noteDuty(c.duty, false)
 			return setup.ErrTaken
 		}
@@ -67,34 +68,53 @@ func (c *candidate) try(polite bool) (lease setup.Lease, othersFirst bool, err e
 	return lease, othersFirst, err
 }
 
-func (c *candidate) stand(t *term) error {
+// declare has this node stand for the duty if it is fit, and else stand down.
+func (c *candidate) declare(t *term) (fit bool, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.withdrawn {
-		return context.Canceled
-	} else if c.standsIn == t {
-		return nil
+	switch {
+	case c.withdrawn:
+		err = context.Canceled
+	case c.unfit:
+		c.standDown()
+	case c.standsIn != t:
+		c.standsIn = t // a failure ends the term
+		err = t.use(func(ctx context.Context) error { return t.Stand(ctx, t.Duty(c.duty)) })
 	}
-	c.standsIn = t // a failure ends the term
-	return t.use(func(ctx context.Context) error { return t.Stand(ctx, t.Duty(c.duty)) })
+	return !c.unfit, err
+}
+
+// standDown needs c.mu to be held.
+func (c *candidate) standDown() {
+	if t := c.standsIn; t != nil {
+		_ = t.use(func(ctx context.Context) error { return t.StandDown(ctx, t.Duty(c.duty)) }) // a failure ends the term
+	}
+	c.standsIn = nil
+}
+
+func (c *candidate) SetFit(fit bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.unfit = !fit
 }
 
 func (c *candidate) ShouldYield() (yields bool) {
 	t, _ := c.node.current()
-	_ = t.withRoster(func(r roster) error { // a failure ends the term, and with it the lease
-		yields = r.toMove() == t.Duty(c.duty)
-		return nil
-	})
+	duty := t.Duty(c.duty)
+	if fit, err := c.declare(t); err == nil {
+		_ = t.withRoster(func(r roster) error { // a failure ends the term, and with it the lease
+			yields = r.toMove() == duty || !fit && r.hasCandidate(duty)
+			return nil
+		})
+	}
 	return yields
 }
 
 func (c *candidate) Withdraw() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if t := c.standsIn; t != nil {
-		_ = t.use(func(ctx context.Context) error { return t.StandDown(ctx, t.Duty(c.duty)) }) // a failure ends the term
-	}
-	c.standsIn, c.withdrawn = nil, true
+	c.standDown()
+	c.withdrawn = true
 }
 
 // lastRoster lets those who ask at the same time share one reading.

@@ -28,6 +28,11 @@ func (r roster) own(duty store.Duty) (own store.Candidacy) {
 	return own
 }
 
+// hasCandidate reports whether any node stands for a duty.
+func (r roster) hasCandidate(duty store.Duty) bool {
+	return slices.ContainsFunc(r, func(c store.Candidacy) bool { return c.Duty == duty })
+}
+
 // othersFirst reports whether a node with fewer duties than this one stands for a duty.
 func (r roster) othersFirst(duty store.Duty) bool {
 	loads, own := r.loads(), r.own(duty)

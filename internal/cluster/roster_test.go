@@ -88,3 +88,29 @@ func TestADutyGoesOnlyToANodeThatAsksForIt(t *testing.T) {
 		t.Error("that took until it was gone")
 	}
 }
+
+func TestAnUnfitNodeHasADutyOnlyWhileNoOtherIsFit(t *testing.T) {
+	t.Parallel()
+	url := postgrestest.Start(t).NewDatabase(t)
+	broken, other, nudge := join(t, url).Candidate("one"), join(t, url).Candidate("one"), func() {}
+	wantTaken := func(c setup.Candidate) {
+		t.Helper()
+		if _, err := c.TryLease(t.Context(), nudge); !errors.Is(err, setup.ErrTaken) {
+			t.Fatalf("got %v", err)
+		}
+	}
+	lease := must(broken.TryLease(t.Context(), nudge))
+	if broken.SetFit(false); broken.ShouldYield() {
+		t.Error("it gives way to nobody")
+	}
+	wantTaken(other)
+	channeltest.Until(t, "it gives way", broken.ShouldYield)
+	lease.Release()
+	lease = must(other.TryLease(t.Context(), nudge))
+	wantTaken(broken)
+	if other.SetFit(false); other.ShouldYield() {
+		t.Error("one unfit node gives way to another")
+	}
+	lease.Release()
+	must(broken.TryLease(t.Context(), nudge))
+}

@@ -23,6 +23,8 @@ const (
 	handOverFor = 5 * time.Second
 	// handOverShardFor is longer, since the platform lets shards connect only one after the other.
 	handOverShardFor = 15 * time.Second
+	// recheckEvery is how often a node that could not connect asks the platform whether it is worth another try.
+	recheckEvery, recheckWithin = time.Minute, 10 * time.Second
 )
 
 // ErrResharded is the cause with which a context of [Node.Serve] ends if no other node will take that shard over.
@@ -34,6 +36,8 @@ type Listener interface {
 	Keep(ctx context.Context, connected func())
 	// StandBy says that this node leaves it to another.
 	StandBy()
+	// HasFailed reports whether it has given up, or has been trying in vain for a while.
+	HasFailed() bool
 }
 
 // account is one bot account, which one node at a time listens on and sends through. That node's
@@ -45,6 +49,8 @@ type account struct {
 	// lingers says that what the platform delivers to nobody is lost.
 	lingers bool
 	holds   atomic.Bool
+	// failedAt is when this node was last seen not to reach the platform, and zero while it is fit for the lease.
+	failedAt time.Time
 	// hangUp is nil unless this node is listening.
 	hangUp func()
 }
@@ -61,18 +67,20 @@ func (a *account) freed() txn.Signal     { return txn.Signal(a.duty + " is free"
 func (a *account) connected() txn.Signal { return txn.Signal(a.duty + " is connected") }
 
 // Serve listens on a shard, and with the first sends the account's messages, whenever this node has the lease
-// for it, until ctx ends. It leaves the lease to a node that has fewer.
+// for it, until ctx ends. It leaves the lease to a node that has fewer, and to any other while it cannot connect.
 func (n *Node) Serve(ctx context.Context, channel channels.Channel, shard state.Shard, listener Listener) {
 	a := n.account(channel, shard)
 	candidate := n.cluster.Candidate(a.duty)
 	defer a.stopListening()
 	var successor <-chan struct{}
 	for lastHeld := time.Now(); ctx.Err() == nil; {
+		a.recheck(ctx, channel, listener)
+		candidate.SetFit(a.failedAt.IsZero())
 		freed := a.db.Next(a.freed())
 		switch lease, err := candidate.TryLease(ctx, func() { a.signal(a.freed()) }); {
 		case err == nil:
 			a.listen(listener)
-			successor, lastHeld = a.hold(ctx, lease, candidate), time.Now()
+			successor, lastHeld = a.hold(ctx, lease, candidate, listener), time.Now()
 		case errors.Is(err, setup.ErrTaken) && a.hangUp != nil && successor == nil:
 			txn.Await(a.lifetime, a.db.Next(a.connected()), handOverFor) // having the lease, it may not be connected yet
 			a.stopListening()
@@ -91,6 +99,21 @@ func (n *Node) Serve(ctx context.Context, channel channels.Channel, shard state.
 			wait = handOverShardFor
 		}
 		txn.Await(a.lifetime, successor, wait)
+	}
+}
+
+// recheck has a node that could not connect stand for the lease again once the platform accepts its token.
+func (a *account) recheck(ctx context.Context, channel channels.Channel, listener Listener) {
+	if a.failedAt.IsZero() || time.Since(a.failedAt) < recheckEvery || listener.HasFailed() {
+		return
+	}
+	a.failedAt = time.Time{}
+	if checker, ok := channel.(channels.Checker); ok {
+		ctx, cancel := context.WithTimeout(ctx, recheckWithin)
+		defer cancel()
+		if _, err := checker.Check(ctx); err != nil {
+			a.failedAt = time.Now()
+		}
 	}
 }
 
@@ -122,17 +145,21 @@ func (a *account) listen(listener Listener) {
 	}
 }
 
-// hold returns nil when the lease is lost. If it is handed over, to even out the nodes or because ctx has
+// hold returns nil when the lease is lost. If it is handed over, to a better node or because ctx has
 // ended, successor is closed once another node has connected.
-func (a *account) hold(ctx context.Context, lease setup.Lease, candidate setup.Candidate) (successor <-chan struct{}) {
+func (a *account) hold(ctx context.Context, lease setup.Lease, candidate setup.Candidate, listener Listener) (successor <-chan struct{}) {
 	holding, stop := during(ctx, lease)
 	var sending sync.WaitGroup
 	if a.shard.ID == 0 {
 		sending.Go(func() { a.send(holding, lease) })
 	}
 	for txn.Sleep(holding, tryEvery) {
-		if candidate.ShouldYield() {
-			a.logger.Info("handing over to a node with less to do", "lease", a.duty)
+		failed, reason := listener.HasFailed(), "another node has less to do"
+		if a.failedAt = (time.Time{}); failed {
+			a.failedAt, reason = time.Now(), "this node cannot connect"
+		}
+		if candidate.SetFit(!failed); candidate.ShouldYield() {
+			a.logger.Info("handing over", "lease", a.duty, "reason", reason)
 			break
 		}
 	}

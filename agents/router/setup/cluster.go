@@ -45,8 +45,10 @@ type Candidate interface {
 	// TryLease is the [Cluster]'s, but first leaves a free duty for a moment to nodes that have fewer.
 	// It then calls nudge, which should make them try.
 	TryLease(ctx context.Context, nudge func()) (Lease, error)
-	// ShouldYield reports whether the holder should release the duty, for a node that has two fewer.
+	// ShouldYield reports whether the holder should release the duty, for a node that has two fewer or, unlike it, is fit.
 	ShouldYield() bool
+	// SetFit says whether this node can do the duty, as is assumed at first. One that cannot has it only while no other is fit.
+	SetFit(fit bool)
 	Withdraw()
 }
 
