@@ -72,7 +72,7 @@ type incoming struct {
 	thread *ThreadCommand
 }
 
-// receive does all that may be slow first, since every other chat waits for its transaction.
+// receive does all that may be slow first, since others may wait for its transaction.
 func (in *incoming) receive(ctx context.Context, message channels.Message) (err error) {
 	db := in.router.db
 	if message.FormerChat != "" {

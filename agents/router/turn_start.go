@@ -222,6 +222,9 @@ func (h *host) addContext(tx Tx, item *state.Item) error {
 func (h *host) drop(ctx context.Context, ending string) error {
 	return h.update(ctx, func(c Change) error {
 		c.Post(h.notices...)
+		if err := c.Inbox().Move(h.record.ID, h.opener.Input.ID, session.Waiting, session.Waiting); err != nil {
+			return err
+		}
 		return errors.Join(c.Inbox().Remove(h.opener.Input.ID), c.Receipts().SetEnding(h.opener.Receipt, ending))
 	})
 }

@@ -49,6 +49,9 @@ func (h *host) Spawn(ctx context.Context, agentID string, input session.Input) (
 	child := &host{owner: h.owner, router: h.router, logger: h.logger, agent: agent, reach: h.reach}
 	child.record, child.opener = h.child(agentID, input)
 	if err := h.update(ctx, func(tx Change) error {
+		if _, err := tx.Sessions().Get(h.record.ID); err != nil { // it has been erased
+			return err
+		}
 		if err := errors.Join(tx.Sessions().Add(child.record), tx.Inbox().Add(child.opener)); err != nil {
 			return err
 		}

@@ -84,6 +84,7 @@ func TestACluster(t *testing.T) {
 		"a busy session gives way":                        busySessionsGiveWay,
 		"the sessions of a node that is gone are rescued": sessionsAreRescued,
 		"a new session passes a backlog":                  aNewSessionPassesABacklog,
+		"a commit whose answer is lost loses no wake":     straysAreFound,
 		"a duty is one node's":                            dutiesAreExclusive,
 		"a call reaches the last to serve it":             callsCrossNodes,
 		"a call ends with its caller or its node":         callsEnd,
@@ -186,6 +187,17 @@ func sessionsAreRescued(t *testing.T, a, b member) {
 		return false
 	})
 	channeltest.Until(t, "the other has run them all", func() bool { return rescued.Load() == sessions && !b.postgres.HasWork(t.Context()) })
+}
+
+func straysAreFound(t *testing.T, a, _ member) {
+	var ran atomic.Bool
+	a.work(t, 1, func(session.ID) bool {
+		ran.Store(true)
+		return false
+	})
+	current, _ := a.current()
+	must(a.postgres.Own(t.Context(), store.Wake{Session: "unheard of", Node: current.ID}))
+	channeltest.Until(t, "the session runs", ran.Load)
 }
 
 func aNewSessionPassesABacklog(t *testing.T, a, _ member) {

@@ -35,6 +35,8 @@ type sessions struct {
 	// surplus are on their way into the queue.
 	surplus        []session.ID
 	running, alone bool
+	// strays were this node's without its knowing, when it last looked.
+	strays []session.ID
 }
 
 type ownership struct {
@@ -135,9 +137,8 @@ func (s *sessions) run(ctx context.Context, id session.ID, turn setup.Turn) (mor
 		s.end(id, o, true)
 		return false, nil
 	} else if !more {
-		// After an error it may or may not be this node's, which the way to the queue settles.
-		if more, err = s.postgres.Release(id, s.node); !more {
-			s.end(id, o, err != nil)
+		if more, _ = s.postgres.Release(id, s.node); !more { // after an error it may be a stray
+			s.end(id, o, false)
 		}
 	}
 	return more, nil
@@ -157,7 +158,7 @@ func (s *sessions) end(id session.ID, o *ownership, enqueue bool) {
 	}
 }
 
-// keepEnqueuing moves all that has come together in one transaction, until ctx ends. What fails is rescued later.
+// keepEnqueuing moves all that has come together in one transaction, until ctx ends. What fails is left as a stray.
 func (s *sessions) keepEnqueuing(ctx context.Context) {
 	for {
 		select {
@@ -175,6 +176,26 @@ func (s *sessions) keepEnqueuing(ctx context.Context) {
 		s.surplus = s.surplus[len(leaving):]
 		s.mu.Unlock()
 	}
+}
+
+// findStrays enqueues the sessions that are this node's without its knowing, since the answer to a commit
+// was lost. Each has to be found twice, or that answer might just be on its way.
+func (s *sessions) findStrays() error {
+	stored, err := s.postgres.Owned(s.node)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	before := s.strays
+	s.strays = nil
+	for _, id := range stored {
+		switch {
+		case s.owned[id] != nil || slices.Contains(s.surplus, id):
+		case slices.Contains(before, id):
+			s.addSurplus(id)
+		default:
+			s.strays = append(s.strays, id)
+		}
+	}
+	return err
 }
 
 func (s *sessions) ids() []session.ID {

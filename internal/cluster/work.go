@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"sync"
@@ -81,7 +82,8 @@ func (n *Node) workDuring(ctx, taking context.Context, t *term, limit int, worke
 func (n *Node) keepRescuing(ctx context.Context, t *term, queue *store.Queue) {
 	for again := true; again; again = pause(ctx, tickEvery) {
 		rescuing, cancel := context.WithTimeout(ctx, trustedFor/2)
-		rescued, err := queue.Rescue(rescuing, t.sessions.ids())
+		rescued, err := queue.Rescue(rescuing)
+		err = errors.Join(err, t.sessions.findStrays())
 		t.sessions.setAlone(n.Alone(rescuing))
 		if cancel(); err != nil {
 			n.logger.Debug("could not look for the turns of nodes that are gone", "error", err)

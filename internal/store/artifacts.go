@@ -21,7 +21,7 @@ func (t artifacts) Copy(to session.ID, path string) error {
 }
 
 func (t artifacts) Content(owner session.ID, path string) ([]byte, error) {
-	return one(t.tx, column[[]byte], `SELECT content FROM artifacts WHERE session = ? AND path = ?`, owner, path)
+	return one(t.long(), column[[]byte], `SELECT content FROM artifacts WHERE session = ? AND path = ?`, owner, path)
 }
 
 func (t artifacts) SetLink(owner session.ID, path string, link state.Link) error {
@@ -29,7 +29,7 @@ func (t artifacts) SetLink(owner session.ID, path string, link state.Link) error
 }
 
 func (t artifacts) Linked(secret string, now time.Time) ([]byte, error) {
-	return one(t.tx, column[[]byte], `SELECT content FROM artifacts WHERE link = ? AND expires > ?`, linkHash(secret), now.UnixMilli())
+	return one(t.long(), column[[]byte], `SELECT content FROM artifacts WHERE link = ? AND expires > ?`, linkHash(secret), now.UnixMilli())
 }
 
 func linkHash(secret string) string {

@@ -22,7 +22,7 @@ type Room struct {
 
 // Rooms returns those that have a name, or that an admin has admitted.
 func (t Directory) Rooms() (rooms []Room, err error) {
-	_, err = all(t.tx, func(r row) (p channels.Place, err error) {
+	_, err = all(t.long(), func(r row) (p channels.Place, err error) {
 		var settings state.PlaceSettings
 		if err = r.Scan(&p.Account.Platform, &p.Account.ID, &p.Chat, jsonColumn{&settings}); settings.Name != "" || settings.Admitted {
 			rooms = append(rooms, Room{p, settings.Name})
@@ -41,8 +41,8 @@ func (t Directory) PersonName(id string) (string, error) {
 
 // Unanswered returns the receipts of the messages whose answers are still to be written or sent.
 func (t Directory) Unanswered() (map[state.ReceiptID]bool, error) {
-	items, err := all(t.tx, document[state.Item], `SELECT data FROM inbox WHERE kind != 'inject'`)
-	posts, postsErr := all(t.tx, document[state.Outgoing], `SELECT data FROM outbox`)
+	items, err := all(t.long(), document[state.Item], `SELECT data FROM inbox WHERE kind != 'inject'`)
+	posts, postsErr := all(t.long(), document[state.Outgoing], `SELECT data FROM outbox`)
 	open := map[state.ReceiptID]bool{}
 	for _, item := range items {
 		open[item.Receipt] = true

@@ -78,7 +78,7 @@ func (t history) Search(s state.LineSearch, limit int) ([]state.Line, error) {
 			args[len(args)-1] = "%" + s.Terms[i] + "%"
 		}
 	}
-	return all(t.tx, scanLine, selectLines+`WHERE chat = ?1 AND at >= ?2 AND at <= ?3 AND (at < ?3 OR id < ?4) AND platform = ?5 AND account = ?6 AND expires > ?7
+	return all(t.long(), scanLine, selectLines+`WHERE chat = ?1 AND at >= ?2 AND at <= ?3 AND (at < ?3 OR id < ?4) AND platform = ?5 AND account = ?6 AND expires > ?7
 		AND (?8 != '' AND ?8 IN (thread, message) OR ?8 = '' AND (private = 0 OR thread = ?9))
 		AND (?11 = 0 OR ?11 <= CASE WHEN words LIKE ?12 THEN 1 ELSE 0 END + CASE WHEN words LIKE ?13 THEN 1 ELSE 0 END + CASE WHEN words LIKE ?14 THEN 1 ELSE 0 END
 			+ CASE WHEN words LIKE ?15 THEN 1 ELSE 0 END + CASE WHEN words LIKE ?16 THEN 1 ELSE 0 END + CASE WHEN words LIKE ?17 THEN 1 ELSE 0 END)

@@ -18,7 +18,7 @@ type Holdings struct{ tx }
 func (t Holdings) Bytes(user string) (int64, error) {
 	const own = `platform = 'api' AND account = ?1` // spelled as in the index
 	t.lock("holdings", user)
-	return one(t.tx, column[int64], `SELECT CAST(
+	return one(t.long(), column[int64], `SELECT CAST(
 		(SELECT coalesce(sum(bytes), 0) FROM sessions WHERE `+own+`) +
 		(SELECT coalesce(sum(octet_length(content)), 0) FROM artifacts WHERE session IN (SELECT id FROM sessions WHERE `+own+`)) +
 		(SELECT coalesce(sum(octet_length(data)), 0) FROM inbox WHERE speaker = ?2) +

@@ -30,7 +30,7 @@ func (t inbox) Of(id session.ID) ([]state.Item, error) {
 }
 
 func (t inbox) Waiting(id session.ID) ([]state.Item, error) {
-	return t.items(selectItems+`WHERE session = ? AND status = ? ORDER BY id`, id, session.Waiting)
+	return all(t.tx, scanItem, selectItems+`WHERE session = ? AND status = ? ORDER BY id`, id, session.Waiting)
 }
 
 func (t inbox) Has(id session.ID) (bool, error) {
@@ -48,6 +48,11 @@ func (t inbox) From(speaker string, id session.ID) ([]state.Item, error) {
 	}
 	t.lockSession(id)
 	return t.items(selectItems+`WHERE session = ? AND speaker = ? ORDER BY id`, id, speaker)
+}
+
+func (t inbox) CountFrom(speaker string) (int, error) {
+	t.lock("speaker", speaker)
+	return one(t.tx, column[int], `SELECT count(*) FROM inbox WHERE speaker = ?`, speaker)
 }
 
 func (t inbox) Busy(subAgentsToo bool) ([]state.Item, error) {
@@ -81,7 +86,7 @@ func (t inbox) Replace(item state.Item) error {
 
 func (t inbox) Move(in session.ID, id session.InputID, from, to session.Status) error {
 	t.lockSession(in)
-	return t.require(session.ErrConflict, `UPDATE inbox SET status = ? WHERE id = ? AND status = ?`, to, id, from)
+	return t.require(session.ErrConflict, `UPDATE inbox SET status = ? WHERE id = ? AND session = ? AND status = ?`, to, id, in, from)
 }
 
 func (t inbox) Unsteered(id session.ID) error {

@@ -13,9 +13,9 @@ import (
 	"parley/agents/knowledge"
 )
 
-// Index is the [knowledge.Store]. It never uses the writer that chats wait for: beside SQLite it is a file of its
-// own, and on Postgres it takes none of the cluster's locks. All of it can be read again from its sources, so it
-// has no migrations, and is in no backup.
+// Index is the [knowledge.Store]. Chats do not wait for its writes: beside SQLite it is a file of its own, and on
+// Postgres it shares no lock with them. All of it can be read again from its sources, so it has no migrations,
+// and is in no backup.
 type Index struct {
 	path string
 	// postgres is nil for a file.
@@ -49,7 +49,7 @@ func (x *Index) open(ctx context.Context) error {
 		return createAll(t.sql, indexTables)
 	})
 	if err == nil {
-		x.readers = x.postgres.store.readers
+		x.readers = x.postgres.longReader().sql
 	}
 	return err
 }

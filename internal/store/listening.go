@@ -81,7 +81,7 @@ const selectKnown = `SELECT chat, thread, direct, coalesce(nullif(space, ''),
 	) AS latest ORDER BY at DESC LIMIT ?4`
 
 func (t listening) Known(account channels.Account, threadsSince time.Time, limit int) ([]state.KnownPlace, error) {
-	return all(t.tx, func(r row) (place state.KnownPlace, err error) {
+	return all(t.long(), func(r row) (place state.KnownPlace, err error) {
 		place.Account = account
 		err = r.Scan(&place.Chat, &place.Thread, &place.Direct, &place.Space)
 		return place, err

@@ -8,9 +8,9 @@ import (
 )
 
 // SQLite runs one change at a time. Postgres runs them side by side, so there a change locks what it reads
-// in order to write, until its commit. Each table's methods do that, and their callers need not know.
-// A message locks its sender, its place, its conversation and its session, in that order. Changes that
-// lock in another order can deadlock, upon which one of them runs again.
+// in order to write, until its commit: each table's methods do that. Changes should read a place or a job
+// before a session. Two that lock in different orders can deadlock, upon which one runs again a second later.
+// Ids rise in the order of their inserts, which for changes that share no lock is not that of their commits.
 
 // lock locks a name, which need not have a row, and reports whether the lock is new.
 func (t tx) lock(name ...string) bool {

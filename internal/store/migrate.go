@@ -13,15 +13,16 @@ import (
 //go:embed migrations
 var migrations embed.FS
 
+// latestFormat is the number of migrations, since those are numbered from 1, and alike for both databases.
+func latestFormat() int64 {
+	known, _ := migrations.ReadDir(migrationFolders[goose.DialectSQLite3]) // it is embedded
+	return int64(len(known))
+}
+
 // isCurrent spares the usual start goose's own connection, which would read the whole schema again.
-// The migrations are numbered from 1.
 func isCurrent(conn *sqliteConn) bool {
-	var stored int64
-	known, err := migrations.ReadDir(migrationFolders[goose.DialectSQLite3])
-	if err == nil {
-		err = conn.query(`SELECT max(version_id) FROM goose_db_version`, nil, func(r row) error { return r.Scan(&stored) })
-	}
-	return err == nil && stored == int64(len(known))
+	stored, err := one(tx{sql: conn}, column[int64], `SELECT max(version_id) FROM goose_db_version`)
+	return err == nil && stored == latestFormat()
 }
 
 var migrationFolders = map[goose.Dialect]string{goose.DialectSQLite3: "migrations/sqlite", goose.DialectPostgres: "migrations/postgres"}
@@ -43,21 +44,16 @@ func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect) error {
 	if err != nil {
 		return err
 	} else if stored >= known {
-		return checkFormat(stored, dialect)
+		return checkFormat(stored)
 	}
 	_, err = provider.Up(ctx)
 	return err
 }
 
 // checkFormat refuses one that is newer than the last migration.
-func checkFormat(stored int64, dialect goose.Dialect) error {
-	files, err := migrations.ReadDir(migrationFolders[dialect])
-	if err != nil {
-		return err
+func checkFormat(stored int64) error {
+	if stored > latestFormat() {
+		return fmt.Errorf("its format is %d, and this parley knows formats up to %d: install a newer one", stored, latestFormat())
 	}
-	known, err := goose.NumericComponent(files[len(files)-1].Name())
-	if err == nil && stored > known {
-		return fmt.Errorf("its format is %d, and this parley knows formats up to %d: install a newer one", stored, known)
-	}
-	return err
+	return nil
 }

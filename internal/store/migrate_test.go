@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -61,4 +62,16 @@ func TestFormat1sRecordsAreMigrated(t *testing.T) {
 		must(t, err)
 		check(t, db, goose.DialectPostgres, "postgres", func() (*Store, error) { return OpenPostgres(t.Context(), url) })
 	})
+}
+
+func TestTablesAreNotUpdatedUnderAnOlderNode(t *testing.T) {
+	open := postgresOpener(t)
+	older := open.must(t)
+	node, err := older.Postgres().Join(t.Context())
+	must(t, err)
+	defer node.Close()
+	must(t, older.readers.exec(`DELETE FROM goose_db_version WHERE version_id = ?`, []any{latestFormat()}))
+	if _, err := open(); err == nil || !strings.Contains(err.Error(), "stop them all") {
+		t.Errorf("got %v", err)
+	}
 }

@@ -25,7 +25,7 @@ func (t outbox) Of(account channels.Account, besides []string, limit int) ([]sta
 }
 
 func (t outbox) Oldest() ([]state.Outgoing, error) {
-	return all(t.tx, document[state.Outgoing], `SELECT data FROM outbox WHERE id IN (SELECT min(id) FROM outbox GROUP BY account) ORDER BY id`)
+	return all(t.long(), document[state.Outgoing], `SELECT data FROM outbox WHERE id IN (SELECT min(id) FROM outbox GROUP BY account) ORDER BY id`)
 }
 
 func (t outbox) Count(to channels.Address) (ofAccount, ofChat int, err error) {
@@ -39,7 +39,7 @@ func (t outbox) To(to channels.Address) ([]state.Outgoing, error) {
 }
 
 func (t outbox) FileContent(key string) ([]byte, error) {
-	return one(t.tx, column[[]byte], `SELECT file FROM outbox WHERE key = ?`, key)
+	return one(t.long(), column[[]byte], `SELECT file FROM outbox WHERE key = ?`, key)
 }
 
 func (t outbox) Has(key string) (bool, error) {

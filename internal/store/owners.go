@@ -58,3 +58,8 @@ func (p *Postgres) Release(id session.ID, node NodeID) (woken bool, err error) {
 	}
 	return t.change(`UPDATE session_owners SET woken = false WHERE session = ? AND node = ?`, id, node)
 }
+
+// Owned returns the sessions that a node has owned for some seconds.
+func (p *Postgres) Owned(node NodeID) ([]session.ID, error) {
+	return all(tx{sql: p.store.readers}, column[session.ID], `SELECT session FROM session_owners WHERE node = ? AND since < now() - interval '3 seconds'`, node)
+}

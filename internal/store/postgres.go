@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
@@ -19,9 +20,10 @@ import (
 )
 
 const (
-	// The pool has these connections, and two for River. A node has three more of its own.
-	readConnections, commitConnections, transactionConnections = 2, 2, 6
-	poolSize                                                   = readConnections + commitConnections + transactionConnections + 2
+	// The pool has these connections and one more, so that the queue, which uses any that is free, always
+	// finds one. A node has three more of its own.
+	readConnections, longReadConnections, commitConnections, transactionConnections = 2, 2, 2, 6
+	poolSize                                                                        = readConnections + longReadConnections + commitConnections + transactionConnections + 1
 
 	oldestPostgres = 14 // the first with idle_session_timeout
 	connectTimeout = 5 * time.Second
@@ -40,7 +42,7 @@ type Postgres struct {
 	schema string
 	node   atomic.Int64
 
-	reads, commits *batcher
+	reads, longReads, commits *batcher
 	// transactions has a token for each connection that a change has to itself.
 	transactions chan struct{}
 
@@ -80,13 +82,15 @@ func openPostgres(ctx context.Context, config *pgxpool.Config) (store *Store, er
 		p.pool.Close()
 		return nil, err
 	}
-	p.reads, p.commits = startBatcher(readConnections, p.readGroup), startBatcher(commitConnections, p.commitGroup)
-	p.store = &Store{writer: p, readers: postgresReaders{p}, postgres: p}
+	p.reads, p.commits = startBatcher(readConnections, maxGroup, p.readGroup), startBatcher(commitConnections, maxGroup, p.commitGroup)
+	p.longReads = startBatcher(longReadConnections, 1, p.readGroup)
+	p.store = &Store{writer: p, readers: postgresReaders{p, p.reads}, postgres: p}
 	return p.store, nil
 }
 
 func (p *Postgres) close() error {
 	p.reads.close()
+	p.longReads.close()
 	p.commits.close()
 	p.pool.Close()
 	return nil
@@ -145,6 +149,9 @@ func (p *Postgres) prepare(ctx context.Context) error {
 	if _, err := conn.Exec(ctx, `SELECT pg_advisory_lock($1)`, p.lockKey("migrate")); err != nil {
 		return err
 	}
+	if err := p.awaitOlderNodes(ctx, conn); err != nil {
+		return err
+	}
 	db := stdlib.OpenDBFromPool(p.pool)
 	if err := errors.Join(migrate(ctx, db, goose.DialectPostgres), db.Close()); err != nil {
 		return err
@@ -158,6 +165,22 @@ func (p *Postgres) prepare(ctx context.Context) error {
 		return err
 	}
 	p.jobs, err = river.NewClient(riverpgxv5.New(p.pool), &river.Config{FetchCooldown: fetchCooldown, Logger: quiet})
+	return err
+}
+
+// awaitOlderNodes keeps a migration from changing the tables under nodes that do not know the new ones.
+func (p *Postgres) awaitOlderNodes(ctx context.Context, conn *pgx.Conn) error {
+	var stored int64
+	err := conn.QueryRow(ctx, `SELECT max(version_id) FROM goose_db_version`).Scan(&stored)
+	if refused, ok := errors.AsType[*pgconn.PgError](err); ok && refused.Code == undefinedTable || err == nil && stored >= latestFormat() {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	_, err = conn.Exec(ctx, fmt.Sprintf(`SET LOCAL lock_timeout = '3s'; SELECT pg_advisory_xact_lock(%d)`, p.lockKey(gatewayLock)))
+	if refused, ok := errors.AsType[*pgconn.PgError](err); ok && refused.Code == lockTimeout {
+		return errors.New("nodes of an older release are running on it, and this one has to update its tables: stop them all first")
+	}
 	return err
 }
 

@@ -38,6 +38,11 @@ func (b batch) isSmall() bool {
 	return len(b.statements)+len(b.last) <= maxStatements && bytes <= maxBytes
 }
 
+func (b batch) hasFailed() bool {
+	failed := func(s *statement) bool { return s.failed }
+	return slices.ContainsFunc(b.statements, failed) || slices.ContainsFunc(b.last, func(e ending) bool { return slices.ContainsFunc(e.statements, failed) })
+}
+
 func merge(batches ...batch) (statements []*statement) {
 	var last []ending
 	for _, b := range batches {
@@ -53,6 +58,7 @@ func merge(batches ...batch) (statements []*statement) {
 // batcher sends batches over a few connections. Those that arrive while all are in use form the next
 // group, which is one round trip and one transaction.
 type batcher struct {
+	groupSize int
 	sendGroup func([]batch) error
 	requests  chan *batchRequest
 	closing   chan struct{}
@@ -64,8 +70,8 @@ type batchRequest struct {
 	done chan error
 }
 
-func startBatcher(connections int, sendGroup func([]batch) error) *batcher {
-	b := &batcher{sendGroup: sendGroup, requests: make(chan *batchRequest), closing: make(chan struct{})}
+func startBatcher(connections, groupSize int, sendGroup func([]batch) error) *batcher {
+	b := &batcher{groupSize: groupSize, sendGroup: sendGroup, requests: make(chan *batchRequest), closing: make(chan struct{})}
 	for range connections {
 		b.running.Go(b.run)
 	}
@@ -87,7 +93,7 @@ func (b *batcher) run() {
 	for {
 		select {
 		case first := <-b.requests:
-			group := withWaiting(first, b.requests)
+			group := b.withWaiting(first)
 			batches := make([]batch, len(group))
 			for i, r := range group {
 				batches[i] = r.batch
@@ -102,11 +108,11 @@ func (b *batcher) run() {
 	}
 }
 
-func withWaiting(first *batchRequest, others <-chan *batchRequest) []*batchRequest {
+func (b *batcher) withWaiting(first *batchRequest) []*batchRequest {
 	group := []*batchRequest{first}
-	for len(group) < maxGroup {
+	for len(group) < b.groupSize {
 		select {
-		case r := <-others:
+		case r := <-b.requests:
 			group = append(group, r)
 		default:
 			return group
@@ -120,8 +126,8 @@ func (b *batcher) close() {
 	b.running.Wait()
 }
 
-// commitGroup gives up on a lock long before Postgres looks for deadlocks. So a group is never part of
-// one, and a session that a silent node has locked holds up no other.
+// commitGroup gives up on a lock long before Postgres looks for deadlocks. So a session that is
+// locked for long, as by a node that has fallen silent, holds up the others of its group only for a moment.
 func (p *Postgres) commitGroup(batches []batch) error {
 	impatient := &statement{sql: `SELECT set_config('lock_timeout', '200ms', true)`}
 	return send(p.pool, append([]*statement{impatient}, merge(batches...)...))

@@ -128,15 +128,17 @@ func (p *pipeline) sendAlone(then ...*statement) (err error) {
 }
 
 func (p *pipeline) commit() error {
-	if p.err == nil && p.conn == nil && p.pending.isSmall() {
+	if p.err != nil {
+		return p.err
+	}
+	// After a refusal, the others of a group form the next. The change that caused it tries alone, since
+	// it may only have met a lock that takes longer than a group waits, or the holds of the others.
+	const groupTries = 3
+	for try := 0; try < groupTries && p.conn == nil && p.pending.isSmall() && !p.pending.hasFailed(); try++ {
 		err := p.postgres.commits.send(p.pending)
-		// The refusal may be of another change in the group, or its lock may take longer than a group waits.
 		if _, refused := errors.AsType[refusal](err); !refused {
 			return err
 		}
-	}
-	if p.err != nil {
-		return p.err
 	}
 	return p.sendAlone(&statement{sql: "COMMIT"})
 }
@@ -198,7 +200,10 @@ func (p *Postgres) try(change func(tx) error) error {
 }
 
 // postgresReaders is the [executor] of statements that each stand alone.
-type postgresReaders struct{ postgres *Postgres }
+type postgresReaders struct {
+	postgres *Postgres
+	reads    *batcher
+}
 
 func (r postgresReaders) exec(query string, args []any) error {
 	_, err := r.change(query, args)
@@ -220,6 +225,16 @@ func (r postgresReaders) query(query string, args []any, each func(row) error) e
 		return err
 	}
 	s.each = each
-	err = r.postgres.reads.send(batch{statements: []*statement{s}})
+	err = r.reads.send(batch{statements: []*statement{s}})
 	return cmp.Or(err, s.unreadable)
 }
+
+// long is for a read that may take a while or bring much, which the reads of chats must not wait for.
+func (t tx) long() tx {
+	if t.pipeline != nil && t.after == nil {
+		return t.pipeline.postgres.longReader()
+	}
+	return t
+}
+
+func (p *Postgres) longReader() tx { return tx{sql: postgresReaders{p, p.longReads}} }

@@ -23,7 +23,7 @@ type statement struct {
 	// unmet is the error of a statement that has to find a row: see [tx.require].
 	unmet error
 
-	answered, changed bool
+	answered, changed, failed bool
 	// unreadable is the error of each.
 	unreadable error
 }
@@ -61,7 +61,7 @@ func (s *statement) read(results pgx.BatchResults) error {
 		s.unreadable = txn.Guard(func() error { return s.each(rows) })
 	}
 	rows.Close()
-	s.answered, s.changed = rows.Err() == nil, rows.CommandTag().RowsAffected() > 0
+	s.answered, s.failed, s.changed = rows.Err() == nil, rows.Err() != nil, rows.CommandTag().RowsAffected() > 0
 	if refused, ok := errors.AsType[*pgconn.PgError](rows.Err()); ok && refused.Code == raised && s.unmet != nil {
 		return refusal{s.unmet}
 	} else if !ok && s.unreadable != nil { // which spares the statements behind it
@@ -81,6 +81,7 @@ const (
 	foreignKeyViolation = "23503"
 	uniqueViolation     = "23505"
 	deadlockDetected    = "40P01"
+	undefinedTable      = "42P01"
 	lockTimeout         = "55P03"
 	raised              = "P0001"
 )

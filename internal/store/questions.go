@@ -67,11 +67,11 @@ func (t questions) Holding(chat channels.Place, messageID string) ([]state.Quest
 }
 
 func (t questions) Between(chat channels.Place, since, until time.Time, limit int) ([]state.Question, error) {
-	return all(t.tx, scanQuestion, selectQuestions+`WHERE chat = ? AND at >= ? AND at <= ? ORDER BY at DESC, id DESC LIMIT ?`, chatKey(chat), since.UnixMilli(), until.UnixMilli(), limit)
+	return all(t.long(), scanQuestion, selectQuestions+`WHERE chat = ? AND at >= ? AND at <= ? ORDER BY at DESC, id DESC LIMIT ?`, chatKey(chat), since.UnixMilli(), until.UnixMilli(), limit)
 }
 
 func (t questions) Since(since time.Time, limit int) ([]state.Question, error) {
-	return all(t.tx, scanQuestion, selectQuestions+`WHERE at >= ? ORDER BY at DESC, id DESC LIMIT ?`, since.UnixMilli(), limit)
+	return all(t.long(), scanQuestion, selectQuestions+`WHERE at >= ? ORDER BY at DESC, id DESC LIMIT ?`, since.UnixMilli(), limit)
 }
 
 func (t questions) Rate(id session.InputID, person string, rating state.Rating) error {
@@ -112,11 +112,11 @@ func (t lessons) Get(id string) (state.Lesson, error) {
 }
 
 func (t lessons) Of(agent string) ([]state.Lesson, error) {
-	return all(t.tx, document[state.Lesson], `SELECT data FROM lessons WHERE agent = ? ORDER BY at DESC, id`, agent)
+	return all(t.long(), document[state.Lesson], `SELECT data FROM lessons WHERE agent = ? ORDER BY at DESC, id`, agent)
 }
 
 func (t lessons) All() ([]state.Lesson, error) {
-	return all(t.tx, document[state.Lesson], `SELECT data FROM lessons ORDER BY at DESC, id`)
+	return all(t.long(), document[state.Lesson], `SELECT data FROM lessons ORDER BY at DESC, id`)
 }
 
 func (t lessons) Naming(person string) ([]state.Lesson, error) {

@@ -156,17 +156,14 @@ func (q *Queue) OthersWait(ctx context.Context) bool {
 	return full && q.postgres.hasJob(ctx, rivertype.JobStateAvailable)
 }
 
-// Rescue enqueues the sessions of nodes that are gone, and those that are this node's without its knowing,
-// since the answer to a commit or a fetch was lost. It knows of those that are owned.
-func (q *Queue) Rescue(ctx context.Context, owned []session.ID) (rescued int, err error) {
-	const heardWithin = 5 * time.Second
-	rescued, err = q.postgres.enqueue(ctx, `session IN (SELECT session FROM session_owners
-		WHERE CASE WHEN node = $1 THEN since < now() - $2::interval AND session NOT IN (SELECT unnest($3::text[])) ELSE `+isGone("node")+` END
-		FOR UPDATE SKIP LOCKED)`, int64(q.node), heardWithin, owned)
+// Rescue enqueues the sessions of nodes that are gone.
+func (q *Queue) Rescue(ctx context.Context) (rescued int, err error) {
+	rescued, err = q.postgres.enqueue(ctx, `session IN (SELECT session FROM session_owners WHERE node != $1 AND `+isGone("node")+` FOR UPDATE SKIP LOCKED)`, int64(q.node))
 	return rescued, errors.Join(err, q.replaceFetched(ctx))
 }
 
-// replaceFetched deals with the jobs that were fetched by such a node, for which River would wait an hour.
+// replaceFetched deals with the jobs that were fetched by such a node, or by this one without its hearing
+// of it. River would wait an hour for them.
 func (q *Queue) replaceFetched(ctx context.Context) error {
 	const lastNode, atOnce = `attempted_by[cardinality(attempted_by)]::bigint`, 500
 	q.mu.Lock()

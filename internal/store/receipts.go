@@ -53,7 +53,7 @@ func (t receipts) Recent(f state.ReceiptFilter) ([]state.Receipt, error) {
 	if f.Chat != "" {
 		query = inOneChat + rest
 	}
-	found, err := all(t.tx, scanReceipt, query,
+	found, err := all(t.long(), scanReceipt, query,
 		f.Account.Platform, f.Account.ID, f.Chat, f.MessageID, f.Sender, cmp.Or(f.Limit, noLimit), state.Deleted, cmp.Or(f.Among, noLimit),
 		cmp.Or(f.Before, noLimit), f.Person)
 	slices.Reverse(found)

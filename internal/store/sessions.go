@@ -61,11 +61,11 @@ func (t sessions) List(f state.SessionFilter) ([]state.Session, error) {
 	} else if f.Owner != "" {
 		query = selectSessions + `WHERE ?1 = '' AND owner = ?2 AND owner != ''` + rest
 	}
-	return all(t.tx, scanSession, query, f.Folder, f.Owner, f.Parent, cmp.Or(f.Limit, noLimit))
+	return all(t.long(), scanSession, query, f.Folder, f.Owner, f.Parent, cmp.Or(f.Limit, noLimit))
 }
 
 func (t sessions) Expired(before time.Time, limit int) ([]state.Session, error) {
-	return all(t.tx, scanSession, selectSessions+`WHERE (updated < ?1 OR room != '' AND created < ?1)
+	return all(t.long(), scanSession, selectSessions+`WHERE (updated < ?1 OR room != '' AND created < ?1)
 		AND NOT EXISTS (SELECT 1 FROM inbox WHERE session = sessions.id AND kind != 'inject') LIMIT ?2`, before.UnixMilli(), limit)
 }
 
@@ -84,7 +84,7 @@ func scanSession(r row) (s state.Session, err error) {
 const selectEvents = `SELECT seq, at, type, data, coalesce(tools, ''), (SELECT tool_lists.data FROM tool_lists WHERE hash = events.tools) FROM events `
 
 func (t sessions) Events(id session.ID) ([]session.Event, error) {
-	return all(t.tx, scanEvent, selectEvents+`WHERE session = ? ORDER BY seq`, id)
+	return all(t.long(), scanEvent, selectEvents+`WHERE session = ? ORDER BY seq`, id)
 }
 
 func (t sessions) EventsAfter(id session.ID, seq int64) ([]session.Event, error) {

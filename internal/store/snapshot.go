@@ -54,7 +54,7 @@ func createLike(ctx context.Context, original *pgx.Conn, path string) (err error
 	if err := original.QueryRow(ctx, `SELECT max(version_id) FROM goose_db_version`).Scan(&format); err != nil {
 		return fmt.Errorf("it is not Parley's: %w", err)
 	}
-	if err := errors.Join(checkFormat(format, goose.DialectPostgres), createPrivately(path)); err != nil {
+	if err := errors.Join(checkFormat(format), createPrivately(path)); err != nil {
 		return err
 	}
 	db, err := openDriver(fileURI(path))

@@ -41,7 +41,7 @@ const budgetsOfPayer = `SELECT 'total' AS scope, '' AS name UNION ALL SELECT 'ro
 	UNION ALL SELECT 'class', ?5 WHERE ?5 != '' UNION ALL SELECT 'guest', ?2 WHERE ?5 = 'guests'`
 
 func (t spending) Since(day string) ([]state.Spend, error) {
-	return all(t.tx, scanSpend, `SELECT day, person, room, agent, tokens, usd, unpriced, calls FROM spending
+	return all(t.long(), scanSpend, `SELECT day, person, room, agent, tokens, usd, unpriced, calls FROM spending
 		WHERE day >= ? ORDER BY day DESC, usd DESC, tokens DESC`, day)
 }
 
@@ -89,15 +89,18 @@ func (t spending) Hold(p state.Payer, a state.Amount, within []state.Limit) (sta
 // keepWithin checks a limit under its budget's lock, so that of two holds the later one sees the other.
 // A charge needs no lock, since it only takes the place of its hold.
 func (t spending) keepWithin(day string, l state.Limit) error {
-	const rounding = 1e-9
+	const (
+		rounding = 1e-9
+		fits     = `SELECT 1 WHERE ?4 >= (SELECT coalesce(sum(CASE WHEN ?5 THEN usd + assumed WHEN ?6 THEN usd ELSE tokens END), 0) FROM (
+			SELECT tokens, usd, assumed FROM spending_totals WHERE day = ?1 AND scope = ?2 AND name = ?3 UNION ALL SELECT tokens, usd, `
+	)
 	return t.atEnd(checking, fmt.Sprint(l, day), func() error {
 		t.lockAtEnd("budget", string(l.Scope), l.Name)
-		return t.require(agents.ErrTight, `SELECT 1 WHERE ?4 >= (SELECT coalesce(sum(CASE WHEN ?5 THEN usd + assumed WHEN ?6 THEN usd ELSE tokens END), 0) FROM (
-			SELECT tokens, usd, assumed FROM spending_totals WHERE day = ?1 AND scope = ?2 AND name = ?3
-			UNION ALL SELECT tokens, usd, 0 FROM spending WHERE ?2 = 'person' AND day = ?1 AND person = ?3
-			UNION ALL SELECT tokens, usd, assumed FROM holds WHERE day = ?1
-				AND ?3 = CASE ?2 WHEN 'total' THEN '' WHEN 'room' THEN room WHEN 'agent' THEN agent WHEN 'class' THEN class ELSE person END) AS used)`,
-			day, l.Scope, l.Name, l.Allowed+rounding, l.Assumes, l.InUSD)
+		query := fits + `0 FROM spending WHERE ?2 = 'person' AND day = ?1 AND person = ?3 UNION ALL SELECT tokens, usd, assumed FROM holds WHERE day = ?1 AND person = ?3) AS used)`
+		if l.Scope != state.PerPerson && l.Scope != state.PerGuest {
+			query = fits + `assumed FROM holds WHERE day = ?1 AND ?3 = CASE ?2 WHEN 'room' THEN room WHEN 'agent' THEN agent WHEN 'class' THEN class ELSE '' END) AS used)`
+		}
+		return t.require(agents.ErrTight, query, day, l.Scope, l.Name, l.Allowed+rounding, l.Assumes, l.InUSD)
 	})
 }
 

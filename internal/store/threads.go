@@ -85,11 +85,13 @@ func (t Threads) List(f ThreadFilter) ([]Thread, error) {
 		page = ` ORDER BY updated DESC, name LIMIT ?5 OFFSET ?6`
 	)
 	query := own + ` AND ?4 = ''` + others + page // two statements, so that one can use the indexes
+	from := t.long()
 	if f.ID != "" {
+		from = t.tx
 		t.lock("thread", f.User, f.ID)
 		query = own + ` AND t.id = ?4` + others + ` AND id = ?4` + page
 	}
-	found, err := all(t.tx, scanThread, query, f.User, f.Channels, state.API, f.ID, cmp.Or(f.Limit, noLimit), f.Offset)
+	found, err := all(from, scanThread, query, f.User, f.Channels, state.API, f.ID, cmp.Or(f.Limit, noLimit), f.Offset)
 	if err != nil {
 		return nil, err
 	}
@@ -132,7 +134,7 @@ func (t Threads) Glance(id session.ID) (Glance, error) {
 
 // Texts returns those of a log's messages, the newest first. A model's have internal text still in them.
 func (t Threads) Texts(id session.ID) ([]string, error) {
-	return all(t.tx, func(r row) (string, error) {
+	return all(t.long(), func(r row) (string, error) {
 		message, err := document[struct{ Text string }](r)
 		return message.Text, err
 	}, `SELECT data FROM events WHERE session = ? AND type IN ('user/message', 'assistant/message', 'assistant/partial') ORDER BY seq DESC`, id)

@@ -27,6 +27,8 @@ type Budget struct {
 	Cap float64
 	// Admins is nil in a process that cannot post.
 	Admins *delivery.Admins
+
+	pressure pressure
 }
 
 // Today returns the day that spending counts against now.

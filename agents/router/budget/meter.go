@@ -100,7 +100,7 @@ func (m *Meter) Join(db *txn.DB, change Change) error {
 	if err := m.Record(change); err != nil || m.presumed == nil {
 		return err
 	}
-	if slices.ContainsFunc(m.presumed.limits, m.presumed.lacksPrice) {
+	if slices.ContainsFunc(m.presumed.limits, m.presumed.lacksPrice) || slices.ContainsFunc(m.presumed.limits, m.budget.pressure.isOn) {
 		return agents.ErrTight
 	}
 	change.After(func() { m.presumed = nil })
@@ -125,11 +125,9 @@ func (m *Meter) Reserve(ctx context.Context, model llm.Spec, inputTokens int) (a
 			return m.reservation(c), nil
 		}
 		settled := db.Next(holdReleased)
-		err := m.fit(ctx, c)
+		err := m.tryHold(ctx, c)
 		if err == nil {
-			if err = txn.Update(ctx, db, c.setAside); err == nil {
-				return m.reservation(c), nil
-			}
+			return m.reservation(c), nil
 		}
 		if !errors.Is(err, agents.ErrTight) {
 			if c.hold != 0 {
@@ -143,13 +141,22 @@ func (m *Meter) Reserve(ctx context.Context, model llm.Spec, inputTokens int) (a
 	}
 }
 
-// fit shortens the answer to what is left of the budgets. If that fits but for other calls' holds, it fails with [agents.ErrTight].
-func (m *Meter) fit(ctx context.Context, c *call) error {
+func (m *Meter) tryHold(ctx context.Context, c *call) error {
 	if m.Unrecorded() {
 		if err := txn.Update(ctx, m.budget.DB, m.Record); err != nil {
 			return err
 		}
 	}
+	m.budget.pressure.turns.Lock()
+	defer m.budget.pressure.turns.Unlock()
+	if err := m.fit(ctx, c); err != nil {
+		return err
+	}
+	return txn.Update(ctx, m.budget.DB, c.setAside)
+}
+
+// fit shortens the answer to what is left of the budgets. If that fits but for other calls' holds, it fails with [agents.ErrTight].
+func (m *Meter) fit(ctx context.Context, c *call) error {
 	var spent, held state.Totals
 	if err := txn.View(ctx, m.budget.DB, func(tx Change) error {
 		return tx.Together(txn.Into(&spent, func() (state.Totals, error) { return tx.Spending().Spent(c.payer) }),
@@ -157,7 +164,11 @@ func (m *Meter) fit(ctx context.Context, c *call) error {
 	}); err != nil {
 		return err
 	}
+	whole := c.most(c.output)
 	for _, l := range c.limits {
+		if l.Used(spent)+l.Used(held)+l.Measure(whole) > l.Allowed {
+			m.budget.pressure.note(l)
+		}
 		left := l.Allowed - l.Used(spent) - l.Measure(c.most(0))
 		if perToken := l.Measure(c.most(1)) - l.Measure(c.most(0)); perToken > 0 {
 			c.output = int(math.Min(float64(c.output), left/perToken-1))
@@ -192,7 +203,9 @@ func (m *Meter) reservation(c *call) agents.Reservation {
 		} else if c.hold == 0 {
 			cost = c.most(0) // with no limit to keep, the worst case would only distort the figures
 		}
-		m.unrecorded, m.Total = append(m.unrecorded, settlement{c.payer, c.hold, cost}), m.Total.Plus(cost)
+		if m.Total = m.Total.Plus(cost); c.hold != 0 || cost != (state.Amount{}) {
+			m.unrecorded = append(m.unrecorded, settlement{c.payer, c.hold, cost})
+		}
 	}}
 	if c.output < c.model.MaxOutputTokens {
 		reservation.MaxOutputTokens = c.output

@@ -112,8 +112,8 @@ func (g Gate) identify(tx Tx, message channels.Message) (a Arrival, err error) {
 	}
 	a = Arrival{Now: time.Now(), Message: message, Via: account}
 	err = tx.Together(
-		txn.Into(&a.Who, func() (Identity, error) { return g.Identify(tx, message.Place.Account, message.Sender) }),
 		txn.Into(&a.Where, func() (Where, error) { return Locate(tx, account, message) }),
+		txn.Into(&a.Who, func() (Identity, error) { return g.Identify(tx, message.Place.Account, message.Sender) }),
 	)
 	return a, err
 }

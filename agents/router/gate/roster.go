@@ -61,6 +61,9 @@ func (r Roster) Identify(tx Tx, platform channels.Platform, sender channels.Send
 	if who.In(r.Access.Members) || who.In(r.Access.Moderators) || slices.Contains(allowFrom, sender.ID) {
 		who.Rank = scope.Member
 	}
+	if sender.ID == "" { // as for what a job posts
+		return who, nil
+	}
 	for _, account := range who.accounts {
 		stored, err := tx.People().Get(account.String())
 		if err != nil {

@@ -90,11 +90,11 @@ func (j *Jobs) trigger(c Change, id string, hook Hook) error {
 	} else if reason, skipped := errors.AsType[skip](err); skipped {
 		return fmt.Errorf("%w: %w", ErrNoTarget, reason)
 	}
-	waiting, inboxErr := c.Inbox().From(hookSpeaker, "")
+	waiting, inboxErr := c.Inbox().CountFrom(hookSpeaker)
 	if err = cmp.Or(err, inboxErr); err != nil {
 		return err
 	}
-	crowded := len(waiting) >= maxWaitingHooks
+	crowded := waiting >= maxWaitingHooks
 	if hook.Name == "" && crowded {
 		return ErrTooManyHooks
 	} else if hook.Name == "" {

@@ -34,6 +34,9 @@ func Erase(c Change, record state.Session) error {
 
 // EraseLogs is [Erase] that leaves the files.
 func EraseLogs(tx Tx, record state.Session) error {
+	if _, err := tx.Sessions().Get(record.ID); err != nil && !errors.Is(err, state.ErrNotFound) { // from here on it gets no child
+		return err
+	}
 	children, err := tx.Sessions().List(state.SessionFilter{Folder: record.Folder, Parent: record.ID})
 	if err != nil {
 		return err

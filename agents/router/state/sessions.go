@@ -170,8 +170,10 @@ type Inbox interface {
 	Waiting(session.ID) ([]Item, error)
 	InChat(account channels.Account, chat string) ([]Item, error)
 	From(speaker string, id session.ID) ([]Item, error)
-	// Has reports whether a session has any item. Unlike those, it keeps no other change from the session.
+	// Has reports whether a session has any item, and CountFrom counts a speaker's. Unlike those above,
+	// they keep no other change from the sessions.
 	Has(session.ID) (bool, error)
+	CountFrom(speaker string) (int, error)
 	// Busy returns, for each session with a turn to run or to finish, its oldest such item. A task in the
 	// background does not count as a sub-agent.
 	Busy(subAgentsToo bool) ([]Item, error)

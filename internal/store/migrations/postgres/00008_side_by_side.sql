@@ -1,6 +1,7 @@
 -- +goose Up
 ALTER TABLE spending_totals ADD COLUMN stripe BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE spending_totals DROP CONSTRAINT spending_totals_pkey, ADD PRIMARY KEY (day, scope, name, stripe);
+CREATE INDEX holds_by_person ON holds (person);
 
 -- Which node runs a session, and whether it has been woken since that last looked.
 CREATE TABLE session_owners (
