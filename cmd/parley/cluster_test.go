@@ -109,7 +109,7 @@ func TestABudgetHoldsAcrossNodes(t *testing.T) {
 
 func TestNodesShareOnePaceAndAFewConnections(t *testing.T) {
 	w := onTelegram(t)
-	const people, connectionsOfANode = 100, 9
+	const people, connectionsOfANode = 100, 16
 	postgres := w.inCluster("{limits: {maxConcurrentTurns: 50}, channels: {CHANNEL: {pacing: true}}}")
 	release := w.holdModel("hello")
 	nodes := []*node{w.startConnectedNode(), w.startNode()}

@@ -35,6 +35,7 @@ func TestGuestsHaveABudgetAndStaffAreOnlyReported(t *testing.T) {
 	w.Say(saying{From: mia, Text: "a member"})
 	w.await("re: a member")
 	w.await("Today's spending has reached $22.00")
+	w.rules(7)
 	w.stop()
 	equal(t, "refusals", len(w.postsWith("ask again tomorrow")), 1)
 	equal(t, "model requests", len(w.model.Requests()), 2)

@@ -91,7 +91,7 @@ func TestTheInterruptModeEndsOnlyOnesOwnTurn(t *testing.T) {
 
 func TestCollectJoinsMessagesBehindSomeoneElsesTurn(t *testing.T) {
 	w := onTelegram(t).startWithTools("queue: {mode: collect}")
-	release := w.sayAndHold(saying{From: gus, Room: 1, Mention: true, Text: "slow"})
+	release := w.sayAndHold(saying{From: ada, Room: 1, Mention: true, Text: "slow"})
 	w.sayAll(saying{From: mia, Room: 1, Mention: true}, "plum", "pear")
 	release()
 	w.await("re: pear")

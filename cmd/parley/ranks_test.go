@@ -136,14 +136,14 @@ func TestABlockedPersonCannotFloodARoomWithAButton(t *testing.T) {
 	}
 }
 
-func TestAnothersMentionWaitsForATurnOfItsOwn(t *testing.T) {
+func TestAnothersMentionGetsATurnOfItsOwn(t *testing.T) {
 	w := onTelegram(t)
 	release := w.holdModel("slow")
 	w.start("")
 	w.Say(saying{From: ada, Room: 1, Mention: true, Text: "slow"})
 	w.awaitRequests(1)
-	asked := w.Say(saying{From: gus, Room: 1, Mention: true, Text: "me too"})
 	has(t, w.ask(saying{From: mia, Room: 1, Mention: true, Text: "/steer elsewhere"}).Text, "of a higher rank")
+	asked := w.Say(saying{From: gus, Room: 1, Mention: true, Text: "me too"})
 	release()
 	equal(t, "the answer stands under", w.await("re: me too").ReplyTo, asked.ID)
 	equal(t, "a guest's turn may read files", slices.Contains(w.lastRequest().Tools, "read_file"), false)

@@ -85,6 +85,7 @@ func TestACluster(t *testing.T) {
 		"the sessions of a node that is gone are rescued": sessionsAreRescued,
 		"a new session passes a backlog":                  aNewSessionPassesABacklog,
 		"a commit whose answer is lost loses no wake":     straysAreFound,
+		"a full node gives back what it has fetched":      aFullNodeGivesBack,
 		"a duty is one node's":                            dutiesAreExclusive,
 		"a call reaches the last to serve it":             callsCrossNodes,
 		"a call ends with its caller or its node":         callsEnd,
@@ -187,6 +188,27 @@ func sessionsAreRescued(t *testing.T, a, b member) {
 		return false
 	})
 	channeltest.Until(t, "the other has run them all", func() bool { return rescued.Load() == sessions && !b.postgres.HasWork(t.Context()) })
+}
+
+func aFullNodeGivesBack(t *testing.T, a, b member) {
+	var began atomic.Int64
+	stall := func(session.ID) bool {
+		began.Add(1)
+		<-t.Context().Done()
+		return false
+	}
+	a.work(t, directShare, stall)
+	for n := range directShare + 1 { // of which it runs the first by itself, and so fetches one too many
+		if err := a.wake(session.ID(fmt.Sprint(n)), scope.Guest, nil); err != nil {
+			t.Fatal(err)
+		}
+	}
+	current, _ := a.current()
+	channeltest.Until(t, "it has fetched them all", func() bool {
+		return began.Load() == directShare && len(current.sessions.ids()) == directShare+1 && !current.sessions.queue.HasWaiting(t.Context())
+	})
+	b.work(t, 1, stall)
+	channeltest.Until(t, "the other node runs the last", func() bool { return began.Load() == directShare+1 })
 }
 
 func straysAreFound(t *testing.T, a, _ member) {

@@ -12,7 +12,8 @@ import (
 	"parley/scope"
 )
 
-// A node runs at least one in this many of its turns without the queue, however many nodes there are.
+// directShare says how many of a node's turns may go without the queue when it is not alone: one in this many
+// of its limit. With a smaller limit none does, which keeps the queue's order exact where each worker counts.
 const directShare = 16
 
 // sessions are those that a node owns during one term. It keeps a session that it has woken itself if it can
@@ -41,7 +42,9 @@ type sessions struct {
 
 type ownership struct {
 	direct bool
-	ended  chan struct{}
+	// begun says that it has had a worker, and waited that it had none when the node last looked.
+	begun, waited bool
+	ended         chan struct{}
 }
 
 func newSessions(postgres *store.Postgres, node store.NodeID) *sessions {
@@ -78,7 +81,7 @@ func (s *sessions) admit(w store.Wake) {
 			s.workers.Wake(w.Session, w.Rank)
 		}
 	// In the queue, staff would stand behind the guests that this node has fetched while its workers were busy.
-	case s.running && (s.direct < s.limit/directShare || s.alone && (len(s.owned) < s.limit || w.Rank >= scope.Member)):
+	case s.running && s.limit >= directShare && (s.direct < s.limit/directShare || s.alone && (len(s.owned) < s.limit || w.Rank >= scope.Member)):
 		s.start(w, true)
 	default:
 		s.addSurplus(w.Session)
@@ -123,6 +126,9 @@ func (s *sessions) takeQueued(ctx context.Context, w store.Wake) error {
 func (s *sessions) run(ctx context.Context, id session.ID, turn setup.Turn) (more bool, err error) {
 	s.mu.Lock()
 	o, running := s.owned[id], s.running
+	if o != nil {
+		o.begun = true
+	}
 	s.mu.Unlock()
 	if o == nil {
 		return false, nil
@@ -147,6 +153,10 @@ func (s *sessions) run(ctx context.Context, id session.ID, turn setup.Turn) (mor
 func (s *sessions) end(id session.ID, o *ownership, enqueue bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.endLocked(id, o, enqueue)
+}
+
+func (s *sessions) endLocked(id session.ID, o *ownership, enqueue bool) {
 	if o.direct {
 		s.direct--
 	}
@@ -175,6 +185,20 @@ func (s *sessions) keepEnqueuing(ctx context.Context) {
 		s.mu.Lock()
 		s.surplus = s.surplus[len(leaving):]
 		s.mu.Unlock()
+	}
+}
+
+// giveBack enqueues the sessions that still wait for a worker here, if other nodes may have one. The queue
+// does not count the direct turns, and so hands a node more than it can run.
+func (s *sessions) giveBack(ctx context.Context) {
+	othersAreBusy := s.queue.HasWaiting(ctx)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for id, o := range s.owned {
+		if !o.begun && o.waited && !s.alone && !othersAreBusy {
+			s.endLocked(id, o, true)
+		}
+		o.waited = true
 	}
 }
 

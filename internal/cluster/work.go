@@ -85,6 +85,7 @@ func (n *Node) keepRescuing(ctx context.Context, t *term, queue *store.Queue) {
 		rescued, err := queue.Rescue(rescuing)
 		err = errors.Join(err, t.sessions.findStrays())
 		t.sessions.setAlone(n.Alone(rescuing))
+		t.sessions.giveBack(rescuing)
 		if cancel(); err != nil {
 			n.logger.Debug("could not look for the turns of nodes that are gone", "error", err)
 		} else if rescued > 0 {

@@ -120,7 +120,7 @@ func (t lessons) All() ([]state.Lesson, error) {
 }
 
 func (t lessons) Naming(person string) ([]state.Lesson, error) {
-	return all(t.tx, document[state.Lesson], `SELECT data FROM lessons WHERE author = ?1 OR asker = ?1`, person)
+	return all(t.tx, document[state.Lesson], `SELECT data FROM lessons WHERE author = ?1 UNION SELECT data FROM lessons WHERE asker = ?1`, person)
 }
 
 // Revision sums the moments of the last changes, so it needs no clocks that agree.

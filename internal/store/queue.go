@@ -153,7 +153,12 @@ func (q *Queue) OthersWait(ctx context.Context) bool {
 	q.mu.Lock()
 	full := len(q.working) >= q.limit
 	q.mu.Unlock()
-	return full && q.postgres.hasJob(ctx, rivertype.JobStateAvailable)
+	return full && q.HasWaiting(ctx)
+}
+
+// HasWaiting reports whether there is a session that no node has fetched.
+func (q *Queue) HasWaiting(ctx context.Context) bool {
+	return q.postgres.hasJob(ctx, rivertype.JobStateAvailable)
 }
 
 // Rescue enqueues the sessions of nodes that are gone.
