@@ -19,7 +19,7 @@ import (
 
 // bounded tables have a row for each thing that is under way, or that an operator or admin has made.
 var bounded = strings.Fields(`approvals standing_approvals pairings holds erasures api_tokens sign_ins connector_codes connectors
-	oauth_links oauth_revocations oauth_grants custom_agents coverage shard_notes avatars`)
+	goose_db_version oauth_links oauth_revocations oauth_grants custom_agents coverage shard_notes avatars`)
 
 // outsideWrites may read a whole table, since only views call them.
 var outsideWrites = []string{

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"runtime"
 	"runtime/debug"
 	"sync"
 	"time"
@@ -60,8 +61,9 @@ func (db *DB) Update(ctx context.Context, change func(Tx) error) error {
 	for _, do := range e.after {
 		do()
 	}
-	if db.Courier != nil {
+	if db.Courier != nil && len(e.posts) > 0 {
 		db.Courier.Dispatch(e.posts)
+		runtime.Gosched() // people wait for those, and not for what the caller has left to do
 	}
 	if !db.Clustered && db.Registry != nil {
 		db.Hear(e.broadcast)
