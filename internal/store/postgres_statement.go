@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -110,7 +111,7 @@ func classify(err error) error {
 // refuses a text with a NUL or broken UTF-8, and one such name must not hold up a chat for good.
 func plainValue(arg any) (any, error) {
 	value, err := driver.DefaultParameterConverter.ConvertValue(arg)
-	if text, isText := value.(string); isText {
+	if text, isText := value.(string); isText && (!utf8.ValidString(text) || strings.Contains(text, "\x00")) {
 		value = strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
 	}
 	return value, err

@@ -50,10 +50,12 @@ func scanSpend(r row) (s state.Spend, err error) {
 	return s, err
 }
 
+// Spent looks each sum up by itself, since Postgres would join them by reading all of the day's.
 func (t spending) Spent(p state.Payer) (state.Totals, error) {
-	return t.totals(p, `SELECT 'person', tokens, usd, unpriced, 0.0 FROM spending WHERE day = ?1 AND person = ?2
-		UNION ALL SELECT t.scope, tokens, usd, unpriced, assumed FROM (`+budgetsOfPayer+`) AS budgets
-		CROSS JOIN spending_totals t WHERE t.day = ?1 AND t.scope = budgets.scope AND t.name = budgets.name`)
+	const andSum = ` UNION ALL SELECT scope, tokens, usd, unpriced, assumed FROM spending_totals WHERE day = ?1 AND `
+	return t.totals(p, `SELECT 'person', tokens, usd, unpriced, 0.0 FROM spending WHERE day = ?1 AND person = ?2`+
+		andSum+`scope = 'total' AND name = ''`+andSum+`scope = 'room' AND name = ?3`+andSum+`scope = 'agent' AND name = ?4`+
+		andSum+`scope = 'class' AND name = ?5`+andSum+`scope = 'guest' AND name = ?2 AND ?5 = 'guests'`)
 }
 
 // Held reads every hold, of which there is one for each call under way.
