@@ -186,6 +186,12 @@ func (r *Router) wake(ctx context.Context, subAgentsToo bool) error {
 	busy, err := txn.Read(ctx, r.db, func(tx Tx) ([]state.Item, error) { return tx.Inbox().Busy(subAgentsToo) })
 	if len(busy) == 0 {
 		return err
+	} else if cluster := r.current.Load().setup.Cluster; cluster != nil {
+		sessions := make([]session.ID, len(busy))
+		for i, item := range busy {
+			sessions[i] = item.Session
+		}
+		return cluster.Remind(ctx, sessions)
 	}
 	return txn.Update(ctx, r.db, func(c txn.Change) error {
 		for _, item := range busy {

@@ -25,20 +25,42 @@ import (
 type faulty struct {
 	txn.Store
 	away atomic.Bool
+	// beforeFailure, if it is set, is called between the next change and its commit, which then fails.
+	beforeFailure atomic.Pointer[func()]
+	// loaded says that a turn has read what it needs.
+	loaded atomic.Bool
 }
 
 func (f *faulty) Update(ctx context.Context, change func(txn.Tx) error) error {
 	if f.away.Load() {
 		return txn.Unavailable(errors.New("away"))
 	}
-	return txn.Update(ctx, f.Store, func(tx store.Tx) error { return change(faultyTx{tx}) })
+	return txn.Update(ctx, f.Store, func(tx store.Tx) error {
+		err := change(faultyTx{tx, f})
+		if do := f.beforeFailure.Swap(nil); do != nil {
+			(*do)()
+			return txn.Unavailable(errors.New("the disk is full"))
+		}
+		return err
+	})
 }
 
 func (f *faulty) View(ctx context.Context, read func(txn.Tx) error) error {
-	return txn.View(ctx, f.Store, func(tx store.Tx) error { return read(faultyTx{tx}) })
+	return txn.View(ctx, f.Store, func(tx store.Tx) error { return read(faultyTx{tx, f}) })
 }
 
-type faultyTx struct{ store.Tx }
+type faultyTx struct {
+	store.Tx
+	store *faulty
+}
+
+func (t faultyTx) Lessons() state.Lessons {
+	t.store.loaded.Store(true)
+	return t.Tx.Lessons()
+}
+
+// AwaitNext gives every message a head start.
+func (faultyTx) AwaitNext() bool { return true }
 
 func (t faultyTx) Sessions() state.Sessions { return faultySessions{t.Tx.Sessions()} }
 
@@ -80,6 +102,22 @@ func TestAMessageIsNotSetAsideWhileTheDatabaseIsAway(t *testing.T) {
 	db.away.Store(false)
 	w.must(w.Handle(t.Context(), m))
 	w.await("re hello")
+}
+
+func TestATurnWithAHeadStartAsksNothingIfItsMessageIsNotStored(t *testing.T) {
+	w, db := withFaults(t)
+	m := w.message("member", "", "hello")
+	db.beforeFailure.Store(new(func() { channeltest.Until(t, "its turn has begun", db.loaded.Load) }))
+	if w.Handle(t.Context(), m) == nil {
+		t.Fatal("it was acknowledged")
+	}
+	w.say("guest", "", "next")
+	w.await("re next")
+	w.must(w.Handle(t.Context(), m))
+	w.await("re hello")
+	if w.must(w.Drain(t.Context())); len(w.model.Requests()) != 2 {
+		t.Errorf("the model was asked %d times", len(w.model.Requests()))
+	}
 }
 
 func TestAPanicEndsOneTurnAndFreesItsWorker(t *testing.T) {

@@ -2,33 +2,27 @@ package main
 
 import (
 	"context"
+	"errors"
 	"syscall"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/prometheus/procfs"
 )
 
 // cloudDistance is a usual round trip to a database in a cloud.
 const cloudDistance = 2 * time.Millisecond
 
-// medians returns the median of each figure that a trial measures.
-func (b bench) medians(ctx context.Context, c conditions, measure func(*trial) []float64) (figures []float64, err error) {
-	var trials [][]float64
-	for i := 0; i < b.rounds && err == nil; i++ {
-		err = b.parley.try(ctx, c, func(t *trial) { trials = append(trials, measure(t)) })
-	}
-	for i := 0; err == nil && i < len(trials[0]); i++ {
-		var values []float64
-		for _, trial := range trials {
-			values = append(values, trial[i])
-		}
-		figures = append(figures, median(values))
-	}
-	return figures, err
+// onPostgres is what a trial finds there.
+type onPostgres struct {
+	// roundTrip, latency, cpu and machineCPU are in milliseconds, and the last two for a turn.
+	roundTrip, latency, rate, cpu, machineCPU float64
+	// alone and inBurst count a turn's round trips.
+	alone, inBurst float64
 }
 
 func (b bench) postgres(ctx context.Context) (rows []row, err error) {
-	least, most := func(n float64) target { return target{least: n, absolute: true} }, func(n float64) target { return target{most: n, absolute: true} }
+	soon, fast := target{most: 30, absolute: true}, target{least: 300, absolute: true}
 	for _, setup := range []struct {
 		name     string
 		nodes    int
@@ -36,49 +30,91 @@ func (b bench) postgres(ctx context.Context) (rows []row, err error) {
 		conditions
 		reply, rate target
 	}{
-		{name: "Postgres nearby, one node", nodes: 1, rate: least(700)},
-		{name: "Postgres 2 ms away, one node", nodes: 1, distance: cloudDistance, reply: most(30), rate: least(300)},
-		{name: "Postgres 2 ms away, one node, with a budget", nodes: 1, distance: cloudDistance, conditions: conditions{priced: true}, reply: most(30), rate: least(300)},
-		{name: "Postgres 2 ms away, three nodes", nodes: 3, distance: cloudDistance, reply: most(30), rate: least(300)},
+		{name: "Postgres nearby, one node", nodes: 1, rate: target{least: 700, absolute: true}},
+		{name: "2 ms away, one node", nodes: 1, distance: cloudDistance, reply: soon, rate: fast},
+		{name: "2 ms away, one node, guests' budget", nodes: 1, distance: cloudDistance, conditions: conditions{priced: true}, reply: soon, rate: fast},
+		{name: "2 ms away, three nodes", nodes: 3, distance: cloudDistance, reply: soon, rate: fast},
 	} {
 		b.parley.nodes, b.parley.distance = setup.nodes, setup.distance
-		figures, err := b.medians(ctx, setup.conditions, (*trial).onPostgres)
-		if err != nil {
-			return nil, err
+		var trials []onPostgres
+		for range b.rounds {
+			if err := b.parley.try(ctx, setup.conditions, func(t *trial) { trials = append(trials, t.onPostgres()) }); err != nil {
+				return nil, err
+			}
 		}
+		m := medians(trials)
 		rows = append(rows,
-			row{name: setup.name + ": reply latency, median", unit: "%.1f ms", value: figures[0], target: setup.reply},
-			row{name: setup.name + ": 1,000 chats at once", unit: "%.0f turns/s", value: figures[1], target: setup.rate},
-			row{name: setup.name + ": CPU for a turn", unit: "%.2f ms", value: figures[2], base: figures[3], baseName: "the whole machine"})
-		if setup.priced {
-			rows = append(rows, row{name: setup.name + ": round trips of a turn", unit: "%.1f", value: figures[4], base: figures[5], baseName: "in a burst"})
+			row{name: setup.name + ": reply latency, median", unit: "%.1f ms", value: m.latency, base: m.roundTrip, baseName: "a round trip", target: setup.reply},
+			row{name: setup.name + ": 1,000 chats at once", unit: "%.0f turns/s", value: m.rate, target: setup.rate})
+		if setup.distance == 0 {
+			rows = append(rows, row{name: setup.name + ": CPU for a turn", unit: "%.2f ms", value: m.cpu, base: m.machineCPU, baseName: "the whole machine"})
+		} else if setup.priced {
+			rows = append(rows, row{name: setup.name + ": round trips of a turn", unit: "%.1f", value: m.alone, base: m.inBurst, baseName: "in a burst"})
 		}
 	}
 	return rows, nil
 }
 
-// onPostgres returns the latency, the rate, the CPU time of Parley and of the machine, and a turn's round trips alone and in a burst.
-func (t *trial) onPostgres() []float64 {
-	const inARow = 40
-	roundTrips := func(turns int, work func()) float64 {
-		if t.wire == nil {
-			work()
-			return 0
-		}
-		before := t.wire.RoundTrips()
-		work()
-		return float64(t.wire.RoundTrips()-before) / float64(turns)
+func medians(trials []onPostgres) (m onPostgres) {
+	figures := func(o *onPostgres) []*float64 {
+		return []*float64{&o.roundTrip, &o.latency, &o.rate, &o.cpu, &o.machineCPU, &o.alone, &o.inBurst}
 	}
-	latency := t.latency(warmUpChat)
-	alone := roundTrips(inARow, func() {
+	for i, figure := range figures(&m) {
+		var values []float64
+		for _, trial := range trials {
+			values = append(values, *figures(&trial)[i])
+		}
+		*figure = median(values)
+	}
+	return m
+}
+
+func (t *trial) onPostgres() (o onPostgres) {
+	const warmUp, inARow = 200, 40
+	t.ask(firstChat+few, warmUp) // which opens the connections, and has Postgres plan the statements
+	t.pause(settle)
+	o.roundTrip, o.latency = t.roundTrip(), t.latency(warmUpChat)
+	o.alone = t.roundTripsPerTurn(inARow, func() {
 		for range inARow {
 			t.ask(warmUpChat, 1)
 		}
 	})
-	var rate, own float64
-	busy := t.machineCPU()
-	inBurst := roundTrips(few, func() { own = t.cpuPerTurn(few, func() { rate = t.rate(few) }) })
-	return []float64{latency, rate, own, milliseconds(t.machineCPU()-busy) / few, alone, inBurst}
+	before := t.machineCPU()
+	o.inBurst = t.roundTripsPerTurn(few, func() { o.cpu = t.cpuPerTurn(few, func() { o.rate = t.rate(few) }) })
+	o.machineCPU = milliseconds(t.machineCPU()-before) / few
+	return o
+}
+
+// roundTrip returns the time that one really takes through the wire, whose timers are never early.
+func (t *trial) roundTrip() float64 {
+	if t.wire == nil {
+		return 0
+	}
+	conn, err := pgx.Connect(t.ctx, t.wire.URL)
+	if err != nil {
+		t.fail(err)
+		return 0
+	}
+	var took []float64
+	for range 21 {
+		began := time.Now()
+		err = errors.Join(err, conn.Ping(t.ctx))
+		took = append(took, milliseconds(time.Since(began)))
+	}
+	if err = errors.Join(err, conn.Close(t.ctx)); err != nil {
+		t.fail(err)
+	}
+	return median(took)
+}
+
+func (t *trial) roundTripsPerTurn(turns int, work func()) float64 {
+	if t.wire == nil {
+		work()
+		return 0
+	}
+	before := t.wire.RoundTrips()
+	work()
+	return float64(t.wire.RoundTrips()-before) / float64(turns)
 }
 
 // machineCPU returns how long its processors have been busy.

@@ -94,6 +94,11 @@ func (n *Node) keepRescuing(ctx context.Context, t *term, queue *store.Queue) {
 	}
 }
 
+// Remind implements [setup.Cluster].
+func (n *Node) Remind(ctx context.Context, sessions []session.ID) error {
+	return n.postgres.Remind(ctx, sessions)
+}
+
 // WhileOwned implements [setup.Cluster].
 func (n *Node) WhileOwned(turn setup.Turn) setup.Turn {
 	return func(ctx context.Context, id session.ID) (more bool, err error) {

@@ -56,7 +56,7 @@ func (t inbox) CountFrom(speaker string) (int, error) {
 }
 
 func (t inbox) Busy(subAgentsToo bool) ([]state.Item, error) {
-	return t.items(selectItems+`WHERE id IN (SELECT min(id) FROM inbox WHERE kind != ? GROUP BY session)
+	return all(t.long(), scanItem, selectItems+`WHERE id IN (SELECT min(id) FROM inbox WHERE kind != ? GROUP BY session)
 		AND (? OR platform != '' OR (SELECT parent FROM sessions WHERE sessions.id = inbox.session) = '') ORDER BY id`, session.Inject, subAgentsToo)
 }
 

@@ -25,7 +25,7 @@ const (
 	fetchCooldown = time.Millisecond
 	fetchPoll     = 250 * time.Millisecond
 
-	staffPriority, guestPriority = 1, 2
+	staffPriority, guestPriority, reminderPriority = 1, 2, 3
 
 	// River knows no way to end a running job from outside but to mark it as cancelled. It tidies those up within an hour.
 	notCancelled = `metadata -> 'cancel_attempted_at' IS NULL`
@@ -49,6 +49,16 @@ func newJob(id session.ID, rank scope.Rank) river.InsertManyParams {
 // Enqueue has a node give up sessions to the queue.
 func (p *Postgres) Enqueue(ctx context.Context, node NodeID, sessions []session.ID) error {
 	_, err := p.enqueue(ctx, `node = $1 AND session = ANY ($2)`, int64(node), sessions)
+	return err
+}
+
+// Remind has sessions looked at once nothing else waits. Most will be in the queue or have an owner already.
+func (p *Postgres) Remind(ctx context.Context, sessions []session.ID) error {
+	jobs := make([]river.InsertManyParams, len(sessions))
+	for i, id := range sessions {
+		jobs[i] = river.InsertManyParams{Args: sessionJob{id}, InsertOpts: &river.InsertOpts{Priority: reminderPriority}}
+	}
+	_, err := p.jobs.InsertManyFast(withDeadlines(ctx), jobs)
 	return err
 }
 

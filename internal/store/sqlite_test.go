@@ -6,6 +6,7 @@ import (
 	"os"
 	"reflect"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -106,4 +107,39 @@ func TestAChangeMayAlterManyPages(t *testing.T) {
 	if countPeople(t, s) != 0 {
 		t.Error("the row is still there")
 	}
+}
+
+func TestOnlyAnIdleWriterWaitsForTheNextChange(t *testing.T) {
+	path := newPath(t)
+	synctest.Test(t, func(t *testing.T) {
+		s := open(t, path)
+		var next sync.WaitGroup
+		awaitNext := func(then func()) (agreed bool) {
+			must(t, s.Update(t.Context(), func(tx Tx) error {
+				agreed = tx.AwaitNext()
+				next.Go(then)
+				return addPerson("first")(tx)
+			}))
+			next.Wait()
+			return agreed
+		}
+		if awaitNext(func() {}) {
+			t.Error("it has not been idle yet")
+		}
+		time.Sleep(2 * quietAfter)
+		if !awaitNext(func() {
+			time.Sleep(longestWait / 2)
+			if err := s.Update(t.Context(), addPerson("second")); err != nil {
+				t.Error(err)
+			}
+		}) {
+			t.Error("it is idle")
+		}
+		if commits := s.writer.(*sqliteWriter).commits; commits != 2 {
+			t.Errorf("three changes took %d commits", commits)
+		}
+		if time.Sleep(2 * quietAfter); !awaitNext(func() {}) || countPeople(t, s) != 2 {
+			t.Error("a change that nothing follows is not committed")
+		}
+	})
 }

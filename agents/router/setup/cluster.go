@@ -15,6 +15,8 @@ type Cluster interface {
 	Work(ctx context.Context, limit int, workers Workers) (drain func())
 	// WhileOwned returns the function that those workers have to call in place of turn.
 	WhileOwned(turn Turn) Turn
+	// Remind has sessions looked at that the queue may not know of, after all that it does know.
+	Remind(ctx context.Context, sessions []session.ID) error
 	// TryLease gives this node a duty that one node has at a time. It fails with [ErrTaken] if another
 	// has it, and otherwise if that cannot be told just now.
 	TryLease(duty string) (Lease, error)
