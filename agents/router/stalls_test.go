@@ -25,7 +25,7 @@ import (
 type faulty struct {
 	txn.Store
 	away atomic.Bool
-	// beforeFailure, if it is set, is called between the next change and its commit, which then fails.
+	// beforeFailure, if it is set, is called between the next change with a head start and its commit, which then fails.
 	beforeFailure atomic.Pointer[func()]
 	// loaded says that a turn has read what it needs.
 	loaded atomic.Bool
@@ -36,22 +36,26 @@ func (f *faulty) Update(ctx context.Context, change func(txn.Tx) error) error {
 		return txn.Unavailable(errors.New("away"))
 	}
 	return txn.Update(ctx, f.Store, func(tx store.Tx) error {
-		err := change(faultyTx{tx, f})
+		var awaits bool
+		if err := change(faultyTx{tx, f, &awaits}); err != nil || !awaits {
+			return err
+		}
 		if do := f.beforeFailure.Swap(nil); do != nil {
 			(*do)()
 			return txn.Unavailable(errors.New("the disk is full"))
 		}
-		return err
+		return nil
 	})
 }
 
 func (f *faulty) View(ctx context.Context, read func(txn.Tx) error) error {
-	return txn.View(ctx, f.Store, func(tx store.Tx) error { return read(faultyTx{tx, f}) })
+	return txn.View(ctx, f.Store, func(tx store.Tx) error { return read(faultyTx{Tx: tx, store: f}) })
 }
 
 type faultyTx struct {
 	store.Tx
-	store *faulty
+	store  *faulty
+	awaits *bool
 }
 
 func (t faultyTx) Lessons() state.Lessons {
@@ -60,7 +64,10 @@ func (t faultyTx) Lessons() state.Lessons {
 }
 
 // AwaitNext gives every message a head start.
-func (faultyTx) AwaitNext() bool { return true }
+func (t faultyTx) AwaitNext() bool {
+	*t.awaits = true
+	return true
+}
 
 func (t faultyTx) Sessions() state.Sessions { return faultySessions{t.Tx.Sessions()} }
 
