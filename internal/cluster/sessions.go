@@ -12,9 +12,9 @@ import (
 	"parley/scope"
 )
 
-// directShare says how many of a node's turns may go without the queue when it is not alone: one in this many
-// of its limit. With a smaller limit none does, which keeps the queue's order exact where each worker counts.
-const directShare = 16
+// Unless a node is alone, one in directShare of its turns may go without the queue, and no more than mostDirect,
+// so that load spreads. With a smaller limit none does, which keeps the queue's order exact where each worker counts.
+const directShare, mostDirect = 16, 8
 
 // sessions are those that a node owns during one term. It keeps a session that it has woken itself if it can
 // run that at once, which saves the queue's round trips. The others go through the queue, to whichever node is free.
@@ -81,7 +81,7 @@ func (s *sessions) admit(w store.Wake) {
 			s.workers.Wake(w.Session, w.Rank)
 		}
 	// In the queue, staff would stand behind the guests that this node has fetched while its workers were busy.
-	case s.running && s.limit >= directShare && (s.direct < s.limit/directShare || s.alone && (len(s.owned) < s.limit || w.Rank >= scope.Member)):
+	case s.running && s.limit >= directShare && (s.direct < min(s.limit/directShare, mostDirect) || s.alone && (len(s.owned) < s.limit || w.Rank >= scope.Member)):
 		s.start(w, true)
 	default:
 		s.addSurplus(w.Session)

@@ -43,7 +43,7 @@ func TestTheQueueOutlastsAConnectionThatFallsSilent(t *testing.T) {
 func TestChangesDoNotWaitOutADatabaseOneByOne(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p, began := &Postgres{}, time.Now()
-		p.commits = startBatcher(commitConnections, maxGroup, func([]batch) error {
+		p.commits = startBatcher(maxGroup, func([]batch) error {
 			time.Sleep(connectTimeout)
 			return txn.Unavailable(context.DeadlineExceeded)
 		})

@@ -20,10 +20,10 @@ import (
 )
 
 const (
-	// The pool has these connections and one more, so that the queue, which uses any that is free, always
-	// finds one. A node has three more of its own.
-	readConnections, longReadConnections, commitConnections, transactionConnections = 2, 2, 2, 6
-	poolSize                                                                        = readConnections + longReadConnections + commitConnections + transactionConnections + 1
+	// The pool has these for transactions, those of three batchers, and one more, so that the queue, which
+	// uses any that is free, always finds one. A node has three more of its own.
+	transactionConnections = 6
+	poolSize               = transactionConnections + 3*batcherConnections + 1
 
 	oldestPostgres = 14 // the first with idle_session_timeout
 	connectTimeout = 5 * time.Second
@@ -82,8 +82,8 @@ func openPostgres(ctx context.Context, config *pgxpool.Config) (store *Store, er
 		p.pool.Close()
 		return nil, err
 	}
-	p.reads, p.commits = startBatcher(readConnections, maxGroup, p.readGroup), startBatcher(commitConnections, maxGroup, p.commitGroup)
-	p.longReads = startBatcher(longReadConnections, 1, p.readGroup)
+	p.reads, p.commits = startBatcher(maxGroup, p.readGroup), startBatcher(maxGroup, p.commitGroup)
+	p.longReads = startBatcher(1, p.readGroup)
 	p.store = &Store{writer: p, readers: postgresReaders{p, p.reads}, postgres: p}
 	return p.store, nil
 }

@@ -55,6 +55,8 @@ func merge(batches ...batch) (statements []*statement) {
 	return statements
 }
 
+const batcherConnections = 2
+
 // batcher sends batches over a few connections. Those that arrive while all are in use form the next
 // group, which is one round trip and one transaction.
 type batcher struct {
@@ -70,9 +72,9 @@ type batchRequest struct {
 	done chan error
 }
 
-func startBatcher(connections, groupSize int, sendGroup func([]batch) error) *batcher {
+func startBatcher(groupSize int, sendGroup func([]batch) error) *batcher {
 	b := &batcher{groupSize: groupSize, sendGroup: sendGroup, requests: make(chan *batchRequest), closing: make(chan struct{})}
-	for range connections {
+	for range batcherConnections {
 		b.running.Go(b.run)
 	}
 	return b

@@ -135,8 +135,8 @@ func TestOnlyAnIdleWriterWaitsForTheNextChange(t *testing.T) {
 		}) {
 			t.Error("it is idle")
 		}
-		if commits := s.writer.(*sqliteWriter).commits; commits != 2 {
-			t.Errorf("three changes took %d commits", commits)
+		if writer, _ := s.writer.(*sqliteWriter); writer.commits != 2 {
+			t.Errorf("three changes took %d commits", writer.commits)
 		}
 		if time.Sleep(2 * quietAfter); !awaitNext(func() {}) || countPeople(t, s) != 2 {
 			t.Error("a change that nothing follows is not committed")
