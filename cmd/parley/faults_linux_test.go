@@ -227,7 +227,7 @@ func (r *faultRun) mishap(service channeltest.Service, call channeltest.Call) ch
 func (r *faultRun) warmUp() {
 	r.revive()
 	r.awaitNodes()
-	r.until("all platforms are connected", r.allConnected)
+	r.until("all platforms are connected, and none is about to move", func() bool { return r.isSpread() && r.allConnected() })
 	for _, service := range r.services {
 		r.threads[service.Platform()] = service.StartThread(1)
 		for _, person := range faultAdmins {

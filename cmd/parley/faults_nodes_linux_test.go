@@ -120,6 +120,17 @@ func (n *node) metrics() scrape {
 	return scrape{n.w.t, operatorClient{n.w, n.url, wideToken}.get("/metrics")}
 }
 
+// isSpread reports whether each account is connected, and no node has two more than another.
+func (r *faultRun) isSpread() bool {
+	var counts []int
+	all := 0
+	for _, n := range r.nodes {
+		connected := strings.Count(n.metrics().text, `state="connected"} 1`)
+		counts, all = append(counts, connected), all+connected
+	}
+	return all == len(r.services) && slices.Max(counts)-slices.Min(counts) < 2
+}
+
 // holderOf returns the node that has a platform's account, or any while none has.
 func (r *faultRun) holderOf(service channeltest.Service) *node {
 	standby := fmt.Sprintf(`platform="%s",state="standby"} 1`, service.Platform())

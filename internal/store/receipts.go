@@ -22,6 +22,7 @@ func (t receipts) Add(d state.Receipt) (state.ReceiptID, error) {
 }
 
 func (t receipts) Of(m channels.Message) (state.Receipt, error) {
+	t.lock("message", chatKey(m.Place), m.ID)
 	return orZero(one(t.tx, scanReceipt, `SELECT id, `+receiptColumns+` FROM decisions
 		WHERE platform = ? AND account = ? AND bot = ? AND chat = ? AND message = ?`, m.Place.Account.Platform, m.Place.Account.ID, m.BotID, m.Place.Chat, m.ID))
 }

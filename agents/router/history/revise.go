@@ -14,16 +14,16 @@ import (
 // Revise brings what is kept of the message up to date, or removes it if it is deleted: in the room's
 // history, and in the inputs that wait for a turn. Earlier is what was decided on it, if anything.
 func Revise(tx Tx, a gate.Arrival, earlier state.Receipt) error {
+	items, err := tx.Inbox().InChat(a.Message.Place.Account, a.Message.Place.Chat) // first, since others lock a session before its lines
+	if err != nil {
+		return err
+	}
 	line, err := tx.History().Of(a.Where.Home, a.Message.ID)
 	if line.ID != 0 && a.Message.Deleted {
 		err = tx.History().Remove(line.ID)
 	} else if line.ID != 0 {
 		err = tx.History().Replace(line.ID, shortened(revised(a, line.Remark, state.Receipt{}), maxRepliedBytes))
 	}
-	if err != nil {
-		return err
-	}
-	items, err := tx.Inbox().InChat(a.Message.Place.Account, a.Message.Place.Chat)
 	for i := 0; i < len(items) && err == nil; i++ {
 		if items[i].Input.Status == session.Waiting {
 			err = reviseItem(tx, a, items[i], earlier)
