@@ -238,6 +238,7 @@ func consoleShowsPlaygroundRules(t *testing.T, b *tab) {
 	b.tick("Guest")
 	b.send("/allow")
 	b.see(".bot", "Only an admin")
+	b.see(".verdict .badge", "command")
 	equal(t, "the rules", b.eval(`() => [...document.querySelectorAll(".verdict .badge")].map((e) => e.innerText).join()`), "no-mention,mention,command")
 	equal(t, "posts on the real channel", len(b.Posts()), 0)
 }

@@ -63,7 +63,7 @@ func (db *DB) Update(ctx context.Context, change func(Tx) error) error {
 	}
 	if db.Courier != nil && len(e.posts) > 0 {
 		db.Courier.Dispatch(e.posts)
-		runtime.Gosched() // people wait for those, and not for what the caller has left to do
+		defer runtime.Gosched() // people wait for those, and not for what the caller has left to do
 	}
 	if !db.Clustered && db.Registry != nil {
 		db.Hear(e.broadcast)
