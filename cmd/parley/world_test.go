@@ -287,10 +287,16 @@ func (w *world) next(do func()) channeltest.Post {
 	return w.Posts()[before]
 }
 
-// ask says something, and returns the next post.
+// ask says something, and returns the next post in its chat.
 func (w *world) ask(s saying) channeltest.Post {
 	w.t.Helper()
-	return w.next(func() { w.Say(s) })
+	before := len(w.Posts())
+	chat, at := w.Say(s).Chat, -1
+	w.until("the bot posts there", func() bool { // what is left of an earlier message may still arrive elsewhere
+		at = slices.IndexFunc(w.Posts()[before:], func(post channeltest.Post) bool { return post.Chat == chat })
+		return at >= 0
+	})
+	return w.Posts()[before+at]
 }
 
 // rules waits until n messages are decided, and returns the rule of each.
