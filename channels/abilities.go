@@ -43,9 +43,9 @@ type Downloader interface {
 
 // Historian can read what was written earlier.
 type Historian interface {
-	// Missed hands over what was written in a place after a moment, oldest first, each message just as
-	// Listen would have reported it. For a room it includes the threads in which that can be found out
-	// cheaply. It waits out rate limits between pages, and stops at the handler's first error.
+	// Missed hands over what was written in a place after a moment, and who joined it, oldest first, each
+	// just as Listen would have reported it. For a room it includes the threads in which that can be found
+	// out cheaply. It waits out rate limits between pages, and stops at the handler's first error.
 	Missed(ctx context.Context, place Place, since time.Time, handler Handler) error
 	// Earlier returns the last messages of a thread before the given one, at most limit and oldest
 	// first. The message that the thread began with is always among them.

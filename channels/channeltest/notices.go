@@ -37,6 +37,7 @@ func (d *Discord) Join(person Person, room int) {
 func (s *Slack) Join(person Person, room int) {
 	s.mu.Lock()
 	s.rooms[s.meet(person, room)].admit(s.UserID(person))
+	s.record(s.RoomID(room), slackMessage{Subtype: "channel_join", User: s.UserID(person), Text: "<@" + s.UserID(person) + "> has joined the channel"})
 	s.mu.Unlock()
 	s.SendEvent(fmt.Sprintf(`{"type":"member_joined_channel","user":%q,"channel":%q,"channel_type":"C"}`, s.UserID(person), s.RoomID(room)))
 }

@@ -31,6 +31,8 @@ func (m message) isNotice() bool {
 	}
 }
 
+func (m message) isJoin() bool { return m.Type == discordgo.MessageTypeGuildMemberJoin }
+
 // transcripts returns what a message shows: its own body, then those that it forwards.
 func (m message) transcripts() []transcript {
 	all := []transcript{transcribe(m.body, m.author().Bot)}
@@ -61,13 +63,15 @@ func (f *facts) isEmptied(post message) bool {
 // isWorthReporting includes a withheld message that is meant for the bot, so that it can say why it
 // cannot read it. That is one to its role, or a reply that does not ping.
 func (f *facts) isWorthReporting(self user, post message) bool {
-	if !f.isWithheld(post) {
-		return !post.isNotice() && !f.isEmptied(post)
+	if post.isNotice() {
+		return post.isJoin()
+	} else if !f.isWithheld(post) {
+		return !f.isEmptied(post)
 	}
 	var quoted message
 	_ = json.Unmarshal(post.Quoted, &quoted) // most messages have none
 	botRole, _ := f.directory.botRoles.Get(post.GuildID)
-	return !post.isNotice() && (quoted.Author.ID == self.ID || slices.Contains(post.MentionRoles, botRole))
+	return quoted.Author.ID == self.ID || slices.Contains(post.MentionRoles, botRole)
 }
 
 // read turns any message into text, forwards and attachments. It fails only if a forum post's

@@ -26,6 +26,8 @@ func (f *facts) ofMessage(ctx context.Context, self user, event message) (channe
 	place, found, err := f.place(ctx, event.GuildID, event.ChannelID)
 	if err != nil {
 		return channels.Message{}, err
+	} else if event.isJoin() {
+		return channels.Message{ID: event.ID, BotID: self.ID, Place: place, Space: event.GuildID, Sender: event.author(), Time: idTime(event.ID), Joined: true}, nil
 	}
 	shown, err := f.read(ctx, self, event)
 	if err != nil {

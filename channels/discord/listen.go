@@ -168,8 +168,6 @@ func (l *listener) onMessage(event message) {
 	l.overview.addMessage(event)
 	if event.Author.ID == l.self.ID {
 		l.posted.note(event.ID, string(event.Nonce))
-	} else if event.Type == discordgo.MessageTypeGuildMemberJoin {
-		l.notice(event.GuildID, event.ChannelID, channels.Message{ID: event.ID, Sender: event.author(), Time: idTime(event.ID), Joined: true})
 	} else if l.facts.isWorthReporting(l.self, event) {
 		l.report(event)
 	}

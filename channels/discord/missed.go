@@ -160,7 +160,7 @@ func (h *historian) describe(ctx context.Context, self user, post message) (chan
 			return channels.Message{}, err
 		}
 	}
-	if post.WebhookID == "" {
+	if post.WebhookID == "" && !post.isJoin() {
 		if _, err := h.facts.roles.held(ctx, post.Author.ID, "", membershipLasts); retryAfter(err) > 0 {
 			return channels.Message{}, err
 		}

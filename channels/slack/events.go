@@ -112,7 +112,7 @@ func (l *listener) takePost(ctx context.Context, c callback, acknowledge func())
 			place := l.place(e.Channel, e.Previous.thread())
 			return channels.Message{ID: gone, BotID: l.self.userID, Place: place, Space: c.TeamID, Time: time.Now(), Deleted: true}
 		}, acknowledge)
-	case p.Subtype == "channel_join": // all that an app gets whose manifest lacks member_joined_channel
+	case p.isJoin(): // all that an app gets whose manifest lacks member_joined_channel
 		l.takeJoin(ctx, c, acknowledge)
 	case !isNews, !p.written():
 		acknowledge()

@@ -102,7 +102,7 @@ func TestMissedSkipsNoticesAndKeepsOddMessages(t *testing.T) {
 	w.Intercept("conversations.history", listed(broadcast+`,
 		{"ts":"105.1","user":"U1","text":"edited since","edited":{"ts":"107.1"}},
 		{"ts":"104.1","user":"U1","text":"odd","files":"none"},
-		{"ts":"103.1","user":"U1","text":"joined","subtype":"channel_join"},
+		{"ts":"103.1","user":"U1","text":"left","subtype":"channel_leave"},
 		{"ts":"102.1","user":"`+us+`","text":"ours"},
 		{"ts":"99.1","user":"U1","text":"old","latest_reply":"106.1"}`))
 	w.Intercept("conversations.replies", listed(`{"ts":"99.1","user":"U1","text":"old"},`+broadcast))

@@ -42,7 +42,7 @@ func (a *adapter) Missed(ctx context.Context, place channels.Place, since time.T
 	return nil
 }
 
-// backlog gathers what others wrote in one chat after a moment.
+// backlog gathers what others wrote in one chat after a moment, and who joined it.
 type backlog struct {
 	translator
 	chat   string
@@ -107,7 +107,7 @@ func (b *backlog) gather(ctx context.Context, from listing, visit func([]post) (
 	err := from.walk(ctx, b.retrying(b.api.Page), historyPages, func(posts []post) bool {
 		for _, p := range posts {
 			// A root is a message of the chat, and not of its thread.
-			if p.written() && !b.self.wrote(p) && p.TS != from.thread && (b.isNew(p.TS) || p.editedAt().After(b.since)) {
+			if (p.written() || p.isJoin()) && !b.self.wrote(p) && p.TS != from.thread && (b.isNew(p.TS) || p.editedAt().After(b.since)) {
 				b.posts = append(b.posts, p)
 			}
 		}

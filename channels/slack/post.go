@@ -56,6 +56,8 @@ func (p post) notice() bool {
 // written reports whether somebody posted it, be it of a kind that is not known.
 func (p post) written() bool { return !p.notice() && p.TS != "" && p.author() != "" }
 
+func (p post) isJoin() bool { return p.Subtype == "channel_join" }
+
 func (p post) author() string { return cmp.Or(p.User, p.BotID, p.AppID, p.BotUsername) }
 
 func (p post) byApp() bool { return p.BotID != "" || p.User == "" || p.User == slackbotID }

@@ -25,6 +25,9 @@ type translator struct {
 // message reads only what message events, app_mention events and history have in common, so that
 // all give the same result.
 func (t translator) message(ctx context.Context, team, chat string, p post) channels.Message {
+	if p.isJoin() {
+		return channels.Message{ID: p.TS, BotID: t.self.userID, Place: t.place(chat, ""), Space: team, Sender: channels.Sender{ID: p.User}, Time: timeOf(p.TS), Joined: true}
+	}
 	// Roles come first, since they are missed most if the time for lookups runs out.
 	roles := t.rolesOf(ctx, p.User)
 	content := p.content()

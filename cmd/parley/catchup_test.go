@@ -57,6 +57,19 @@ func TestWhatWasMissedBetweenTwoConnectionsIsAnswered(t *testing.T) {
 	})
 }
 
+func TestWhoJoinedWhileTheGatewayWasAwayIsWelcomed(t *testing.T) {
+	onEachPlatform(t, func(t *testing.T, w *world) {
+		w.start(`channels: {CHANNEL: {rooms: [{id: "ROOM1", welcome: "Welcome aboard."}]}}`)
+		w.askAndRead(saying{From: gus, Room: 1, Mention: true, Text: "before"})
+		w.stop()
+		w.until("the gateway is gone", func() bool { return !w.Connected() })
+		w.Join(channeltest.Person{Number: 50, Name: "New"}, 1)
+		w.Forget()
+		w.restart()
+		equal(t, "where the welcome is", w.await("Welcome aboard.").Chat, w.RoomID(1))
+	})
+}
+
 func TestWhatWasMissedAfterDiscordEndedTheSessionIsAnswered(t *testing.T) {
 	t.Parallel()
 	discord := channeltest.NewDiscord(t)

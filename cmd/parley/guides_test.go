@@ -165,6 +165,7 @@ func TestTheHelpDeskGuideAnswersAStrangerFromTheDocs(t *testing.T) {
 		t.Fatal("the block would replace the documentation that init was given")
 	}
 	r.merge(strings.NewReplacer("1200000000000000001", r.RoomID(1), "1200000000000000003", r.RoomID(2)).Replace(handoff))
+	r.until("the account has connected anew, to read the role", func() bool { return strings.Count(r.output.String(), "account connected") > 1 })
 	r.Say(saying{From: gus, Room: 1, Thread: answer.Thread, Text: r.quote("/human")})
 	r.awaitPostsWith("needs help from a person", 2)
 	told := r.postsWith("needs help from a person")
