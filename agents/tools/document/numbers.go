@@ -40,14 +40,15 @@ var (
 	distortingFormat = regexp.MustCompile(`/|,(?:[^#0?]|$)`)
 	formatCondition  = regexp.MustCompile(`\[[<>=]`)
 	// An exponent or General shows the stored number, which fits neither a percent sign nor the placeholders after "E-".
-	unshowableFormat = regexp.MustCompile(`e-[0#]|(?:e\+|general|@)[^;]*%|%[^;]*(?:e\+|general|@)`)
-	digitPlaceholder = regexp.MustCompile(`[#?]|(?:^|[^.0])0`)
+	// A date's letter that lacks its quotes, as in Rs.0.00, leaves open where the number begins.
+	unshowableFormat = regexp.MustCompile(`[ymdhs]|e-[0#]|(?:e\+|general|@)[^;]*%|%[^;]*(?:e\+|general|@)`)
+	splitSeconds     = regexp.MustCompile(`(?:\b|m)ss?\]?\.0+`)
 )
 
 func kindOf(code string) formatKind {
 	code = strings.ToLower(code)
 	bare := formatLiterals.ReplaceAllString(code, "")
-	timely := !digitPlaceholder.MatchString(bare)
+	timely := !strings.ContainsAny(splitSeconds.ReplaceAllString(bare, ""), "0#?")
 	switch {
 	case timely && strings.Contains(bare, "["):
 		return elapsed
