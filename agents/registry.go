@@ -42,6 +42,7 @@ type liveAgent struct {
 	forStaff  bool
 	woken     bool               // since its turn began
 	interrupt context.CancelFunc // nil unless it is running
+	turn      session.InputID    // 0 until the running turn has said which it is
 }
 
 // NewRegistry returns a registry with at most limit workers, which stop when ctx ends. Each calls turn,
@@ -85,11 +86,23 @@ func (r *Registry) hire() {
 	r.running.Go(r.work)
 }
 
-// Interrupt cancels the session's turn, if it is running here.
-func (r *Registry) Interrupt(id session.ID) {
+// AnyTurn stands for whichever turn a session is running.
+const AnyTurn session.InputID = 0
+
+// Begin is how a running turn says which it is, before it does anything that an interrupt would spoil.
+func (r *Registry) Begin(id session.ID, turn session.InputID) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if agent := r.live[id]; agent != nil && agent.interrupt != nil {
+	if agent := r.live[id]; agent != nil {
+		agent.turn = turn
+	}
+}
+
+// Interrupt cancels a session's turn, if it is running here. One that comes late leaves the next turn alone.
+func (r *Registry) Interrupt(id session.ID, turn session.InputID) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if agent := r.live[id]; agent != nil && agent.interrupt != nil && (turn == AnyTurn || agent.turn == 0 || agent.turn == turn) {
 		agent.interrupt()
 	}
 }
@@ -163,7 +176,7 @@ func (r *Registry) take(interrupt context.CancelFunc) *liveAgent {
 func (r *Registry) release(agent *liveAgent, more bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	agent.interrupt = nil
+	agent.interrupt, agent.turn = nil, 0
 	r.Emit(LiveEvent{Type: AgentStatus, Session: agent.session, Status: Idle})
 	if more || agent.woken {
 		r.enqueue(agent)

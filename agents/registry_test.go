@@ -75,11 +75,31 @@ func TestATurnIsTriedAgainAfterAnErrorOrAnInterrupt(t *testing.T) {
 		}, quiet)
 		registry.Wake("a", scope.Guest)
 		time.Sleep(time.Minute)
-		registry.Interrupt("a")
+		registry.Interrupt("a", AnyTurn)
 		registry.Wait()
 		if calls != 3 {
 			t.Errorf("the turn was called %d times", calls)
 		}
+	})
+}
+
+func TestALateInterruptLeavesTheNextTurnAlone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var registry *Registry
+		var running context.Context
+		registry = NewRegistry(t.Context(), 1, func(ctx context.Context, id session.ID) (bool, error) {
+			running = ctx
+			registry.Begin(id, 2)
+			<-ctx.Done()
+			return false, nil
+		}, quiet)
+		registry.Wake("a", scope.Guest)
+		synctest.Wait()
+		if registry.Interrupt("a", 1); running.Err() != nil {
+			t.Error("the first turn's interrupt has cancelled the second")
+		}
+		registry.Interrupt("a", 2)
+		registry.Wait()
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"parley/agents"
 	"parley/agents/router/delivery"
 	"parley/agents/router/helpdesk"
 	"parley/agents/router/phrases"
@@ -139,7 +140,7 @@ func erasePerson(in *incoming) error {
 }
 
 func (in *incoming) eraseSession(record state.Session) error {
-	in.tx.Interrupt(record.ID)
+	in.tx.Interrupt(record.ID, agents.AnyTurn)
 	if err := sessions.CloseApprovals(in.tx, func(a state.Approval) bool { return a.Session == record.ID }); err != nil {
 		return err
 	}

@@ -34,7 +34,8 @@ type headStart struct {
 	offered sync.Map
 }
 
-// give must be the last thing that a change does. If it reports true, end has to follow the commit.
+// give must be the last thing that a change does. If it reports true, end has to follow the commit. That
+// still wakes the session, for a turn that has lost the offer and looked too early.
 func (s *headStart) give(c Change, id session.ID, rank scope.Rank) (given bool, err error) {
 	if !c.AwaitNext() {
 		return false, nil
@@ -60,6 +61,6 @@ func (s *headStart) read(tx Change, id session.ID) (stored, error) {
 // end has a turn that has begun look again if the commit has failed.
 func (s *headStart) end(id session.ID, failure error) {
 	if s.offered.Delete(id); failure != nil {
-		s.registry.Interrupt(id)
+		s.registry.Interrupt(id, agents.AnyTurn)
 	}
 }

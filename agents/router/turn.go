@@ -89,6 +89,7 @@ func (h *host) run(ctx context.Context, id session.ID) (more bool, err error) {
 	} else if err != nil || h.opener.Input.ID == 0 {
 		return false, err
 	}
+	h.router.db.Registry.Begin(id, h.opener.Input.ID)
 	h.logger = h.turn().Mark(h.logger)
 	if ready, more, err := h.admit(ctx); !ready {
 		return more, err

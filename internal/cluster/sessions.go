@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"parley/agents"
 	"parley/agents/router/setup"
 	"parley/agents/session"
 	"parley/internal/store"
@@ -117,6 +118,9 @@ func (s *sessions) takeQueued(ctx context.Context, w store.Wake) error {
 	s.mu.Unlock()
 	select {
 	case <-o.ended:
+		if !o.begun { // it is given back, and with a free place this node might fetch it again
+			pause(ctx, tickEvery/2)
+		}
 	case <-ctx.Done(): // it is rescued as an owned one
 	}
 	return nil
@@ -195,7 +199,7 @@ func (s *sessions) giveBack(ctx context.Context) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for id, o := range s.owned {
-		if !o.begun && o.waited && !s.alone && !othersAreBusy {
+		if !o.begun && o.waited && !othersAreBusy {
 			s.endLocked(id, o, true)
 		}
 		o.waited = true
@@ -232,6 +236,6 @@ func (s *sessions) ids() []session.ID {
 func (s *sessions) interrupt() {
 	s.drain()
 	for _, id := range s.ids() {
-		s.workers.Interrupt(id)
+		s.workers.Interrupt(id, agents.AnyTurn)
 	}
 }

@@ -84,8 +84,10 @@ func (n *Node) keepRescuing(ctx context.Context, t *term, queue *store.Queue) {
 		rescuing, cancel := context.WithTimeout(ctx, trustedFor/2)
 		rescued, err := queue.Rescue(rescuing)
 		err = errors.Join(err, t.sessions.findStrays())
-		t.sessions.setAlone(n.Alone(rescuing))
-		t.sessions.giveBack(rescuing)
+		alone := n.Alone(rescuing)
+		if t.sessions.setAlone(alone); !alone {
+			t.sessions.giveBack(rescuing)
+		}
 		if cancel(); err != nil {
 			n.logger.Debug("could not look for the turns of nodes that are gone", "error", err)
 		} else if rescued > 0 {

@@ -62,8 +62,12 @@ func (t pairings) Remove(person string) error {
 
 type places struct{ tx }
 
-func (t places) Get(p channels.Place) (state.PlaceSettings, error) {
+func (t places) GetForUpdate(p channels.Place) (state.PlaceSettings, error) {
 	t.lock("place", chatKey(p), p.Thread)
+	return t.Get(p)
+}
+
+func (t places) Get(p channels.Place) (state.PlaceSettings, error) {
 	return orZero(one(t.tx, document[state.PlaceSettings], `SELECT data FROM places WHERE platform = ? AND account = ? AND chat = ? AND thread = ?`,
 		p.Account.Platform, p.Account.ID, p.Chat, p.Thread))
 }

@@ -23,8 +23,9 @@ func (t approvals) Of(id session.ID) ([]state.Approval, error) {
 }
 
 // Remove lets only one of those who decide at once use an approval up. The others run again, and find it gone.
-func (t approvals) Remove(id string) error {
-	return t.require(errOvertaken, `DELETE FROM approvals WHERE id = ?`, id)
+func (t approvals) Remove(a state.Approval) error {
+	t.lockSession(a.Session)
+	return t.require(errOvertaken, `DELETE FROM approvals WHERE id = ?`, a.ID)
 }
 
 type standing struct{ tx }

@@ -17,6 +17,7 @@ const selectLines = `SELECT id, platform, account, chat, thread, at, expires, co
 
 func (t history) Add(l state.Line) (state.LineID, error) {
 	p := l.Place
+	t.lock("lines", chatKey(p), p.Thread)
 	return one(t.tx, column[state.LineID], `INSERT INTO history (platform, account, chat, thread, message, sender, conversation, at, expires, data, words, private)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, CASE WHEN ? THEN 1 ELSE 0 END) RETURNING id`,
 		p.Account.Platform, p.Account.ID, p.Chat, p.Thread, l.MessageID, l.Sender.ID, l.Conversation, l.Time.UnixMilli(), l.Expires.UnixMilli(), jsonColumn{l.Remark},

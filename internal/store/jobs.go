@@ -74,6 +74,7 @@ func (t runs) In(id session.ID) (state.Run, error) {
 type alerts struct{ tx }
 
 func (t alerts) Add(alert state.Alert, keep int) error {
+	t.lock("alerts") // and not one audience, since a DM has several
 	if err := t.exec(`INSERT INTO alerts (audience, at, text) VALUES (?, ?, ?)`, alert.Audience, alert.Time.UnixMilli(), alert.Text); err != nil {
 		return err
 	}

@@ -8,9 +8,10 @@ import (
 )
 
 // SQLite runs one change at a time. Postgres runs them side by side, so there a change locks what it reads
-// in order to write, until its commit: each table's methods do that. Changes should read a place or a job
+// in order to write, until its commit: each table's methods do that. Changes should read a job or a ticket
 // before a session. Two that lock in different orders can deadlock, upon which one runs again a second later.
-// Ids rise in the order of their inserts, which for changes that share no lock is not that of their commits.
+// Ids rise in the order of their inserts, which is that of their commits only under a lock. So a table that
+// is read on from its last id locks before it inserts.
 
 // lock locks a name, which need not have a row, and reports whether the lock is new.
 func (t tx) lock(name ...string) bool {
@@ -29,15 +30,18 @@ func (t tx) lockAtEnd(name ...string) {
 	}
 }
 
-// lockSession stands for its log, its inbox and its approvals.
-func (t tx) lockSession(id session.ID) bool {
-	return t.locks() && t.pipeline.lock(string(id), `SELECT FROM sessions WHERE id = ? FOR NO KEY UPDATE`, id)
+// lockRow also waits for a change that deletes the row, which therefore needs no lock of its own.
+func lockRow[ID ~string | ~int64](t tx, table string, id ID) bool {
+	return t.locks() && t.pipeline.lock(fmt.Sprint(table, " ", id), `SELECT FROM `+table+` WHERE id = ? FOR NO KEY UPDATE`, id)
 }
+
+// lockSession stands for its log, its inbox and its approvals.
+func (t tx) lockSession(id session.ID) bool { return lockRow(t, "sessions", id) }
 
 // wroteSession notes that a session is locked by a write to its row.
 func (t tx) wroteSession(id session.ID) {
 	if t.locks() {
-		t.pipeline.noteLock(string(id))
+		t.pipeline.noteLock("sessions " + string(id))
 	}
 }
 
@@ -85,7 +89,7 @@ func (t tx) require(unmet error, query string, args ...any) error {
 	}
 	var found bool
 	var err error
-	if strings.HasPrefix(query, "SELECT") {
+	if isRead(query) {
 		err = t.sql.query(query, args, func(row) error {
 			found = true
 			return nil
@@ -99,8 +103,10 @@ func (t tx) require(unmet error, query string, args ...any) error {
 	return err
 }
 
+func isRead(query string) bool { return strings.HasPrefix(query, "SELECT") }
+
 func raising(query string) string {
-	if !strings.HasPrefix(query, "SELECT") {
+	if !isRead(query) {
 		query += " RETURNING 1"
 	}
 	return "WITH found AS (" + query + ") SELECT raise_unmet() WHERE NOT EXISTS (SELECT FROM found)"

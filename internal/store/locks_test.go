@@ -86,14 +86,14 @@ func TestLimitsHoldForChangesSideBySide(t *testing.T) {
 			})
 		}, errFull, 10},
 		"a place's count": {func(tx Tx, _ int) error {
-			settings, err := tx.Places().Get(room)
+			settings, err := tx.Places().GetForUpdate(room)
 			return within(make([]int, settings.BotTurns), err, func() error { return tx.Places().Put(room, state.PlaceSettings{BotTurns: settings.BotTurns + 1}) })
 		}, errFull, 10},
 		"an approval": {func(tx Tx, _ int) error {
 			if open, err := tx.Approvals().List(); err != nil || len(open) == 0 {
 				return cmp.Or(err, errFull)
 			}
-			return tx.Approvals().Remove("")
+			return tx.Approvals().Remove(state.Approval{Session: "s"})
 		}, errFull, 1},
 		"an input's claim": {func(tx Tx, _ int) error { return tx.Inbox().Move("s", 1, session.Waiting, session.Claimed) }, session.ErrConflict, 1},
 		"an event's number": {func(tx Tx, _ int) error {

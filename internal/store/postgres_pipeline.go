@@ -6,7 +6,6 @@ import (
 	"errors"
 	"iter"
 	"slices"
-	"strings"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -34,7 +33,7 @@ func (p *pipeline) add(query string, args []any) (*statement, error) {
 	s, err := newStatement(query, args)
 	if err == nil {
 		p.pending.statements = append(p.pending.statements, s)
-		p.writes = p.writes || !strings.HasPrefix(query, "SELECT")
+		p.writes = p.writes || !isRead(query)
 	}
 	return s, cmp.Or(p.err, err)
 }

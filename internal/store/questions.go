@@ -38,7 +38,7 @@ func (t questions) Put(q state.Question) error {
 	return err
 }
 
-func (t questions) lockQuestion(q state.Question) bool { return t.lock("question", fmt.Sprint(q.ID)) }
+func (t questions) lockQuestion(q state.Question) bool { return lockRow(t.tx, "questions", q.ID) }
 
 // find locks what it finds.
 func (t questions) find(query string, args ...any) ([]state.Question, error) {
@@ -107,7 +107,7 @@ func (t lessons) Put(l state.Lesson) error {
 }
 
 func (t lessons) Get(id string) (state.Lesson, error) {
-	t.lock("lesson", id)
+	lockRow(t.tx, "lessons", id)
 	return one(t.tx, document[state.Lesson], `SELECT data FROM lessons WHERE id = ?`, id)
 }
 
@@ -120,7 +120,8 @@ func (t lessons) All() ([]state.Lesson, error) {
 }
 
 func (t lessons) Naming(person string) ([]state.Lesson, error) {
-	return all(t.tx, document[state.Lesson], `SELECT data FROM lessons WHERE author = ?1 UNION SELECT data FROM lessons WHERE asker = ?1`, person)
+	return allLocked(t.tx, func(l state.Lesson) bool { return lockRow(t.tx, "lessons", l.ID) }, document[state.Lesson],
+		`SELECT data FROM lessons WHERE author = ?1 UNION SELECT data FROM lessons WHERE asker = ?1`, person)
 }
 
 // Revision sums the moments of the last changes, so it needs no clocks that agree.

@@ -38,12 +38,15 @@ type sessionJob struct {
 
 func (sessionJob) Kind() string { return "parley_session" }
 
-func newJob(id session.ID, rank scope.Rank) river.InsertManyParams {
-	options := &river.InsertOpts{Priority: guestPriority}
+func newJob(id session.ID, priority int) river.InsertManyParams {
+	return river.InsertManyParams{Args: sessionJob{id}, InsertOpts: &river.InsertOpts{Priority: priority}}
+}
+
+func priorityOf(rank scope.Rank) int {
 	if rank >= scope.Member {
-		options.Priority = staffPriority
+		return staffPriority
 	}
-	return river.InsertManyParams{Args: sessionJob{id}, InsertOpts: options}
+	return guestPriority
 }
 
 // Enqueue has a node give up sessions to the queue.
@@ -56,7 +59,7 @@ func (p *Postgres) Enqueue(ctx context.Context, node NodeID, sessions []session.
 func (p *Postgres) Remind(ctx context.Context, sessions []session.ID) error {
 	jobs := make([]river.InsertManyParams, len(sessions))
 	for i, id := range sessions {
-		jobs[i] = river.InsertManyParams{Args: sessionJob{id}, InsertOpts: &river.InsertOpts{Priority: reminderPriority}}
+		jobs[i] = newJob(id, reminderPriority)
 	}
 	_, err := p.jobs.InsertManyFast(withDeadlines(ctx), jobs)
 	return err
@@ -70,7 +73,7 @@ func (p *Postgres) enqueue(ctx context.Context, condition string, args ...any) (
 		jobs, err := pgx.CollectRows(rows, func(r pgx.CollectableRow) (river.InsertManyParams, error) {
 			var w Wake
 			err := r.Scan(&w.Session, &w.Rank)
-			return newJob(w.Session, w.Rank), err
+			return newJob(w.Session, priorityOf(w.Rank)), err
 		})
 		if len(jobs) > 0 {
 			count, err = p.jobs.InsertManyFastTx(ctx, t, jobs)
@@ -186,8 +189,8 @@ func (q *Queue) replaceFetched(ctx context.Context) error {
 	q.mu.Unlock()
 	client := q.postgres.jobs
 	found, err := client.JobList(ctx, sessionJobs(rivertype.JobStateRunning).First(atOnce).Where(
-		`CASE WHEN kind != 'parley_session' THEN false WHEN `+lastNode+` = @node THEN id != ALL (@working) AND attempted_at < now() - @lease::interval ELSE `+isGone(lastNode)+` END`,
-		river.NamedArgs{"node": int64(q.node), "working": working, "lease": Lease}))
+		`CASE WHEN kind != @own THEN false WHEN `+lastNode+` = @node THEN id != ALL (@working) AND attempted_at < now() - @lease::interval ELSE `+isGone(lastNode)+` END`,
+		river.NamedArgs{"own": sessionJob{}.Kind(), "node": int64(q.node), "working": working, "lease": Lease}))
 	if err != nil || len(found.Jobs) == 0 {
 		return err
 	}
@@ -197,7 +200,7 @@ func (q *Queue) replaceFetched(ctx context.Context) error {
 		if err := json.Unmarshal(job.EncodedArgs, &args); err != nil {
 			return err
 		}
-		jobs[i] = newJob(args.Session, rankOf(job))
+		jobs[i] = newJob(args.Session, job.Priority)
 	}
 	_, err = client.InsertManyFast(ctx, jobs)
 	for i := 0; i < len(jobs) && err == nil; i++ {

@@ -15,6 +15,7 @@ type receipts struct{ tx }
 const receiptColumns = `platform, account, bot, chat, message, thread, direct, space, at, sender, sender_name, rank, agent, rule, outcome, ending`
 
 func (t receipts) Add(d state.Receipt) (state.ReceiptID, error) {
+	t.lock("message", chatKey(d.Place), d.MessageID) // for its edit or deletion
 	return orZero(one(t.tx, column[state.ReceiptID], `INSERT INTO decisions (`+receiptColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '')
 		ON CONFLICT DO NOTHING RETURNING id`,
 		d.Place.Account.Platform, d.Place.Account.ID, d.BotID, d.Place.Chat, d.MessageID, d.Place.Thread, d.Place.Direct, d.Space,

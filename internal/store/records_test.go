@@ -263,7 +263,7 @@ func TestTheOutboxAndApprovals(t *testing.T) {
 		for i, id := range []string{"late", "gone", "soon"} {
 			c.do(c.Approvals().Add(state.Approval{Session: "s", ApprovalAsked: session.ApprovalAsked{ID: id, Expires: noon.Add(-time.Duration(i) * time.Hour)}}))
 		}
-		c.do(c.Approvals().Remove("gone"))
+		c.do(c.Approvals().Remove(state.Approval{Session: "s", ApprovalAsked: session.ApprovalAsked{ID: "gone"}}))
 		pluck(got(c.Approvals().List()), func(a state.Approval) string { return a.ID }).is(c, []string{"soon", "late"})
 
 		var long strings.Builder // and too random for an index to compress
@@ -389,7 +389,7 @@ func TestChangesOfSeveralProcessesSeeEachOther(t *testing.T) {
 			for range 30 {
 				writers.Go(func() {
 					checker{t: t}.do(s.Update(t.Context(), func(tx Tx) error {
-						settings, err := tx.Places().Get(room)
+						settings, err := tx.Places().GetForUpdate(room)
 						settings.BotTurns++
 						return errors.Join(err, tx.Places().Put(room, settings))
 					}))

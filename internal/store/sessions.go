@@ -57,6 +57,7 @@ func (t sessions) List(f state.SessionFilter) ([]state.Session, error) {
 	const rest = ` AND ?3 IN ('', parent) ORDER BY updated DESC LIMIT ?4`
 	query := selectSessions + `WHERE ?1 = '' AND ?2 = ''` + rest
 	if f.Folder != "" {
+		t.lock("folder", string(f.Folder))
 		query = selectSessions + `WHERE folder = ?1 AND ?2 IN ('', owner)` + rest
 	} else if f.Owner != "" {
 		query = selectSessions + `WHERE ?1 = '' AND owner = ?2 AND owner != ''` + rest

@@ -149,7 +149,7 @@ func Locate(tx Tx, account setup.Account, message channels.Message) (w Where, er
 
 // ChangePlace changes a place's settings as they are now, which may be later than a message's arrival.
 func ChangePlace(tx Tx, place channels.Place, change func(*state.PlaceSettings)) error {
-	settings, err := tx.Places().Get(place)
+	settings, err := tx.Places().GetForUpdate(place)
 	if err != nil {
 		return err
 	}

@@ -24,7 +24,7 @@ func TicketOf(tx Tx, place channels.Place, on channels.Limits, senderID string) 
 	if !t.isThread {
 		t.place.Thread += "@" + senderID
 	}
-	settings, err := tx.Places().Get(t.place)
+	settings, err := tx.Places().GetForUpdate(t.place)
 	t.Ticket = settings.Ticket
 	return t, err
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"parley/agents"
 	"parley/agents/router/sessions"
 	"parley/agents/router/state"
 	"parley/agents/router/txn"
@@ -119,7 +120,7 @@ func History(tx Tx, id string) ([]state.Run, error) {
 // Remove stops a job's run, and erases the job with its history and sessions.
 func Remove(c Change, job state.Job) error {
 	if job.Session != "" {
-		c.Interrupt(job.Session)
+		c.Interrupt(job.Session, agents.AnyTurn)
 		if err := sessions.CloseApprovals(c, func(a state.Approval) bool { return a.Session == job.Session }); err != nil {
 			return err
 		}

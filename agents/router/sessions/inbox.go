@@ -48,7 +48,7 @@ func Halt(c Change, items ...state.Item) error {
 
 // haltTurn also ends what the turn waits for, and a decision that it has not yet acted on.
 func haltTurn(c Change, opener state.Item) error {
-	c.Interrupt(opener.Session)
+	c.Interrupt(opener.Session, opener.Input.ID)
 	if err := c.Inbox().Move(opener.Session, opener.Input.ID, session.Claimed, session.Halted); err != nil {
 		return err
 	}
@@ -80,5 +80,5 @@ func CloseApproval(c Change, approval state.Approval) error {
 	for _, post := range approval.Posts {
 		c.Post(delivery.WithoutButtons(post))
 	}
-	return c.Approvals().Remove(approval.ID)
+	return c.Approvals().Remove(approval)
 }

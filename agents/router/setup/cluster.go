@@ -39,7 +39,7 @@ type Turn = func(context.Context, session.ID) (more bool, err error)
 // Workers run one process's turns, as an [agents.Registry] does.
 type Workers interface {
 	Wake(session.ID, scope.Rank)
-	Interrupt(session.ID)
+	Interrupt(session.ID, session.InputID)
 }
 
 // Candidate is a node that could do a duty. The others count on it from its first TryLease until Withdraw.

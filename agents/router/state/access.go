@@ -66,6 +66,8 @@ type PlaceSettings struct {
 type Places interface {
 	// Get returns zero settings for a place that has none.
 	Get(channels.Place) (PlaceSettings, error)
+	// GetForUpdate is Get before a Put. Most changes only look, and must not wait for each other to do so.
+	GetForUpdate(channels.Place) (PlaceSettings, error)
 	Put(channels.Place, PlaceSettings) error
 	// Home returns the place under its chat's first id.
 	Home(channels.Place) (channels.Place, error)

@@ -47,7 +47,7 @@ type Approvals interface {
 	// List returns them in the order in which they expire.
 	List() ([]Approval, error)
 	Of(session.ID) ([]Approval, error)
-	Remove(id string) error
+	Remove(Approval) error
 }
 
 // StandingApproval lets an agent make one exact call without asking.

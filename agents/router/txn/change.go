@@ -50,8 +50,8 @@ type Change interface {
 	SetTurn(state.TurnRef)
 	// Wake has a session looked at, which has work for someone of that rank.
 	Wake(session.ID, scope.Rank)
-	// Interrupt has a session's running turn cancelled, and the session looked at again.
-	Interrupt(session.ID)
+	// Interrupt has a session's turn cancelled if it is running, and the session looked at again.
+	Interrupt(session.ID, session.InputID)
 	// Announce tells those who follow a session.
 	Announce(agents.LiveEvent)
 	// Signal wakes those who wait for a signal, on every node.
@@ -149,8 +149,8 @@ func (e *Effects) SetTurn(turn state.TurnRef) { e.turn = turn }
 func (e *Effects) Wake(id session.ID, rank scope.Rank) { e.wakes = append(e.wakes, wake{id, rank}) }
 
 // Interrupt implements [Change].
-func (e *Effects) Interrupt(id session.ID) {
-	e.broadcast.Interrupts = append(e.broadcast.Interrupts, id)
+func (e *Effects) Interrupt(id session.ID, turn session.InputID) {
+	e.broadcast.Interrupts = append(e.broadcast.Interrupts, state.TurnRef{Session: id, Turn: turn})
 	e.Wake(id, scope.Guest) // which promotes nobody
 }
 

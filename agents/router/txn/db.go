@@ -12,7 +12,6 @@ import (
 
 	"parley/agents"
 	"parley/agents/router/state"
-	"parley/agents/session"
 	"parley/channels"
 )
 
@@ -79,8 +78,8 @@ const BroadcastTopic = "news"
 
 // Broadcast is what every node has to hear of a change. None of it is needed to go on after a crash.
 type Broadcast struct {
-	// Interrupts are the sessions whose running turn is to be cancelled.
-	Interrupts []session.ID       `json:"interrupts,omitempty"`
+	// Interrupts are the turns that are to be cancelled.
+	Interrupts []state.TurnRef    `json:"interrupts,omitempty"`
 	Events     []agents.LiveEvent `json:"events,omitempty"`
 	Signals    []Signal           `json:"signals,omitempty"`
 }
@@ -107,8 +106,8 @@ func (db *DB) tell(peers state.Peers, e *Effects) error {
 
 // Hear acts on a broadcast in this process.
 func (db *DB) Hear(b Broadcast) {
-	for _, id := range b.Interrupts {
-		db.Registry.Interrupt(id)
+	for _, turn := range b.Interrupts {
+		db.Registry.Interrupt(turn.Session, turn.Turn)
 	}
 	for _, event := range b.Events {
 		db.Registry.Emit(event)
