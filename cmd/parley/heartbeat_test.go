@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -209,7 +210,7 @@ func TestAJobKeepsItsFolderThroughIdleEntries(t *testing.T) {
 func TestAJobWhoseChatRefusesItsReportsFailsAndBacksOff(t *testing.T) {
 	w := onTelegram(t)
 	w.NextSends(channeltest.Forbidden, channeltest.Forbidden)
-	w.start(`schedules: [{id: digest, every: 1s, prompt: Report, target: telegram, to: "ROOM1"}]`)
+	w.start(`schedules: [{id: digest, every: 2s, prompt: Report, target: telegram, to: "ROOM1"}]`)
 	w.until("a report arrives", func() bool { return len(w.Posts()) > 0 })
 	w.stop()
 	history := w.mustCLI("schedule", "history", "digest")
@@ -227,6 +228,17 @@ func TestAnEditedJobRepeatsItsAlertOnlyToANewTarget(t *testing.T) {
 		return len(slices.DeleteFunc(w.model.Requests(), func(r llmtest.Request) bool { return !strings.Contains(r.Messages[0].Text, "closely") })) > 1
 	})
 	equal(t, "alerts", len(w.postsWith("disk is")), 1)
+
+	hold, asked := make(chan struct{}), make(chan struct{})
+	noteAsked := sync.OnceFunc(func() { close(asked) })
+	w.model.Script(func(llmtest.Request) llmtest.Reply {
+		noteAsked()
+		return llmtest.Reply{Text: "The disk is full.", Hold: hold}
+	})
+	<-asked // so a run for the old target outlasts the edit
 	w.reload(beat(`every: 1s, prompt: Look, target: CHANNEL, to: "ROOM1"`))
-	w.until("the room is told", func() bool { return len(w.postsWith("disk is")) == 2 })
+	close(hold)
+	w.until("the room is told", func() bool {
+		return slices.ContainsFunc(w.postsWith("disk is"), func(p channeltest.Post) bool { return p.Chat == w.RoomID(1) })
+	})
 }

@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 	"time"
@@ -98,6 +99,11 @@ func (j *Jobs) RunNow(ctx context.Context, id string) error {
 
 // reconcile brings the stored jobs into line with the config and the clock.
 func (j *Jobs) reconcile(c Change, now time.Time) error {
+	for _, job := range j.Configured { // List locks only those that are stored, and a request for a run stores one
+		if _, err := c.Jobs().Get(job.ID); err != nil && !errors.Is(err, state.ErrNotFound) {
+			return err
+		}
+	}
 	stored, err := c.Jobs().List()
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
@@ -239,6 +240,24 @@ func TestFailuresBackOffAndThenPause(t *testing.T) {
 	}
 	if !slices.Equal(failed, []int{1, 2, 4, 8, 16}) || !stored.Paused || stored.Settings.Check != "" {
 		t.Errorf("it failed in the minutes %v, and is stored as %+v", failed, stored)
+	}
+}
+
+func TestAPauseByHandLeavesNothingToMakeUpFor(t *testing.T) {
+	s := simulate(t, cronJob("held", "* * * * *", ""))
+	paused := now().Add(-time.Hour)
+	s.look(paused)
+	if err := errors.Join(s.jobs.Pause(t.Context(), "held"), s.jobs.Resume(t.Context(), "held")); err != nil {
+		t.Fatal(err)
+	}
+	s.look(now().Add(time.Minute))
+	if len(s.ledger["held"]) == 0 {
+		t.Error("it has not run again")
+	}
+	for _, run := range s.ledger["held"] {
+		if run.Slot.Before(paused.Add(time.Hour)) {
+			t.Errorf("the pause has left %+v", run)
+		}
 	}
 }
 
