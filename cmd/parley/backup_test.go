@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"parley/channels/channeltest"
@@ -34,6 +35,10 @@ func TestABackupOfARunningNodeGoesOnInEitherDatabase(t *testing.T) {
 	w.refusesToRestore("stop its nodes")
 	w.kill()
 	release()
+	w.until("Postgres has noticed the kill", func() bool {
+		output, _ := w.cli("", "restore", "one.zip")
+		return !strings.Contains(output, "stop its nodes")
+	})
 	w.refusesToRestore("name an empty one")
 
 	for backend, database := range map[string]func(*world){"postgres": func(w *world) { w.onPostgres(server) }, "sqlite": func(w *world) { w.database = "" }} {

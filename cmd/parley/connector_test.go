@@ -158,7 +158,7 @@ func TestAConnectorServesAFileToItsOwnerAndNobodyElse(t *testing.T) {
 		offer := w.next(func() { w.Invoke(mia, 0, "connector add") })
 		l := w.newLaptop().connect(pairingArguments(t, offer.Text)...)
 		has(t, w.askInDM(mia, readNote), privateNote)
-		has(t, l.output.String(), `read_file {"path":"note.txt"}`)
+		w.until("the machine shows the call", func() bool { return strings.Contains(l.output.String(), `read_file {"path":"note.txt"}`) })
 
 		has(t, w.askInRoom(mia, readNote), notOffered)
 		has(t, w.askInDM(ada, readNote), notOffered)
@@ -266,6 +266,7 @@ func TestOnlyItsOwnerApprovesAWriteOnAMachine(t *testing.T) {
 
 	w.Say(saying{From: mia, Text: "/approve always"})
 	w.await("Wrote 5 bytes")
+	w.await("from now on")
 	equal(t, "the file", mias.read("new.txt"), "hello")
 	has(t, w.askInDM(mia, writeNote), "Wrote 5 bytes")
 	has(t, w.askInDM(mia, "/approvals"), id)

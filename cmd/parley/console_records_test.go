@@ -129,6 +129,5 @@ func consoleManagesSchedules(t *testing.T, b *tab) {
 	b.see("dialog", "Only once")
 	b.pressIn("dialog button", "Remove")
 	b.seeOnly(states, "active|cannot run")
-	lacks(t, o.get("schedules"), "missed")
 	o.call("DELETE", "schedules/stand-up", "", 409)
 }

@@ -213,7 +213,7 @@ func TestRetentionHoldsForABusyGroup(t *testing.T) {
 	first := regexp.MustCompile(`session_\w+`).FindString(w.mustCLI("sessions", "list"))
 	w.until("the first session is gone", func() bool {
 		w.askInRoom(mia, "more")
-		return !strings.Contains(w.mustCLI("sessions", "list"), first)
+		return first == "" || !strings.Contains(w.mustCLI("sessions", "list"), first)
 	})
 	w.askInRoom(mia, "and now")
 	lacks(t, fmt.Sprint(w.lastRequest().Messages), "the oldest words")

@@ -84,7 +84,7 @@ func TestARefusedChunkDoesNotHoldUpTheRest(t *testing.T) {
 	w.start("")
 	w.NextSends(channeltest.Forbidden)
 	has(t, w.ask(saying{From: mia, Text: "go"}).Text, "the end")
-	has(t, w.output.String(), "could not be delivered")
+	w.awaitOutput("could not be delivered")
 }
 
 func TestSIGTERMFinishesTheTurnsUnderWay(t *testing.T) {

@@ -168,6 +168,7 @@ func TestTheHelpDeskGuideAnswersAStrangerFromTheDocs(t *testing.T) {
 	r.until("the account has connected anew, to read the role", func() bool { return strings.Count(r.output.String(), "account connected") > 1 })
 	r.Say(saying{From: gus, Room: 1, Thread: answer.Thread, Text: r.quote("/human")})
 	r.awaitPostsWith("needs help from a person", 2)
+	r.await("I have called a person")
 	told := r.postsWith("needs help from a person")
 	has(t, fmt.Sprint(told[0].Chat, told[1].Chat, told[0].Pings, told[1].Pings), r.RoomID(1), r.RoomID(2), staff)
 	r.Join(channeltest.Person{Number: 50, Name: "New"}, 1)

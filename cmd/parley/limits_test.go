@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -117,8 +118,7 @@ func TestACallThatLacksRoomOnlyForAnothersReservationWaits(t *testing.T) {
 	w.awaitRequests(1)
 	w.Say(saying{From: gil, Text: "next"})
 	w.until("the second turn is under way", func() bool {
-		typings := w.Typings()
-		return len(typings) > 0 && typings[len(typings)-1].Chat == w.DirectID(gil)
+		return slices.ContainsFunc(w.Typings(), func(typing channeltest.Typing) bool { return typing.Chat == w.DirectID(gil) })
 	})
 	equal(t, "model requests", len(w.model.Requests()), 1)
 	release()
@@ -237,8 +237,8 @@ func TestUnderLoadStaffGoFirst(t *testing.T) {
 	for i, s := range []saying{{From: gus, Text: "slow"}, {From: gil, Text: "guest"}, {From: mia, Text: "member"}} {
 		w.Say(s)
 		w.rules(i + 1)
+		w.awaitRequests(1)
 	}
-	w.awaitRequests(1)
 	release()
 	w.awaitRequests(3)
 	equal(t, "order", w.orderOfRequests(), "slow, member, guest")

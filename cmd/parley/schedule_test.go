@@ -73,7 +73,8 @@ func TestAReminderAnswersWhereItWasMadeAndOnlyOnce(t *testing.T) {
 		made := w.useSchedule(saying{From: mia, Room: 1}, `"action": "add", "prompt": "water the plants", "at": "`+at+`"`)
 		post := w.await("re: ")
 		equal(t, "place", post.Chat+":"+post.Thread, made.Chat+":"+made.Thread)
-		request := w.lastRequest()
+		requests := w.model.Requests() // the maker's last step may come after it
+		request := requests[slices.IndexFunc(requests, func(r llmtest.Request) bool { return strings.Contains(r.LastLine(), "scheduled earlier") })]
 		has(t, request.Messages[0].Text, "water the plants", `"Mia"`, ", member, ")
 		equal(t, "messages", len(request.Messages), 1)
 		equal(t, "it can make jobs", slices.Contains(request.Tools, "schedule"), false)
