@@ -40,8 +40,7 @@ var (
 	distortingFormat = regexp.MustCompile(`/|,(?:[^#0?]|$)`)
 	formatCondition  = regexp.MustCompile(`\[[<>=]`)
 	// An exponent or General shows the stored number, which fits neither a percent sign nor the placeholders after "E-".
-	// A date's letter that lacks its quotes, as in Rs.0.00, leaves open where the number begins.
-	unshowableFormat = regexp.MustCompile(`[ymdhs]|e-[0#]|(?:e\+|general|@)[^;]*%|%[^;]*(?:e\+|general|@)`)
+	unshowableFormat = regexp.MustCompile(`e-[0#]|(?:e\+|general|@)[^;]*%|%[^;]*(?:e\+|general|@)`)
 	splitSeconds     = regexp.MustCompile(`(?:\b|m)ss?\]?\.0+`)
 )
 

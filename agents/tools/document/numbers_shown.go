@@ -21,10 +21,12 @@ func (n *numberFormats) shown(code string, kind formatKind, value float64, exact
 	}()
 	tokens, sign := sectionFor(code, value)
 	switch {
+	// Letters that lack their quotes, as in Rs.0.00 or 0.0 kg, are parsed as parts of a date.
+	case kind == decorated && slices.ContainsFunc(tokens, func(token nfp.Token) bool { return token.TType == nfp.TokenTypeDateTimes }):
 	case kind == decorated:
 		ownDigits = !slices.ContainsFunc(tokens, func(token nfp.Token) bool { return digitsOf(literalOf(token)) != "" })
 		return inCell(sign + numberShown(tokens, math.Abs(value), strings.TrimPrefix(exact, "-"))), ownDigits
-	case value >= 0 && value < firstDate:
+	case value >= 1 && value < firstDate: // Excel shows less as day 0, which no calendar has
 		return inCell(n.earlyDateShown(tokens, value)), false
 	}
 	return "", false
@@ -33,7 +35,7 @@ func (n *numberFormats) shown(code string, kind formatKind, value float64, exact
 // sectionFor returns the part of a code that applies to a value, and the sign that this part leaves unsaid.
 func sectionFor(code string, value float64) (tokens []nfp.Token, sign string) {
 	parser := nfp.NumberFormatParser()
-	for i, section := range parser.Parse(code) {
+	for i, section := range parser.Parse(withoutQuotes(code)) {
 		if value < 0 && section.Type == nfp.TokenSectionNegative || value == 0 && section.Type == nfp.TokenSectionZero {
 			return section.Items, ""
 		} else if i == 0 {
@@ -44,6 +46,16 @@ func sectionFor(code string, value float64) (tokens []nfp.Token, sign string) {
 		sign = "-"
 	}
 	return tokens, sign
+}
+
+// withoutQuotes escapes each quoted character, since the parser takes the % of "% off" for a code.
+func withoutQuotes(code string) string {
+	return formatLiterals.ReplaceAllStringFunc(code, func(literal string) string {
+		if text := strings.Trim(literal, `"`); literal[0] == '"' {
+			return strings.TrimSuffix(strings.ReplaceAll(text, "", `\`), `\`)
+		}
+		return literal
+	})
 }
 
 // literalOf returns what a token shows whatever the value.
