@@ -91,7 +91,8 @@ func (in *incoming) takeThumb(ctx context.Context) error {
 }
 
 func (in *incoming) welcome(ctx context.Context) error {
-	where, isDue := in.Where, func(chat state.PlaceSettings) bool { return in.Now.Sub(chat.Welcomed) > welcomeAgainAfter }
+	// It goes by the time of the join, since catching up reports again those that were passed over.
+	where, isDue := in.Where, func(chat state.PlaceSettings) bool { return in.Message.Time.Sub(chat.Welcomed) > welcomeAgainAfter }
 	if where.Room.Welcome == "" || where.Paused() || in.Via.Rules.GroupPolicy == rules.GroupDisabled || in.Who.Blocked || in.Message.Sender.Bot ||
 		in.Now.Sub(in.Message.Time) > welcomeAgainAfter || !isDue(where.Chat) {
 		return nil

@@ -140,3 +140,19 @@ func (w *world) receipt(m channels.Message) state.Receipt {
 	w.must(err)
 	return receipt
 }
+
+func TestAJoinThatWasPassedOverGetsNoWelcomeWhenItIsReportedAgain(t *testing.T) {
+	w := newWorld(t, func(w *world) { w.gateway.Accounts[0].Rules.Rooms = []rules.Room{{ID: "hall", Welcome: "Welcome."}} })
+	join := w.message("new", "hall", "")
+	welcomed := join.Time.Add(-11 * time.Minute)
+	w.must(w.db.Update(w.Context(), func(tx store.Tx) error { return tx.Places().Put(join.Place, state.PlaceSettings{Welcomed: welcomed}) }))
+	for _, minutes := range []time.Duration{9, 11} {
+		join.Joined, join.Time = true, welcomed.Add(minutes*time.Minute)
+		w.must(w.Handle(w.Context(), join))
+		chat, err := store.Read(w.Context(), w.db, func(tx store.Tx) (state.PlaceSettings, error) { return tx.Places().Get(join.Place) })
+		if w.must(err); chat.Welcomed.After(welcomed) != (minutes > 10) {
+			t.Errorf("after a join %d minutes later, the last welcome is from %v", minutes, chat.Welcomed)
+		}
+	}
+	w.await("Welcome.")
+}
