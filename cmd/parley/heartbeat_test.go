@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -229,13 +228,13 @@ func TestAnEditedJobRepeatsItsAlertOnlyToANewTarget(t *testing.T) {
 	})
 	equal(t, "alerts", len(w.postsWith("disk is")), 1)
 
-	hold, asked := make(chan struct{}), make(chan struct{})
-	noteAsked := sync.OnceFunc(func() { close(asked) })
+	hold := make(chan struct{})
+	var asked atomic.Bool
 	w.model.Script(func(llmtest.Request) llmtest.Reply {
-		noteAsked()
+		asked.Store(true)
 		return llmtest.Reply{Text: "The disk is full.", Hold: hold}
 	})
-	<-asked // so a run for the old target outlasts the edit
+	w.until("a run for the old target is under way", asked.Load)
 	w.reload(beat(`every: 1s, prompt: Look, target: CHANNEL, to: "ROOM1"`))
 	close(hold)
 	w.until("the room is told", func() bool {

@@ -82,7 +82,8 @@ func (e *entry) start(run state.Run, item state.Item) error {
 	if err := e.Sessions().Add(record); err != nil {
 		return err
 	}
-	e.job.Session, item.Session, run.Session, run.Outcome = record.ID, record.ID, record.ID, state.RunUnderWay
+	e.job.Session, e.job.Retargeted = record.ID, false
+	item.Session, run.Session, run.Outcome = record.ID, record.ID, state.RunUnderWay
 	if err := e.record(run); err != nil {
 		return err
 	}

@@ -72,21 +72,17 @@ func (e *entry) report(item state.Item, answer session.Answer, requested bool) (
 	}
 	visible, silent := answer.Visible()
 	text, deliver := heartbeat.Report(visible)
-	last, alert := e.job.Alert, e.job.Alert
+	last := e.job.Alert
 	// A schedule may say the same each day on purpose. A job that watches something must not.
-	if e.job.Origin == state.FromHeartbeat || e.job.Checked != "" {
-		alert = session.Clip(text, maxAlertBytes)
-	}
-	e.job.Alert = alert
-	if to, err := e.jobs.addressOf(e, e.job); err == nil && to != item.ReplyTo {
-		e.job.Alert = "" // its target has changed during the run, and has not had this
+	if (e.job.Origin == state.FromHeartbeat || e.job.Checked != "") && !e.job.Retargeted {
+		e.job.Alert = session.Clip(text, maxAlertBytes)
 	}
 	switch {
 	case visible == "" && !silent:
 		return state.RunQuiet, e.apologize()
 	case !deliver:
 		return state.RunQuiet, nil
-	case last != "" && gist(last) == gist(alert) && !requested:
+	case last != "" && gist(last) == gist(e.job.Alert) && !requested:
 		return state.RunRepeated, nil
 	default:
 		return state.RunSent, e.announce(item.ReplyTo, text, rooms.Addressees(item))

@@ -146,7 +146,10 @@ func (j *Jobs) merge(stored []state.Job, now time.Time) ([]state.Job, error) {
 			return nil, err
 		}
 		if known.Agent == defined.Agent && target(known.Settings) == target(defined.Settings) {
-			jobs[i].Alert, jobs[i].Checked = known.Alert, known.Checked // its readers have had that, whatever else was edited
+			// Its readers have had that, whatever else was edited.
+			jobs[i].Alert, jobs[i].Checked, jobs[i].Retargeted = known.Alert, known.Checked, known.Retargeted
+		} else {
+			jobs[i].Retargeted = known.Session != ""
 		}
 		switch {
 		case known.Version == defined.Version:

@@ -51,6 +51,8 @@ type Job struct {
 	// Checked is a hash of what its check last showed, and Alert what it last reported, until an all-clear.
 	Checked string `json:"checked,omitempty"`
 	Alert   string `json:"alert,omitempty"`
+	// Retargeted says that its last turn was begun for other readers, so the present ones have not had its alert.
+	Retargeted bool `json:"retargeted,omitempty"`
 	// Failures counts those in a row, which keep it from running before RetryAt, and in the end pause it.
 	Failures int       `json:"failures,omitempty"`
 	RetryAt  time.Time `json:"retryAt,omitzero"`
