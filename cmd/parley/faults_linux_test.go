@@ -310,11 +310,23 @@ func (r *faultRun) recover() {
 		return (r.discord.Acknowledged(a.commandLine()) || r.slack.Acknowledged(a.commandLine())) && !a.answered() &&
 			(r.postgres == nil || a.chat != r.slack.RoomID(unjoinedRoom))
 	}
+	var lacking string
 	if !comesWithin(recoveryTime, 50*time.Millisecond, func() bool {
-		return r.allConnected() && r.hooks.underWay.Load() == 0 && !slices.ContainsFunc(r.asked, unheard) &&
-			!slices.ContainsFunc(r.asked[r.askedBefore:], owed) && r.atRest(r.nodes[0].metrics)
+		switch lacking = ""; {
+		case !r.allConnected():
+			lacking = "a platform is not connected"
+		case r.hooks.underWay.Load() > 0:
+			lacking = "a hook is not accepted"
+		case slices.ContainsFunc(r.asked, unheard):
+			lacking = "a question is not heard"
+		case slices.ContainsFunc(r.asked[r.askedBefore:], owed):
+			lacking = "a command is not answered"
+		case !r.atRest(r.nodes[0].metrics):
+			lacking = "work is left"
+		}
+		return lacking == ""
 	}) {
-		r.t.Error("the gateway has not come to rest with every question heard and every command answered")
+		r.t.Errorf("the gateway has not come to rest: %s", lacking)
 	}
 	r.awaitIndex()
 }

@@ -87,10 +87,13 @@ func (n *Node) Serve(ctx context.Context, channel channels.Channel, shard state.
 		case hasCome(successor) || time.Since(lastHeld) > lingerFor:
 			a.stopListening()
 		}
+		next := freed
 		if a.hangUp == nil {
 			listener.StandBy()
+		} else if successor != nil { // or it might connect anew beside the other
+			next = successor
 		}
-		txn.Await(ctx, freed, tryEvery)
+		txn.Await(ctx, next, tryEvery)
 	}
 	candidate.Withdraw()
 	if successor != nil && a.hangUp != nil && !errors.Is(context.Cause(ctx), ErrResharded) && !a.cluster.Alone(a.lifetime) {
