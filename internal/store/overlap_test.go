@@ -67,17 +67,27 @@ func TestWhichOverlappingChangesWaitForEachOther(t *testing.T) {
 		_, err := tx.Places().Get(room)
 		return err
 	}
+	lockConversation := func(tx Tx) error {
+		_, err := tx.Conversations().GetForUpdate("main", room)
+		return err
+	}
+	inheritChoices := func(tx Tx) error {
+		_, err := tx.Conversations().Get("main", room)
+		return err
+	}
 	db := postgresOpener(t).must(t)
 	for name, test := range map[string]struct {
 		first, second func(Tx) error
 		waits         bool
 	}{
-		"two lines, of which a turn would skip the late one": {addLine(room), addLine(room), true},
-		"lines in different threads":                         {addLine(room), addLine(thread), false},
-		"two alerts under different names of one DM":         {addAlert("a person"), addAlert("their chat"), true},
-		"a message and its deletion":                         {addReceipt, findReceipt, true},
-		"the last two users of a folder":                     {listFolder, listFolder, true},
-		"two looks at a room's settings":                     {lookAtRoom, lookAtRoom, false},
+		"two lines, of which a turn would skip the late one":            {addLine(room), addLine(room), true},
+		"lines in different threads":                                    {addLine(room), addLine(thread), false},
+		"two alerts under different names of one DM":                    {addAlert("a person"), addAlert("their chat"), true},
+		"a message and its deletion":                                    {addReceipt, findReceipt, true},
+		"the last two users of a folder":                                {listFolder, listFolder, true},
+		"two changes of a conversation":                                 {lockConversation, lockConversation, true},
+		"a room's conversation, and a thread that inherits its choices": {lockConversation, inheritChoices, false},
+		"two looks at a room's settings":                                {lookAtRoom, lookAtRoom, false},
 	} {
 		if waited := overlap(t, db, test.first, test.second); waited != test.waits {
 			t.Errorf("%s: the second has waited: %t", name, waited)

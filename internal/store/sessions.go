@@ -15,8 +15,12 @@ import (
 
 type conversations struct{ tx }
 
-func (t conversations) Get(agent string, place channels.Place) (state.Conversation, error) {
+func (t conversations) GetForUpdate(agent string, place channels.Place) (state.Conversation, error) {
 	t.lock("conversation", agent, chatKey(place), place.Thread)
+	return t.Get(agent, place)
+}
+
+func (t conversations) Get(agent string, place channels.Place) (state.Conversation, error) {
 	c, err := orZero(one(t.tx, func(r row) (c state.Conversation, err error) {
 		err = r.Scan(&c.Session, jsonColumn{&c})
 		return c, err

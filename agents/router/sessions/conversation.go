@@ -30,28 +30,24 @@ func (s Conversations) Of(tx Tx, a gate.Arrival) (state.Conversation, error) {
 // In returns the one of a thread in the message's chat. A guest has their own where no thread gives them
 // one, so that they neither pay for the room's nor wait for it.
 func (s Conversations) In(tx Tx, a gate.Arrival, thread string) (state.Conversation, error) {
-	if a.Who.Rank > scope.Guest || a.Where.Home.Direct || thread != "" && !a.Via.Channel.Limits().ThreadsAreTopics {
-		return s.shared(tx, a, thread)
+	ofGuest := a.Who.Rank == scope.Guest && !a.Where.Home.Direct && (thread == "" || a.Via.Channel.Limits().ThreadsAreTopics)
+	if ofGuest {
+		thread += "@" + a.Who.ID
 	}
-	c, err := s.shared(tx, a, thread+"@"+a.Who.ID)
-	c.OfGuest = true
+	c, err := tx.Conversations().GetForUpdate(a.For.ID(), s.key(a, thread))
+	c.OfGuest = ofGuest
 	return c, err
 }
 
-func (s Conversations) shared(tx Tx, a gate.Arrival, thread string) (state.Conversation, error) {
-	place := a.Where.Home
-	place.Thread = thread
-	return tx.Conversations().Get(a.For.ID(), key(s.Rules.DMScope, place, a.Who.ID))
-}
-
 // key returns the place under which a conversation is stored. DMs that share one get a made-up place.
-func key(dmScope rules.DMScope, place channels.Place, person string) channels.Place {
-	switch {
+func (s Conversations) key(a gate.Arrival, thread string) channels.Place {
+	place := a.Where.Home
+	switch place.Thread = thread; {
 	case !place.Direct || place.Thread != "":
 		return place
-	case dmScope == rules.PerPeer:
-		return channels.Place{Chat: person, Direct: true}
-	case dmScope == rules.MainDirect:
+	case s.Rules.DMScope == rules.PerPeer:
+		return channels.Place{Chat: a.Who.ID, Direct: true}
+	case s.Rules.DMScope == rules.MainDirect:
 		return channels.Place{Direct: true}
 	default:
 		return place
@@ -68,7 +64,7 @@ func (s Conversations) Choices(tx Tx, a gate.Arrival, c state.Conversation) (sta
 		above = append(above, "")
 	}
 	for _, thread := range above {
-		wider, err := s.shared(tx, a, thread)
+		wider, err := tx.Conversations().Get(a.For.ID(), s.key(a, thread)) // with a lock, all of a room's threads would take turns
 		if err != nil {
 			return c, err
 		}

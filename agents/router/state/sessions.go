@@ -34,6 +34,8 @@ type Conversation struct {
 type Conversations interface {
 	// Get returns a blank Conversation if there is none.
 	Get(agent string, place channels.Place) (Conversation, error)
+	// GetForUpdate is Get before a Put.
+	GetForUpdate(agent string, place channels.Place) (Conversation, error)
 	Put(Conversation) error
 }
 
