@@ -34,7 +34,7 @@ func TestSoak(t *testing.T) {
 		t.Skip("needs -turns; see `make soak`")
 	}
 	w := onAllPlatforms(t)
-	w.configure(w.settings(func() bool { return true }) + "limits: {turnsPerMinute: 0}")
+	w.configure(w.settings(func() bool { return true }) + "limits: {turnsPerMinute: 0, dailyUsd: {guests: 100000}}") // checked, but never reached
 	w.launch()
 	w.until("all platforms are connected", w.allConnected)
 
