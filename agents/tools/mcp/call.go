@@ -23,16 +23,16 @@ const (
 
 // The first is the cause of a link's end, which other calls under way get too. Those must not be repeated.
 var (
-	errExpired    = errors.New("its session has expired")
-	errTurnedAway = errors.New("it turned the call away")
+	errExpired  = errors.New("its session has expired")
+	errNotBegun = errors.New("it did not begin the call")
 )
 
 var errUnknownOutcome = errors.New("the call may or may not have taken effect; check before you repeat it")
 
-// call is a [toolCaller]. It sends a call again only if the server has said that it did not begin it.
+// call is a [toolCaller]. It sends a call again only if the server cannot have begun it.
 func (s *Server) call(ctx context.Context, _ tools.Env, params *sdk.CallToolParams) (*sdk.CallToolResult, error) {
 	result, err := s.callOnce(ctx, params)
-	if errors.Is(err, errTurnedAway) {
+	if errors.Is(err, errNotBegun) {
 		result, err = s.callOnce(ctx, params)
 	}
 	if err != nil {
@@ -64,7 +64,10 @@ func (s *Server) callOnce(ctx context.Context, params *sdk.CallToolParams) (*sdk
 		return nil, fmt.Errorf("nothing was done: %w", err)
 	case receipt.sessionExpired():
 		l.end(errExpired)
-		return nil, fmt.Errorf("%w: %w", errTurnedAway, err)
+		return nil, fmt.Errorf("%w: %w", errNotBegun, err)
+	case errors.Is(err, sdk.ErrConnectionClosed) && s.settings.Transport != Stdio && !receipt.sent.Load():
+		l.end(err)
+		return nil, fmt.Errorf("%w: %w", errNotBegun, err)
 	case refused && refusal.Code >= jsonrpc.CodeInvalidParams && refusal.Code <= jsonrpc.CodeInvalidRequest:
 		return nil, fmt.Errorf("it refused the call: %w", refusal)
 	default:

@@ -83,10 +83,10 @@ func (c cancelling) Close() error {
 	return c.ReadCloser.Close()
 }
 
-// receipt tells whether a server has turned a call away for its session, and so has not begun it. The
-// SDK's error does not: it is the same for a session that is lost in the middle of a call.
+// receipt tells whether a call was never sent, or was turned away for its session, and so has not begun.
+// The SDK's error does not: it is the same for a session that is lost in the middle of a call.
 type receipt struct {
-	refused, taken atomic.Bool
+	sent, refused, taken atomic.Bool
 	// unsigned says that there was no token which the server accepts.
 	unsigned atomic.Bool
 }
@@ -99,6 +99,7 @@ func withReceipt(ctx context.Context) (context.Context, *receipt) {
 }
 
 func (r *receipt) note(request *http.Request, response *http.Response, err error) {
+	r.sent.Store(true)
 	if err != nil {
 		r.unsigned.Store(errors.Is(err, oauth.ErrNoToken))
 		return

@@ -180,6 +180,32 @@ func TestACallUnderWayIsNotRepeatedWhenItsSessionExpires(t *testing.T) {
 	}
 }
 
+func TestACallWaitsForANewSessionWhileTheOldOneIsBeingClosed(t *testing.T) {
+	var streams, goodbyes atomic.Int32
+	listed, closing := make(chan struct{}), make(chan struct{})
+	r := remote{intercept: func(w http.ResponseWriter, request *http.Request) bool {
+		switch {
+		case request.Method == http.MethodGet && streams.Add(1) == 1:
+			w.Header().Set("Content-Type", "text/event-stream")
+			_ = http.NewResponseController(w).Flush()
+			<-listed
+			_, _ = io.WriteString(w, "data: broken\n\n")
+		case request.Method == http.MethodDelete && goodbyes.Add(1) == 1:
+			close(closing)
+			<-request.Context().Done() // the client gives up after five seconds
+		default:
+			return false
+		}
+		return true
+	}}
+	call := connect(t, mcp.Settings{URL: r.serve(t)})
+	close(listed)
+	<-closing
+	if result := call(); result.Failed || r.calls.Load() != 1 {
+		t.Errorf("%d calls, with %q", r.calls.Load(), result.Text)
+	}
+}
+
 func TestAServerWithoutTheHandshake(t *testing.T) {
 	r := remote{options: sdk.StreamableHTTPOptions{Stateless: true}, intercept: func(w http.ResponseWriter, request *http.Request) bool {
 		old := request.Header.Get("Mcp-Protocol-Version") < "2026"
